@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # variables come from lib.sh, kernel.sh and the caller
+# Boots the kernel of use_kernel() and judges how the guest ended. It knows
+# nothing about perfaudit. The caller sets:
+#   work      a scratch directory; work/initramfs/upper is laid over the root
+#   root      the host directory that is the guest's root
+#   binds     host directories to show at their own path in that root
+#   out, cpus, memory, timeout, append, icount, tolerate: see "run --help"
+
+readonly KERNEL_COMPLAINT='WARNING:|BUG:|BUG at|Oops|UBSAN:|Kernel panic|'\
+'general protection|INFO: (task .* blocked|trying to register|rcu.*stall)|'\
+'rcu: INFO:|list_(add|del) corruption'
+
+# stage_modules FILE...: lets modprobe find these beside the kernel's own.
+stage_modules()
+{
+	local dir=$work/initramfs/upper/usr/lib/modules/$kernel_release
+
+	mkdir -p "$dir"
+	touch "$dir"/modules.{order,builtin,builtin.modinfo}
+	(($# + ${#kernel_modules[@]} == 0)) ||
+		ln -sft "$dir" "${kernel_modules[@]}" "$@"
+	depmod -b "$work/initramfs/upper/usr" "$kernel_release"
+}
+
+# Copies the modules that reach the root, numbered in the order of loading.
+stage_boot_modules()
+{
+	local n=10 name file
+
+	for name in virtio_pci virtio_ccw 9pnet_virtio 9p overlay; do
+		# One that is not found is built in, or not for this machine.
+		modprobe -d "$work/initramfs/upper/usr" -S "$kernel_release" \
+			-C /dev/null -qD "$name" || :
+	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
+	while read -r file; do
+		cp "$file" "$work/initramfs/modules/$((n++)).ko"
+	done
+}
+
+# write_job COMMAND...
+write_job()
+{
+	echo 'export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin'
+	echo 'export HOME=/root TMPDIR=/run/tmp'
+	printf 'export OUT=%q\n' "$out"
+	printf 'cd %q 2>/dev/null || cd /\n' "$PWD"
+	if (($#)); then
+		echo "exec ${*@Q}"
+	else
+		printf 'TERM=%q exec bash --norc -i\n' "${TERM:-vt100}"
+	fi
+}
+
+# make_initramfs COMMAND...
+make_initramfs()
+{
+	local dir=$work/initramfs busybox=/bin/busybox interactive=
+
+	(($#)) || interactive=yes
+	[[ $kernel_arch == amd64 ]] || busybox=$root/bin/busybox
+	mkdir -p "$dir"/{bin,modules,upper/run}
+	cp "$busybox" "$dir/bin"
+	cp "$vm_dir/init" "$dir"
+	stage_boot_modules
+	write_job "$@" >"$dir/upper/run/job"
+	echo "root=${root@Q} out=${out@Q} interactive=$interactive" \
+		>"$dir/settings"
+	printf '%s\n' "${binds[@]}" | sed '/^$/d' >"$dir/binds"
+	chmod -R a+rX "$dir/upper"
+	(cd "$dir" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initrd"
+}
+
+# add_share TAG DIR OPTIONS
+add_share()
+{
+	qemu+=(-fsdev "local,id=$1,path=${2//,/,,},security_model=none,$3"
+	       -device "virtio-9p-$bus,fsdev=$1,mount_tag=$1")
+}
+
+# Inside another virtual machine /dev/kvm may exist and never run a guest.
+kvm_works()
+{
+	case ${PERFAUDIT_KVM:-} in
+	1) return 0 ;;
+	0) return 1 ;;
+	esac
+	[[ -w /dev/kvm ]] && ! grep -qw hypervisor /proc/cpuinfo
+}
+
+# Sets the array qemu.
+qemu_command()
+{
+	local bus=pci accel=(-accel 'tcg,thread=multi') cpu=max arguments
+
+	case $kernel_arch in
+	amd64)
+		qemu=(qemu-system-x86_64)
+		# Emulated vector instructions are slower than plain code.
+		cpu=qemu64,+smep,+smap,+rdrand,+popcnt,+ssse3,+sse4.1,+sse4.2
+		arguments='console=ttyS0 no_timer_check tsc=reliable'
+		if [[ -z $icount ]] && kvm_works; then
+			accel=(-accel kvm) cpu=host
+		fi ;;
+	arm64)
+		qemu=(qemu-system-aarch64 -M virt)
+		cpu=cortex-a57 arguments=console=ttyAMA0 ;;
+	s390x)
+		qemu=(qemu-system-s390x -M s390-ccw-virtio)
+		bus=ccw arguments=console=ttysclp0 ;;
+	esac
+	[[ -z $icount ]] || accel=(-accel tcg -icount 'shift=0,sleep=off')
+	arguments+=' loglevel=5 panic=-1 oops=panic mitigations=off'
+	arguments+=' cryptomgr.notests printk.devkmsg=on'
+
+	qemu+=("${accel[@]}" -cpu "$cpu" -smp "$cpus" -m "$memory"
+	       -nodefaults -display none -nic none -no-reboot
+	       -kernel "$kernel_image" -initrd "$work/initrd"
+	       -append "$arguments $append")
+	add_share host / readonly=on,multidevs=remap
+	add_share control "$work/control" multidevs=remap
+	[[ -z $out ]] || add_share out "$out" multidevs=remap
+}
+
+# Runs QEMU, relaying the job's output as it comes. Returns timeout's status.
+run_batch()
+{
+	local status=0 relay=(tail -s 0.1 -n +1 -f)
+
+	touch "$work"/control/{stdout,stderr}
+	timeout --foreground -k 5 "$timeout" "${qemu[@]}" \
+		-serial "file:$work/console" </dev/null 2>"$work/qemu.log" &
+	qemu_pid=$!
+	"${relay[@]}" --pid="$qemu_pid" "$work/control/stdout" &
+	"${relay[@]}" --pid="$qemu_pid" "$work/control/stderr" >&2 &
+	wait "$qemu_pid" || status=$?
+	qemu_pid=
+	wait
+	return "$status"
+}
+
+run_interactive()
+{
+	"${qemu[@]}" -serial chardev:console 2>"$work/qemu.log" \
+		-chardev "stdio,id=console,signal=off,logfile=$work/console"
+}
+
+# fail STATUS MESSAGE
+fail()
+{
+	cat "$work/qemu.log" >&2
+	say "the guest's console:"
+	tr -d '\r' <"$work/console" | cat -v >&2
+	say "$kernel_release $2"
+	exit "$1"
+}
+
+# boot [COMMAND...]: exits with the command's status, or with one of EXIT_*.
+boot()
+{
+	local qemu ended=0 complaints
+
+	[[ -f $kernel_image ]] || die "$kernel_image is missing; build the kernel"
+	mkdir "$work/control"
+	touch "$work/console"
+	make_initramfs "$@"
+	qemu_command
+	qemu_ran=yes
+	if (($#)); then
+		run_batch || ended=$?
+	else
+		run_interactive || ended=$?
+	fi
+	[[ -z $out ]] || cp "$work/console" "$out/console.log"
+
+	[[ -e $work/control/started ]] || fail "$EXIT_NOT_RUN" \
+		"did not boot; tools/vm/guest.config lists what a kernel needs"
+	complaints=$(grep -aE "$KERNEL_COMPLAINT" "$work/console" |
+		grep -avE "${tolerate:-^$}" | tr -d '\r') || :
+	[[ -z $complaints ]] ||
+		fail "$EXIT_BROKE" "complained: ${complaints%%$'\n'*}"
+	((ended != 124 && ended != 137)) ||
+		fail "$EXIT_HUNG" "hung: no result after $timeout s"
+	[[ -s $work/control/status ]] ||
+		fail "$EXIT_BROKE" "died before the command ended"
+	exit "$(<"$work/control/status")"
+}

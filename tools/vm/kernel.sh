@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2034,SC2154 # variables come from lib.sh and go to callers
+# Finds a kernel, fetching it if need be, and runs its build system.
+
+# shellcheck source=tools/vm/debian.sh
+. "$vm_dir/debian.sh"
+
+# What a guest can use. The rest would only slow depmod down.
+readonly GUEST_MODULES='kernel/(arch/x86/(events|kernel)|kernel|lib|net/9p|'\
+'fs/(9p|netfs|fscache|overlayfs|fuse)|drivers/(virtio|perf|s390/virtio))/'
+
+kernel_names()
+{
+	awk '/^[^#]/ { print $1 }' "$vm_dir/kernels" | xargs
+}
+
+# unpack_image BZIMAGE VMLINUX: an emulated CPU takes seconds to decompress a
+# kernel, and QEMU can enter the ELF file directly. The offsets are those of
+# setup_sects, payload_offset and payload_length in the x86 boot protocol.
+unpack_image()
+{
+	local sectors offset length
+
+	sectors=$(od -An -tu1 -j $((0x1f1)) -N1 "$1")
+	read -r offset length < <(od -An -tu4 -j $((0x248)) -N8 "$1")
+	# The last four bytes are the unpacked size.
+	dd if="$1" iflag=skip_bytes,count_bytes bs=1M status=none \
+		skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4)) |
+		zstd -dq >"$2"
+}
+
+# fetch_kernel SUITE ARCH FLAVOUR DIR
+fetch_kernel()
+(
+	local suite=$1 arch=$2 flavour=$3 dir=$4 packages headers
+
+	say "fetching Debian's linux-image-$flavour of $suite into $dir"
+	apt_open "$suite" "$arch" "$dir/.apt"
+	mapfile -t packages < <(apt_closure \
+		'linux-(image|binary|modules|headers|kbuild|base)-' \
+		"linux-image-$flavour" "linux-headers-$flavour" | sort -u)
+	apt_unpack "$dir" download "${packages[@]}"
+	if [[ $arch != amd64 ]]; then
+		# Kbuild's own programs must run on the host.
+		unset APT_CONFIG
+		apt_open "$suite" amd64 "$dir/.apt"
+		apt_unpack "$dir" download \
+			"$(printf '%s\n' "${packages[@]}" | grep kbuild)"
+	fi
+	rm -rf "$dir/.apt"
+
+	headers=$(dirname "$dir"/usr/src/*/Module.symvers)
+	sed -i "s| /usr/src/| $dir/usr/src/|" "$headers/Makefile"
+	ln -s "$headers" "$dir/build"
+	ln -s "$(find "$dir/boot" "$dir/usr/lib/modules" -name 'vmlinuz*' \
+		-type f -print -quit)" "$dir/image"
+	[[ $arch != amd64 ]] || unpack_image "$dir/image" "$dir/vmlinux"
+	find "$dir/usr/lib/modules" -regextype egrep -name '*.ko*' \
+		! -regex ".*/$GUEST_MODULES.*" -delete
+	find "$dir/usr/lib/modules" -name '*.ko.xz' -exec unxz {} +
+)
+
+use_debian_kernel()
+{
+	local suite=$1 flavour=$2 dir=$cache/kernels/$kernel_name
+
+	cached "$dir" fetch_kernel "$suite" "$kernel_arch" "$flavour"
+	kernel_tree=$(realpath "$dir/build")
+	kernel_image=$dir/image
+	[[ ! -f $dir/vmlinux || ${kaslr:-} ]] || kernel_image=$dir/vmlinux
+	mapfile -t kernel_modules < <(find "$dir/usr/lib/modules" -name '*.ko')
+
+	# Headers need the compiler and the C library of their own release.
+	suite=${suite%-backports}
+	grep -qx "VERSION_CODENAME=$suite" /etc/os-release && return
+	need toolchain
+	kernel_toolchain=$cache/roots/$suite-toolchain
+	cached "$kernel_toolchain" debian_root "$suite" amd64 \
+		'gcc make libc6-dev libelf1 libdw1 kmod'
+}
+
+use_kernel_tree()
+{
+	local config=$1/.config boot
+
+	[[ -f $config && -f $1/Module.symvers ]] ||
+		die "$1 is neither a kernel's name ($(kernel_names))" \
+		    "nor a tree built with CONFIG_MODULES=y"
+	kernel_tree=$(realpath "$1")
+	case $(grep -xE 'CONFIG_(X86|ARM64|S390)=y' "$config") in
+	*X86*)   kernel_arch=amd64 boot=x86/boot/bzImage ;;
+	*ARM64*) kernel_arch=arm64 boot=arm64/boot/Image ;;
+	*S390*)  kernel_arch=s390x boot=s390/boot/bzImage ;;
+	*)       die "$1 is for none of x86-64, arm64 and s390x" ;;
+	esac
+	kernel_image=$kernel_tree/arch/$boot
+	[[ -f $1/modules.order ]] || return 0
+	mapfile -t kernel_modules < <(sed -E "s|\.k?o$|.ko|; s|^|$kernel_tree/|" \
+		"$1/modules.order")
+}
+
+# use_kernel NAME|TREE: sets the kernel_* variables.
+use_kernel()
+{
+	local suite source tree
+
+	kernel_modules=() kernel_toolchain='' kernel_cross=''
+	if ! read -r kernel_name kernel_arch suite source < <(
+		awk -v name="$1" '$1 "" == name' "$vm_dir/kernels"); then
+		use_kernel_tree "$1"
+		kernel_name=tree-$(cksum <<<"$kernel_tree" | cut -d' ' -f1)
+	elif [[ $suite == - ]]; then
+		tree=$("$top/$source") || die "$source failed"
+		use_kernel_tree "$tree"
+	else
+		use_debian_kernel "$suite" "$source"
+	fi
+	kernel_release=$(cut -d'"' -f2 \
+		"$kernel_tree/include/generated/utsrelease.h")
+	case $kernel_arch in
+	arm64) kernel_cross=aarch64-linux-gnu- kernel_srcarch=arm64 ;;
+	s390x) kernel_cross=s390x-linux-gnu- kernel_srcarch=s390 ;;
+	esac
+	[[ -z $kernel_cross ]] || need "$kernel_arch"
+}
+
+# kernel_make ARGUMENT...: make, in the kernel's tree and with its compiler.
+kernel_make()
+{
+	local make=(make -s -j"$(nproc)" -C "$kernel_tree")
+
+	[[ -z $kernel_cross ]] ||
+		make+=("ARCH=$kernel_srcarch" "CROSS_COMPILE=$kernel_cross")
+	! grep -qx CONFIG_CC_IS_CLANG=y "$kernel_tree/.config" || make+=(LLVM=1)
+	[[ -z $kernel_toolchain ]] ||
+		make=(bwrap --bind "$kernel_toolchain" / --dev /dev --tmpfs /tmp
+		      --ro-bind /proc /proc --ro-bind "$cache" "$cache"
+		      --bind "$top" "$top" "${make[@]}")
+	# Debian ships no vmlinux, from which a module's own BTF would be made.
+	[[ -f $kernel_tree/vmlinux ]] || make+=(CONFIG_DEBUG_INFO_BTF_MODULES=)
+	"${make[@]}" "$@"
+}
+
+# build_modules DIR SOURCE-DIR FILE... -- MAKE-ARGUMENT...
+# Kbuild writes beside its sources, so it gets a mirror made of links.
+build_modules()
+{
+	local dir=$1 source=$2 files=() stamp
+
+	shift 2
+	while [[ $1 != -- ]]; do
+		files+=("$1")
+		shift
+	done
+	stamp=$(cat "$kernel_tree"/{.config,Module.symvers} | cksum)
+	[[ -f $dir/.kernel && $(<"$dir/.kernel") == "$stamp" ]] || rm -rf "$dir"
+	mkdir -p "$dir"
+	echo "$stamp" >"$dir/.kernel"
+	find "$dir" -xtype l -delete
+	(cd "$source" && find "${files[@]}" -type f ! -name '.*' \
+		! -name '*.o' ! -name '*.ko' ! -name '*.mod*') |
+	while read -r file; do
+		[[ -L $dir/$file ]] && continue
+		mkdir -p "$(dirname "$dir/$file")"
+		ln -sf "$source/$file" "$dir/$file"
+	done
+	kernel_make M="$dir" "${@:2}" modules >&2
+}
+
+# build_perfaudit DIR MAKE-ARGUMENT...
+build_perfaudit()
+{
+	locked "$1" build_modules "$1" "$top" Kbuild VERSION module -- "${@:2}"
+}
+
+# build_fixture_modules DIR MAKE-ARGUMENT...
+build_fixture_modules()
+{
+	locked "$1" build_modules "$1" "$top/tests/fixtures" . -- "${@:2}"
+}
