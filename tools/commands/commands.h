@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_COMMANDS_COMMANDS_H
+#define PERFAUDIT_COMMANDS_COMMANDS_H
+
+/*
+ * A command parses its own options with getopt_long(); argv[0] is its full
+ * name. It returns an enum status, and main() checks standard output.
+ */
+int command_refs(int argc, char **argv);
+
+#endif

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "commands/commands.h"
+#include "output/message.h"
+#include "output/text.h"
+#include "snapshot/snapshot.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "refs", command_refs, "get/put balance in a user program" },
+};
+
+static int print_help(void)
+{
+	puts("Usage: perfaudit [COMMAND] [OPTION...]\n"
+	     "Show who holds perf resources, and whether the kernel's books balance.\n"
+	     "\n"
+	     "Commands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+	puts("\n"
+	     "Without a command it gives the overview. 'perfaudit COMMAND --help' lists\n"
+	     "a command's options; -V or --version prints the version.\n"
+	     "\n"
+	     "Examples:\n"
+	     "  modprobe perfaudit; perfaudit\n"
+	     "  perfaudit snapshot before; ./workload; perfaudit snapshot after\n"
+	     "  perfaudit diff before after\n"
+	     "\n"
+	     "Exit status: 0 clean, 1 findings or differences, 2 trouble, 3 inconclusive.");
+	return STATUS_CLEAN;
+}
+
+static bool is_option(const char *word, const char *brief, const char *full)
+{
+	return !strcmp(word, brief) || !strcmp(word, full);
+}
+
+static const struct command *command_named(const char *name)
+{
+	const char *valid = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(commands[i].name, name))
+			return &commands[i];
+		valid = scratch("%s %s", valid, commands[i].name);
+	}
+	fail_usage("unknown command '%s'; the commands are%s", printable(name),
+		   valid);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const char *first = argc > 1 ? argv[1] : "-";
+	const struct command *command;
+
+	if (is_option(first, "-V", "--version")) {
+		printf("perfaudit %s (snapshot format %d)\n", PERFAUDIT_VERSION,
+		       SNAPSHOT_FORMAT);
+		return STATUS_CLEAN;
+	}
+	if (!strcmp(program_invocation_short_name, "perfaudit-diff")) {
+		command = command_named("diff");
+		program_name = "perfaudit-diff";
+	} else if (is_option(first, "-h", "--help") || !strcmp(first, "help")) {
+		return print_help();
+	} else if (*first == '-') {
+		command = command_named("overview");
+	} else {
+		command = command_named(first);
+		program_name = xasprintf("perfaudit %s", command->name);
+		argc--;
+		argv++;
+	}
+	/* getopt_long() begins its messages with this. */
+	argv[0] = (char *)program_name;
+	return command->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	return finish_output(dispatch(argc, argv));
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_OUTPUT_JSON_H
+#define PERFAUDIT_OUTPUT_JSON_H
+
+/*
+ * Builds JSON with json-c. Each json_put...() adds a member to the object
+ * @to, or with a NULL @key an element to the array @to.
+ */
+
+#include <json_object.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct json_object *json_new(void);
+
+/* Takes over @value and returns it. */
+struct json_object *json_put(struct json_object *to, const char *key,
+			     struct json_object *value);
+struct json_object *json_put_object(struct json_object *to, const char *key);
+struct json_object *json_put_array(struct json_object *to, const char *key);
+
+/* ABSENT and NULL become null. Give raw text: this applies printable(). */
+void json_put_number(struct json_object *to, const char *key, int64_t number);
+void json_put_text(struct json_object *to, const char *key, const char *text);
+void json_put_flag(struct json_object *to, const char *key, bool flag);
+
+/* @object on one line; the text lasts as long as the object. */
+const char *json_line(struct json_object *object);
+
+/* Prints @object, indented, to standard output and frees it. */
+void json_print(struct json_object *object);
+
+#endif

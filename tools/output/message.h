@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_OUTPUT_MESSAGE_H
+#define PERFAUDIT_OUTPUT_MESSAGE_H
+
+/* Errors and exit statuses. A message names the cause and the remedy. */
+
+#include <stdnoreturn.h>
+
+#include "output/memory.h"
+
+enum status {
+	STATUS_CLEAN,
+	STATUS_FOUND,
+	STATUS_TROUBLE,
+	STATUS_INCONCLUSIVE,
+};
+
+/* What messages begin with, such as "perfaudit list". */
+extern const char *program_name;
+
+/* To standard error. Pass untrusted text through printable() first. */
+void complain(const char *format, ...) PRINTF(1, 2);
+
+/* These exit with STATUS_TROUBLE; the last two also point at --help. */
+noreturn void fail(const char *format, ...) PRINTF(1, 2);
+noreturn void fail_usage(const char *format, ...) PRINTF(1, 2);
+/* For when getopt_long() has returned '?' and has said why. */
+noreturn void fail_option(void);
+
+/* Returns @status, or STATUS_TROUBLE if standard output was not written. */
+int finish_output(int status);
+
+#endif

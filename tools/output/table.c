@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <inttypes.h>
+#include <libsmartcols.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/json.h"
+#include "output/message.h"
+#include "output/table.h"
+#include "output/text.h"
+#include "snapshot/records.h"
+
+/* libsmartcols holds every row, so a long table is drawn in parts. */
+#define ROWS_AT_ONCE 20000
+
+struct sorted_row {
+	const void *row;
+	struct cell key;
+};
+
+/* A table with its options applied. */
+struct view {
+	const struct table *table;
+	const struct table_options *options;
+	ARRAY(size_t) columns;
+	ARRAY(struct sorted_row) rows;
+};
+
+static size_t column_named(const struct table *table, const char *name)
+{
+	const char *valid = "";
+
+	for (size_t i = 0; i < table->nr_columns; i++)
+		if (!strcasecmp(table->columns[i].name, name))
+			return i;
+	for (size_t i = 0; i < table->nr_columns; i++)
+		valid = scratch("%s %s", valid, table->columns[i].name);
+	fail_usage("unknown column '%s'; the columns are%s", printable(name),
+		   valid);
+}
+
+static void choose_columns(struct view *view, const char *list)
+{
+	char *names, *rest;
+
+	if (!list) {
+		for (size_t i = 0; i < view->table->nr_columns; i++)
+			*array_add(view->columns) = i;
+		return;
+	}
+	names = xstrdup(list);
+	for (rest = names; rest;) {
+		size_t column = column_named(view->table, strsep(&rest, ","));
+
+		*array_add(view->columns) = column;
+	}
+	free(names);
+}
+
+static int compare_rows(const void *left, const void *right, void *direction)
+{
+	const struct sorted_row *a = left, *b = right;
+	int order = compare_text(a->key.text, b->key.text) ?:
+			    compare_numbers(a->key.number, b->key.number);
+
+	return order * *(int *)direction ?: (a->row > b->row ? 1 : -1);
+}
+
+static void sort_rows(struct view *view, const char *by)
+{
+	const struct table *table = view->table;
+	int direction = *by == '-' ? -1 : 1;
+	size_t column = column_named(table, by + (*by == '-'));
+
+	if (table->depth || !view->rows.count)
+		return;
+	for_each(row, view->rows) {
+		struct cell cell = table->cell(table, row->row, column);
+
+		if (table->columns[column].type != COLUMN_TEXT)
+			row->key.number = cell.number;
+		else if (cell.text)
+			row->key.text = xstrdup(cell.text);
+	}
+	qsort_r(view->rows.at, view->rows.count, sizeof(*view->rows.at),
+		compare_rows, &direction);
+	for_each(row, view->rows)
+		free((void *)row->key.text);
+}
+
+static void view_open(struct view *view, const struct table *table,
+		      const struct table_options *options)
+{
+	const char *output = options->output;
+
+	*view = (struct view){ .table = table, .options = options };
+	if (!output || *output == '+')
+		choose_columns(view, table->defaults);
+	if (output)
+		choose_columns(view, output + (*output == '+'));
+	for (size_t i = 0; i < table->nr_rows; i++)
+		array_add(view->rows)->row = table->rows + i * table->row_size;
+	if (options->sort)
+		sort_rows(view, options->sort);
+	if (options->limit && view->rows.count > options->limit)
+		view->rows.count = options->limit;
+}
+
+static void view_close(struct view *view)
+{
+	free(view->columns.at);
+	free(view->rows.at);
+}
+
+static struct json_object *row_object(const struct view *view, const void *row)
+{
+	const struct table *table = view->table;
+	struct json_object *object = json_new();
+
+	for_each(index, view->columns) {
+		const struct column *column = &table->columns[*index];
+		struct cell cell = table->cell(table, row, *index);
+		char key[64] = "";
+
+		for (size_t i = 0; column->name[i] && i < sizeof(key) - 1; i++)
+			key[i] = (char)tolower(column->name[i]);
+		if (column->type == COLUMN_TEXT)
+			json_put_text(object, key, cell.text);
+		else if (column->type == COLUMN_FLAG && known(cell.number))
+			json_put_flag(object, key, cell.number);
+		else
+			json_put_number(object, key, cell.number);
+	}
+	return object;
+}
+
+static void print_json(const struct view *view)
+{
+	printf("{\"%s\":[", view->table->name);
+	for_each(row, view->rows) {
+		struct json_object *object = row_object(view, row->row);
+
+		printf("%s\n%s", row == view->rows.at ? "" : ",",
+		       json_line(object));
+		json_object_put(object);
+	}
+	puts("\n]}");
+}
+
+static const char *cell_text(const struct view *view, const void *row,
+			     size_t column)
+{
+	enum column_type type = view->table->columns[column].type;
+	struct cell cell = view->table->cell(view->table, row, column);
+	bool raw = view->options->raw;
+
+	/* In raw output libsmartcols escapes as we do, and blanks too. */
+	if (type == COLUMN_TEXT)
+		return raw || !cell.text ? cell.text : printable(cell.text);
+	if (!known(cell.number))
+		return NULL;
+	if (type == COLUMN_FLAG)
+		return cell.number ? "yes" : "no";
+	if (type == COLUMN_BYTES && !raw && !view->options->bytes)
+		return human_bytes(cell.number);
+	if (type == COLUMN_AGE && !raw)
+		return human_age(cell.number);
+	return scratch("%" PRId64, cell.number);
+}
+
+static struct libscols_table *new_drawing(const struct view *view, bool first)
+{
+	struct libscols_table *drawing = must(scols_new_table());
+
+	scols_table_enable_noencoding(drawing, 1);
+	scols_table_enable_raw(drawing, view->options->raw);
+	scols_table_enable_noheadings(drawing,
+				      view->options->noheadings || !first);
+	scols_table_set_termforce(drawing, SCOLS_TERMFORCE_NEVER);
+	for_each(index, view->columns) {
+		const struct column *column = &view->table->columns[*index];
+		int flags = column->type == COLUMN_TEXT ? 0 : SCOLS_FL_RIGHT;
+
+		if (view->table->depth && index == view->columns.at)
+			flags = SCOLS_FL_TREE;
+		must(scols_table_new_column(drawing, column->name, 0, flags));
+	}
+	return drawing;
+}
+
+/* Draws rows from @next on and returns where it stopped. */
+static size_t draw_part(const struct view *view, size_t next)
+{
+	struct libscols_table *drawing = new_drawing(view, !next);
+	const struct table *table = view->table;
+	struct libscols_line *line = NULL;
+	unsigned int levels = 0;
+
+	for (size_t drawn = 0; next < view->rows.count; next++, drawn++) {
+		const void *row = view->rows.at[next].row;
+		unsigned int depth = table->depth ? table->depth(table, row) : 0;
+
+		if (drawn >= ROWS_AT_ONCE && !depth)
+			break;
+		for (; levels > depth; levels--)
+			line = scols_line_get_parent(line);
+		line = must(scols_table_new_line(drawing, line));
+		levels++;
+		for (size_t i = 0; i < view->columns.count; i++)
+			if (scols_line_set_data(line, i,
+						cell_text(view, row,
+							  view->columns.at[i])))
+				must(NULL);
+	}
+	scols_print_table(drawing);
+	scols_unref_table(drawing);
+	return next;
+}
+
+void table_print(const struct table *table, const struct table_options *options)
+{
+	struct view view;
+
+	view_open(&view, table, options);
+	if (options->json)
+		print_json(&view);
+	else
+		for (size_t next = 0; next < view.rows.count;)
+			next = draw_part(&view, next);
+	view_close(&view);
+}
+
+void table_put(const struct table *table, const struct table_options *options,
+	       struct json_object *to)
+{
+	struct json_object *rows = json_put_array(to, table->name);
+	struct view view;
+
+	view_open(&view, table, options);
+	for_each(row, view.rows)
+		json_put(rows, NULL, row_object(&view, row->row));
+	view_close(&view);
+}
+
+void table_print_columns(const struct table *table)
+{
+	for (size_t i = 0; i < table->nr_columns; i++)
+		printf("%16s  %s\n", table->columns[i].name,
+		       table->columns[i].help ?: "");
+}

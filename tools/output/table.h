@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_OUTPUT_TABLE_H
+#define PERFAUDIT_OUTPUT_TABLE_H
+
+/* Tables whose columns are data: one description gives text and JSON. */
+
+#include <json_object.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum column_type {
+	COLUMN_TEXT,
+	COLUMN_NUMBER,
+	COLUMN_BYTES, /* "516 KiB" in text, bytes in JSON */
+	COLUMN_AGE, /* "3.2 s" in text, milliseconds in JSON */
+	COLUMN_FLAG,
+};
+
+struct column {
+	const char *name; /* upper case; lower case makes the JSON key */
+	enum column_type type;
+	const char *help;
+};
+
+/* Raw text or NULL in a COLUMN_TEXT, a number or ABSENT in the others. */
+struct cell {
+	const char *text;
+	int64_t number;
+};
+
+struct table {
+	const char *name; /* the JSON key of the rows */
+	const struct column *columns;
+	size_t nr_columns;
+	const char *defaults; /* "ID,KIND"; NULL for all columns */
+
+	const void *rows;
+	size_t nr_rows, row_size;
+	const void *context;
+	/* May return scratch text. */
+	struct cell (*cell)(const struct table *table, const void *row,
+			    size_t column);
+	/* Optional. Draws a tree of rows that are in tree order; 0 is a root. */
+	unsigned int (*depth)(const struct table *table, const void *row);
+};
+
+/* All zero gives the plain table. */
+struct table_options {
+	const char *output; /* -o LIST; a leading + adds to the defaults */
+	const char *sort; /* a column; a leading - reverses. Not for trees */
+	size_t limit; /* rows to print at most */
+	bool json, noheadings, raw, bytes;
+};
+
+/* An unknown column is a usage error that lists the valid ones. */
+void table_print(const struct table *table,
+		 const struct table_options *options);
+
+/* Adds the rows to the JSON object @to, for a report with several parts. */
+void table_put(const struct table *table, const struct table_options *options,
+	       struct json_object *to);
+
+/* For --list-columns. */
+void table_print_columns(const struct table *table);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <pwd.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/message.h"
+#include "output/text.h"
+#include "snapshot/records.h"
+
+static const char *keep_awhile(char *text)
+{
+	static char *slots[SCRATCH_SLOTS];
+	static unsigned int next;
+	char **slot = &slots[next++ % SCRATCH_SLOTS];
+
+	free(*slot);
+	*slot = text;
+	return text;
+}
+
+const char *scratch(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return keep_awhile(must(text));
+}
+
+static bool is_plain(unsigned char byte)
+{
+	return byte >= ' ' && byte <= '~' && byte != '\\';
+}
+
+const char *printable(const char *text)
+{
+	const char *in = text;
+	char *escaped, *out;
+
+	if (!text)
+		return "?";
+	while (is_plain(*in))
+		in++;
+	if (!*in)
+		return text;
+
+	escaped = xcalloc(strlen(text) + 1, 4);
+	for (in = text, out = escaped; *in; in++) {
+		if (is_plain(*in))
+			*out++ = *in;
+		else
+			out += sprintf(out, "\\x%02x", (unsigned char)*in);
+	}
+	return keep_awhile(escaped);
+}
+
+void unescape(char *text)
+{
+	char *out = text;
+
+	for (const char *in = text; *in; in++) {
+		long byte = 0;
+
+		if (in[0] == '\\' && in[1] == 'x' &&
+		    isxdigit((unsigned char)in[2]) &&
+		    isxdigit((unsigned char)in[3]))
+			byte = strtol((char[]){ in[2], in[3], 0 }, NULL, 16);
+		*out++ = (char)(byte ?: *in);
+		if (byte)
+			in += 3;
+	}
+	*out = '\0';
+}
+
+/* One decimal below ten, unless it would be ".0". */
+static const char *with_unit(double value, const char *unit)
+{
+	int decimals = fabs(value) < 9.95 && llround(value * 10) % 10;
+
+	return scratch("%.*f %s", decimals, value, unit);
+}
+
+const char *human_bytes(int64_t bytes)
+{
+	static const char *const units[] = { "B",   "KiB", "MiB", "GiB",
+					     "TiB", "PiB", "EiB" };
+	double value = (double)bytes;
+	size_t unit = 0;
+
+	if (!known(bytes))
+		return "?";
+	for (; fabs(value) >= 1024; unit++)
+		value /= 1024;
+	return with_unit(value, units[unit]);
+}
+
+const char *human_age(int64_t ms)
+{
+	double seconds = (double)ms / 1000;
+
+	if (!known(ms))
+		return "?";
+	if (fabs(seconds) < 1)
+		return scratch("%" PRId64 " ms", ms);
+	if (fabs(seconds) < 120)
+		return with_unit(seconds, "s");
+	if (fabs(seconds) < 2 * 3600)
+		return with_unit(seconds / 60, "min");
+	if (fabs(seconds) < 48 * 3600)
+		return with_unit(seconds / 3600, "h");
+	return with_unit(seconds / (24 * 3600), "d");
+}
+
+const char *counted(int64_t count, const char *noun)
+{
+	return scratch("%" PRId64 " %s%s", count, noun,
+		       count == 1 || count == -1 ? "" : "s");
+}
+
+int64_t parse_number(const char *option, const char *text, int64_t min,
+		     int64_t max)
+{
+	int64_t number;
+	char *end;
+
+	errno = 0;
+	number = strtoll(text, &end, 10);
+	if (errno || end == text || *end || number < min || number > max)
+		fail_usage("%s takes a number from %" PRId64 " to %" PRId64
+			   ", not '%s'",
+			   option, min, max, printable(text));
+	return number;
+}
+
+int64_t parse_uid(const char *option, const char *text)
+{
+	const struct passwd *user;
+
+	if (!text[strspn(text, "-0123456789")])
+		return parse_number(option, text, 0, UINT32_MAX);
+	user = getpwnam(text);
+	if (!user)
+		fail_usage("%s: there is no user '%s' here; give the number",
+			   option, printable(text));
+	return user->pw_uid;
+}
+
+int compare_text(const char *a, const char *b)
+{
+	if (a == b)
+		return 0;
+	return a && b ? strcmp(a, b) : !b - !a;
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What follows from the records, for every command that needs it. */
+#include <string.h>
+
+#include "output/text.h"
+#include "snapshot/snapshot.h"
+
+bool snapshot_has(const struct snapshot *snap, const char *feature)
+{
+	const struct feature *found = snapshot_feature(snap, feature);
+
+	return found && found->available;
+}
+
+bool snapshot_same_load(const struct header *a, const struct header *b)
+{
+	if (a->boot_id && b->boot_id && strcmp(a->boot_id, b->boot_id) != 0)
+		return false;
+	return a->load_id && !compare_text(a->load_id, b->load_id);
+}
+
+bool snapshot_same_boot(const struct header *a, const struct header *b)
+{
+	return (a->boot_id && !compare_text(a->boot_id, b->boot_id)) ||
+	       snapshot_same_load(a, b);
+}
+
+const char *snapshot_gaps(const struct snapshot *snap)
+{
+	const char *gaps = NULL;
+	int listed = 0;
+
+	if (snap->header.complete)
+		return NULL;
+	for_each(loss, snap->losses) {
+		if (!loss->pending || ++listed > 8)
+			continue;
+		gaps = scratch("%s%s%s", gaps ?: "", gaps ? ", " : "",
+			       printable(loss->name));
+	}
+	return gaps ?: "records were lost";
+}
+
+int64_t snapshot_bytes(const struct snapshot *snap, int64_t pages)
+{
+	return known(pages) ? pages * snap->header.page_size : ABSENT;
+}
+
+/* The kernel points every generation of copies at the original. */
+const struct event *event_root(const struct snapshot *snap,
+			       const struct event *event)
+{
+	return snapshot_event(snap, event->parent) ?: event;
+}
+
+/* Inherited descriptors can give an event any number of holders. */
+#define HOLDERS_SEARCHED 64
+
+static int holding_pid(const struct snapshot *snap, const struct event *root)
+{
+	int first = ABSENT;
+
+	for (size_t i = 0; i < root->nr_holders && i < HOLDERS_SEARCHED; i++) {
+		const struct holder *holder = &root->holders[i];
+		int pid = holder->pid;
+
+		if (!known(pid)) {
+			const struct bpf_reference *references;
+			size_t count;
+
+			/* Pins have no pid and sort first. */
+			references =
+				snapshot_bpf_references(snap, holder, &count);
+			if (count)
+				pid = references[count - 1].pid;
+		}
+		if (known(pid) && pid == root->creator_pid)
+			return pid;
+		if (!known(first))
+			first = pid;
+	}
+	return first;
+}
+
+struct party event_party(const struct snapshot *snap, const struct event *event)
+{
+	const struct event *root = event_root(snap, event);
+	int pid = holding_pid(snap, root);
+	const struct task *task = snapshot_task(snap, pid);
+
+	if (task)
+		return (struct party){ task->comm ?: "[unknown]", task->uid,
+				       pid };
+	if (known(pid) && pid != root->creator_pid)
+		return (struct party){ "[unknown]", ABSENT, pid };
+	if (root->origin == ORIGIN_KERNEL)
+		return (struct party){ "[kernel]", ABSENT, ABSENT };
+	return (struct party){ root->creator_comm ?: "[unknown]",
+			       root->creator_uid, root->creator_pid };
+}
+
+bool event_has_flag(const struct event *event, const char *flag)
+{
+	size_t length = strlen(flag);
+
+	for (const char *at = event->flags; at; at = strchr(at, ',')) {
+		at += *at == ',';
+		if (!strncmp(at, flag, length) &&
+		    (!at[length] || at[length] == ','))
+			return true;
+	}
+	return false;
+}
+
+bool event_is_stale(const struct event *event)
+{
+	return event->target_state == TASK_ZOMBIE ||
+	       event->target_state == TASK_REAPED ||
+	       event->state == STATE_EXIT || event->cgroup_removed;
+}
+
+bool task_uses_perf(const struct task *task)
+{
+	return or_zero(task->watching) || or_zero(task->opened) ||
+	       or_zero(task->held) || known(task->context);
+}

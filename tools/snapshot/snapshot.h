@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_SNAPSHOT_SNAPSHOT_H
+#define PERFAUDIT_SNAPSHOT_SNAPSHOT_H
+
+#include <stdio.h>
+
+#include "output/memory.h"
+#include "snapshot/records.h"
+
+#define SNAPSHOT_FORMAT 1
+#define SNAPSHOT_LIVE_PATH "/sys/kernel/debug/perfaudit/snapshot"
+
+/* Each array is sorted by the keys in its comment; walk it with for_each(). */
+struct snapshot {
+	char *name; /* the file, for messages */
+	bool live;
+	struct header header;
+	ARRAY(struct feature) features; /* name */
+	ARRAY(struct loss) losses; /* name */
+	ARRAY(struct event) events; /* id */
+	ARRAY(struct stack) stacks; /* id */
+	ARRAY(struct holder) holders; /* event, via, pid, ... */
+	ARRAY(struct bpf_reference) bpf_references; /* via, bpf_id, ... */
+	ARRAY(struct context) contexts; /* id */
+	ARRAY(struct pmu_context) pmu_contexts; /* context, type */
+	ARRAY(struct buffer) buffers; /* id */
+	ARRAY(struct task) tasks; /* tid */
+	ARRAY(struct user) users; /* uid */
+	ARRAY(struct operation) operations; /* seq */
+	ARRAY(struct counter) counters; /* name */
+	ARRAY(struct slots) slots; /* cpu */
+	ARRAY(struct borrowed) borrowed; /* what, id, name */
+	struct strings *strings;
+};
+
+/*
+ * @path is a file, "-" for standard input, or NULL for the running kernel.
+ * Both say what is wrong and what to do about it. Then snapshot_load() exits
+ * with STATUS_TROUBLE and snapshot_try_load() returns NULL.
+ */
+struct snapshot *snapshot_load(const char *path);
+struct snapshot *snapshot_try_load(const char *path);
+
+/* Opens @path as above, or says why it cannot and returns NULL. */
+FILE *snapshot_open(const char *path);
+
+/* Returns NULL with a message in @error, which the caller frees. */
+struct snapshot *snapshot_read(FILE *in, const char *name, char **error);
+void snapshot_free(struct snapshot *snap);
+
+/* Lookups return NULL if there is no such record, and for ABSENT. */
+const struct event *snapshot_event(const struct snapshot *snap, int64_t id);
+const struct stack *snapshot_stack(const struct snapshot *snap, int64_t id);
+const struct context *snapshot_context(const struct snapshot *snap, int64_t id);
+const struct buffer *snapshot_buffer(const struct snapshot *snap, int64_t id);
+const struct task *snapshot_task(const struct snapshot *snap, int64_t tid);
+const struct user *snapshot_user(const struct snapshot *snap, int64_t uid);
+const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
+					       int64_t context, int type);
+const struct counter *snapshot_counter(const struct snapshot *snap,
+				       const char *name);
+const struct feature *snapshot_feature(const struct snapshot *snap,
+				       const char *name);
+
+/* What keeps the link or map that @holder names: @count adjacent records. */
+const struct bpf_reference *snapshot_bpf_references(const struct snapshot *snap,
+						    const struct holder *holder,
+						    size_t *count);
+
+/* Whether the feature is listed and available. */
+bool snapshot_has(const struct snapshot *snap, const char *feature);
+
+/* Event ids compare within a boot, all other ids within a load. */
+bool snapshot_same_boot(const struct header *a, const struct header *b);
+bool snapshot_same_load(const struct header *a, const struct header *b);
+
+/* The pending losses of an incomplete snapshot, else NULL. Scratch text. */
+const char *snapshot_gaps(const struct snapshot *snap);
+
+/* Keeps ABSENT. */
+int64_t snapshot_bytes(const struct snapshot *snap, int64_t pages);
+
+/* Who answers for an event. @comm is never NULL; the others may be ABSENT. */
+struct party {
+	const char *comm;
+	int64_t uid;
+	int pid;
+};
+
+/* The event that @event was inherited from, if listed; otherwise itself. */
+const struct event *event_root(const struct snapshot *snap,
+			       const struct event *event);
+
+/*
+ * The process that holds the event's root, directly or through BPF: its
+ * creator if that is among the holders, else the first. Without any it is the
+ * creator, or "[kernel]" for a kernel counter, or "[unknown]".
+ */
+struct party event_party(const struct snapshot *snap,
+			 const struct event *event);
+
+bool event_has_flag(const struct event *event, const char *flag);
+
+/* The task or cgroup that it counts is gone. */
+bool event_is_stale(const struct event *event);
+
+/* Whether perf has anything to do with it; every process has a record. */
+bool task_uses_perf(const struct task *task);
+
+#endif
