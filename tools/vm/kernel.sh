@@ -53,7 +53,7 @@ fetch_kernel()
 	headers=$(dirname "$dir"/usr/src/*/Module.symvers)
 	sed -i "s| /usr/src/| $dir/usr/src/|" "$headers/Makefile"
 	ln -s "$headers" "$dir/build"
-	ln -s "$(find "$dir/boot" "$dir/usr/lib/modules" -name 'vmlinuz*' \
+	ln -s "$(find "$dir" -name 'vmlinuz*' \
 		-type f -print -quit)" "$dir/image"
 	[[ $arch != amd64 ]] || unpack_image "$dir/image" "$dir/vmlinux"
 	find "$dir/usr/lib/modules" -regextype egrep -name '*.ko*' \

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The targets for people; Kbuild describes the module. "make help" lists them.
+
+VERSION := $(shell cat VERSION)
+PREFIX ?= /usr/local
+KERNELRELEASE ?= $(shell uname -r)
+KERNEL ?= 6.12
+
+kdir = $(or $(KDIR),/lib/modules/$(KERNELRELEASE)/build)
+tools = $(MAKE) -C tools O=$(CURDIR)/build/tools PREFIX=$(PREFIX)
+
+.PHONY: all module tools install-tools vm test test-full lint format clean help
+
+all: module tools
+
+module: ## build perfaudit.ko for KDIR (default: the running kernel)
+	@test -f $(kdir)/Makefile || { \
+		echo "No kernel headers in $(kdir): install them, or set KDIR." >&2; \
+		exit 1; }
+	$(MAKE) -C $(kdir) M=$(CURDIR) modules
+
+tools: ## build the commands into build/tools/
+	+$(tools)
+
+install-tools: ## install the commands under DESTDIR and PREFIX
+	+$(tools) install
+
+# CMD reaches the guest as typed: neither make nor a shell here expands it.
+unexport CMD
+vm: export GUEST_COMMAND := $(value CMD)
+vm: ## run CMD, or a shell, in QEMU on KERNEL (a name) or KDIR (a built tree)
+	@tools/vm/run --kernel '$(or $(KDIR),$(KERNEL))' $(VMFLAGS) \
+		$(if $(value CMD),-- bash -c "$$GUEST_COMMAND")
+
+test: ## lint, unit tests, and guest tests on the x86-64 kernels
+	@tests/run
+
+test-full: ## the same, with the slow tests and every other kernel
+	@tests/run --full
+
+lint: ## check style and types, of FILES or of everything
+	@tests/lint/run $(FILES)
+
+format: ## apply clang-format to FILES or to everything
+	@tests/lint/run --format $(FILES)
+
+clean: ## remove what was built, but not the cached kernels
+	rm -rf build dist .compat Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' \
+		-o -name '*.mod' -o -name '*.mod.c' -o -name '.*.cmd' \) \
+		-exec rm {} +
+
+help:
+	@awk -F ':.*## ' 'NF == 2 && /^[a-z]/ { printf "%-14s %s\n", $$1, $$2 }' Makefile

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the variables are for the cases
+# Helpers for cases that run in a guest. See docs/testing.md.
+
+# shellcheck source=tests/fixtures/factory.sh
+. "$TOP/tests/fixtures/factory.sh"
+
+readonly DEBUGFS=/sys/kernel/debug/perfaudit
+readonly PARAMETERS=/sys/module/perfaudit/parameters
+
+unload_module()
+{
+	[[ ! -d /sys/module/perfaudit ]] || rmmod perfaudit
+}
+
+# reload_module [PARAMETER=VALUE...]: a new load. The next case has the defaults.
+reload_module()
+{
+	unload_module
+	(($# == 0)) || defer unload_module
+	modprobe perfaudit "$@"
+}
+
+# as_user UID COMMAND...
+as_user()
+{
+	setpriv --reuid="$1" --regid="$1" --clear-groups "${@:2}"
+}
+
+# What the kernel logged since this case began.
+kernel_log()
+{
+	dmesg | awk '/\] case: / { n = 0; next } { line[n++] = $0 }
+		END { for (i = 0; i < n; i++) print line[i] }'
+}
