@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The tracer's judgement, on made-up calls and ring buffers. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness.h"
+#include "refs/ledger.h"
+#include "refs/rings.h"
+#include "refs/verdict.h"
+
+static const struct probe probes[] = {
+	{ "new", ROLE_NEW },
+	{ "get", ROLE_GET },
+	{ "put", ROLE_PUT },
+};
+
+static struct ledger ledger;
+static struct space *root;
+static struct verdict verdict;
+static struct names ignored;
+static struct run run;
+
+static int set_up(void **state)
+{
+	ledger_init(&ledger);
+	root = space_open(&ledger, NULL);
+	verdict = (struct verdict){};
+	ignored = (struct names){};
+	run = (struct run){};
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	for_each(group, ledger.books.groups)
+		free(group->tallies.tally);
+	free(ledger.books.groups.at);
+	verdict_free(&verdict);
+	return 0;
+}
+
+/* The caller's name comes out as CALLER+0x0. */
+static void counted_call(struct space *space, enum role role, uint64_t object,
+			 const char *caller, int64_t count)
+{
+	const struct call call = {
+		.site = site_get(&probes[role], image_get(caller), 0),
+		.object = object,
+		.count = count,
+	};
+
+	space_record(space, &call);
+}
+
+static void call(struct space *space, enum role role, uint64_t object)
+{
+	counted_call(space, role, object, "caller", COUNT_UNREAD);
+}
+
+static enum status judge(void)
+{
+	space_close(root);
+	verdict = verdict_reach(&ledger.books, &run, &ignored);
+	return verdict.status;
+}
+
+static int64_t references(bool over_put)
+{
+	int64_t sum = 0;
+
+	for_each(group, ledger.books.groups)
+		if (group->over_put == over_put)
+			sum += group->references;
+	return sum;
+}
+
+#define SPACES 40
+#define ADDRESSES 6
+
+/* What the ledger does lazily, done by copying everything at a fork. */
+struct model {
+	struct space *space;
+	struct {
+		bool exists;
+		int64_t count, at_fork;
+	} object[ADDRESSES];
+};
+
+static int64_t expected_left, expected_extra;
+
+static void model_settle(const struct model *model, int i, bool gone)
+{
+	int64_t count = model->object[i].count;
+	int64_t at_fork = model->object[i].at_fork;
+
+	if (!gone && count > 0 && count > at_fork)
+		expected_left += count - (at_fork > 0 ? at_fork : 0);
+	if (count < 0 && count < at_fork)
+		expected_extra += (at_fork < 0 ? at_fork : 0) - count;
+}
+
+static void model_close(struct model *model)
+{
+	for (int i = 0; i < ADDRESSES; i++)
+		model_settle(model, i, false);
+	space_close(model->space);
+}
+
+static void model_call(struct model *model, enum role role, int i)
+{
+	call(model->space, role, i + 1);
+	if (role == ROLE_NEW) {
+		model_settle(model, i, true);
+		model->object[i].exists = true;
+		model->object[i].count = 1;
+		model->object[i].at_fork = 0;
+	} else if (model->object[i].exists) {
+		model->object[i].count += role == ROLE_GET ? 1 : -1;
+	}
+}
+
+static void model_fork(struct model *child, const struct model *parent)
+{
+	*child = *parent;
+	child->space = space_open(&ledger, parent->space);
+	for (int i = 0; i < ADDRESSES; i++)
+		child->object[i].at_fork = child->object[i].count;
+}
+
+static void forks_behave_as_full_copies(void **state)
+{
+	static struct model models[SPACES];
+	unsigned int seed = 1, live = 1;
+
+	models[0].space = root;
+	for (int step = 0; step < 100000; step++) {
+		struct model *model = &models[rand_r(&seed) % live];
+		int choice = rand_r(&seed) % 20;
+
+		if (choice == 0 && live < SPACES) {
+			model_fork(&models[live++], model);
+		} else if (choice == 1 && live > 1) {
+			model_close(model);
+			*model = models[--live];
+		} else {
+			model_call(model, choice % NR_ROLES,
+				   rand_r(&seed) % ADDRESSES);
+		}
+	}
+	while (live)
+		model_close(&models[--live]);
+
+	assert_true(expected_left > 1000 && expected_extra > 1000);
+	assert_int_equal(references(false), expected_left);
+	assert_int_equal(references(true), expected_extra);
+	assert_int_equal(ledger.nr_graves, 0);
+}
+
+static void released_objects_are_forgotten_and_that_is_said(void **state)
+{
+	for (uint64_t object = 1; object <= LEDGER_GRAVES + 10; object++) {
+		call(root, ROLE_NEW, object);
+		call(root, ROLE_PUT, object);
+	}
+	assert_int_equal(ledger.nr_graves, LEDGER_GRAVES);
+	call(root, ROLE_PUT, 1);
+	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
+	assert_string_equal(verdict.doubt.name, "forgotten");
+}
+
+static void unknown_objects_are_not_covered(void **state)
+{
+	call(root, ROLE_NEW, 1);
+	call(root, ROLE_PUT, 1);
+	call(root, ROLE_PUT, 2);
+	assert_int_equal(judge(), STATUS_CLEAN);
+	assert_string_equal(verdict.not_covered.at->name, "unknown_objects");
+}
+
+static void seeing_no_object_is_not_clean(void **state)
+{
+	call(root, ROLE_NEW, 0);
+	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
+	assert_string_equal(verdict.doubt.name, "no_objects");
+}
+
+static void a_reused_address_was_no_leak(void **state)
+{
+	call(root, ROLE_NEW, 1);
+	call(root, ROLE_NEW, 1);
+	call(root, ROLE_PUT, 1);
+	assert_int_equal(judge(), STATUS_CLEAN);
+	assert_string_equal(verdict.not_covered.at->name, "unseen_puts");
+}
+
+static void an_extra_put_outweighs_a_crash_and_an_ignore(void **state)
+{
+	const char *all = "*";
+
+	call(root, ROLE_NEW, 1);
+	call(root, ROLE_PUT, 1);
+	call(root, ROLE_PUT, 1);
+	call(root, ROLE_NEW, 2);
+	ignored.list.at = &all;
+	ignored.list.count = 1;
+	run.status = SIGABRT;
+	assert_int_equal(judge(), STATUS_FOUND);
+	assert_int_equal(verdict.findings.count, 1);
+	assert_int_equal(verdict.suppressed, 1);
+}
+
+static void a_full_ring_outweighs_an_extra_put(void **state)
+{
+	call(root, ROLE_NEW, 1);
+	call(root, ROLE_PUT, 1);
+	call(root, ROLE_PUT, 1);
+	run.ring_filled = true;
+	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
+}
+
+static void sound_objects_clear_a_caller(void **state)
+{
+	for (uint64_t object = 1; object <= 2; object++) {
+		counted_call(root, ROLE_NEW, object, "maker", COUNT_UNREAD);
+		counted_call(root, ROLE_GET, object, "keeper", COUNT_UNREAD);
+		call(root, ROLE_PUT, object);
+		call(root, ROLE_PUT, object);
+		if (object == 1)
+			counted_call(root, ROLE_NEW, 3, "maker", COUNT_UNREAD);
+	}
+	counted_call(root, ROLE_GET, 3, "keeper", COUNT_UNREAD);
+	counted_call(root, ROLE_GET, 3, "leaker", COUNT_UNREAD);
+	call(root, ROLE_PUT, 3);
+	call(root, ROLE_PUT, 3);
+	assert_int_equal(judge(), STATUS_FOUND);
+	assert_string_equal(verdict.findings.at->callers.at->name, "leaker+0x0");
+}
+
+static int64_t count_at_exit(uint64_t object, void *count)
+{
+	return *(int64_t *)count;
+}
+
+/* A library holds a second reference when the program puts its own. */
+static enum status judge_held_object(int64_t at_exit)
+{
+	counted_call(root, ROLE_NEW, 1, "caller", 1);
+	counted_call(root, ROLE_PUT, 1, "caller", 2);
+	space_read_counts(root, count_at_exit, &at_exit);
+	return judge();
+}
+
+static void a_count_that_stays_is_a_leak(void **state)
+{
+	assert_int_equal(judge_held_object(1), STATUS_FOUND);
+	assert_null(verdict.findings.at->callers.at->name);
+}
+
+static void freed_memory_is_no_count(void **state)
+{
+	assert_int_equal(judge_held_object(4096), STATUS_CLEAN);
+}
+
+static void an_unread_count_is_not_clean(void **state)
+{
+	assert_int_equal(judge_held_object(COUNT_UNREAD), STATUS_INCONCLUSIVE);
+	assert_string_equal(verdict.doubt.name, "unconfirmed");
+}
+
+static void racing_puts_that_read_one_count_are_clean(void **state)
+{
+	counted_call(root, ROLE_NEW, 1, "caller", 1);
+	counted_call(root, ROLE_GET, 1, "caller", 1);
+	counted_call(root, ROLE_PUT, 1, "caller", 2);
+	counted_call(root, ROLE_PUT, 1, "caller", 2);
+	space_read_counts(root, count_at_exit, &(int64_t){ 0 });
+	assert_int_equal(judge(), STATUS_CLEAN);
+}
+
+static void a_put_after_an_untraced_last_put_is_extra(void **state)
+{
+	counted_call(root, ROLE_NEW, 1, "caller", 1);
+	counted_call(root, ROLE_PUT, 1, "caller", 0x55d0c0ffee);
+	assert_int_equal(judge(), STATUS_FOUND);
+	assert_int_equal(references(true), 1);
+}
+
+#define RING_BYTES 8192
+
+struct fake_ring {
+	struct perf_event_mmap_page page;
+	char data[RING_BYTES];
+};
+
+struct fake_sample {
+	struct perf_event_header header;
+	struct sample_id id;
+};
+
+static void write_sample(struct fake_ring *ring, uint64_t time)
+{
+	const struct fake_sample sample = {
+		{ PERF_RECORD_SAMPLE, 0, sizeof(sample) }, { .time = time }
+	};
+
+	ring->page.data_offset = offsetof(struct fake_ring, data);
+	ring->page.data_size = RING_BYTES;
+	for (size_t i = 0; i < sizeof(sample); i++)
+		ring->data[ring->page.data_head++ % RING_BYTES] =
+			((const char *)&sample)[i];
+}
+
+static void expect_next(const struct perf_event_header *record, void *next)
+{
+	assert_int_equal(((const struct fake_sample *)record)->id.time,
+			 (*(uint64_t *)next)++);
+}
+
+static void rings_merge_in_order_and_tell_when_full(void **state)
+{
+	static struct fake_ring fake[2];
+	struct ring ring[] = { { &fake[0].page }, { &fake[1].page } };
+	struct rings rings = { ring, 2 };
+	uint64_t written = 0, read = 0;
+	unsigned int seed = 1;
+
+	write_sample(&fake[0], written++);
+	write_sample(&fake[1], written++);
+	while (written < 10000) {
+		for (int i = rand_r(&seed) % 100; i; i--)
+			write_sample(&fake[rand_r(&seed) % 2], written++);
+		rings_drain(&rings, expect_next, &read);
+		assert_int_equal(read, written);
+	}
+	assert_false(rings.filled);
+
+	for (size_t i = 0; i < RING_BYTES / sizeof(struct fake_sample); i++)
+		write_sample(&fake[1], written++);
+	rings_drain(&rings, expect_next, &read);
+	assert_true(rings.filled);
+}
+
+#define ledger_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		ledger_test(forks_behave_as_full_copies),
+		ledger_test(released_objects_are_forgotten_and_that_is_said),
+		ledger_test(unknown_objects_are_not_covered),
+		ledger_test(seeing_no_object_is_not_clean),
+		ledger_test(a_reused_address_was_no_leak),
+		ledger_test(an_extra_put_outweighs_a_crash_and_an_ignore),
+		ledger_test(a_full_ring_outweighs_an_extra_put),
+		ledger_test(sound_objects_clear_a_caller),
+		ledger_test(a_count_that_stays_is_a_leak),
+		ledger_test(freed_memory_is_no_count),
+		ledger_test(an_unread_count_is_not_clean),
+		ledger_test(racing_puts_that_read_one_count_are_clean),
+		ledger_test(a_put_after_an_untraced_last_put_is_extra),
+		cmocka_unit_test(rings_merge_in_order_and_tell_when_full),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Where a probe finds things in the registers that the kernel hands to BPF.
+ * Without ARCH_LINK, a call leaves its return address on top of the stack.
+ */
+#ifndef REFS_ARCH_H
+#define REFS_ARCH_H
+
+#include <elf.h>
+#include <stddef.h>
+
+#if defined(__x86_64__)
+#include <asm/ptrace.h>
+#define ARCH_ELF_MACHINE EM_X86_64
+#define ARCH_ARGUMENT offsetof(struct pt_regs, rdi)
+#define ARCH_RESULT offsetof(struct pt_regs, rax)
+#define ARCH_IP offsetof(struct pt_regs, rip)
+#define ARCH_SP offsetof(struct pt_regs, rsp)
+#elif defined(__aarch64__)
+#include <asm/ptrace.h>
+#define ARCH_ELF_MACHINE EM_AARCH64
+#define ARCH_ARGUMENT offsetof(struct user_pt_regs, regs[0])
+#define ARCH_RESULT ARCH_ARGUMENT
+#define ARCH_IP offsetof(struct user_pt_regs, pc)
+#define ARCH_SP offsetof(struct user_pt_regs, sp)
+#define ARCH_LINK offsetof(struct user_pt_regs, regs[30])
+#else
+/* The other tools still build; this one refuses to start. */
+#define ARCH_ELF_MACHINE EM_NONE
+#define ARCH_ARGUMENT 0
+#define ARCH_RESULT 0
+#define ARCH_IP 0
+#define ARCH_SP 0
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs the command, and follows it until its last descendant has gone. */
+#ifndef REFS_COMMAND_H
+#define REFS_COMMAND_H
+
+#include "refs/family.h"
+#include "refs/tracer.h"
+
+struct command {
+	char **argv;
+	char *path;
+	bool stdout_to_stderr;
+	pid_t pid;
+	/* As wait(2) gives it. */
+	int status;
+	bool ended;
+	/* Told to stop while descendants were still running. */
+	bool abandoned;
+};
+
+char *command_find(const char *name);
+void command_run(struct command *command, struct tracer *tracer,
+		 struct family *family);
+
+#endif

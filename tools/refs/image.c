@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "output/message.h"
+#include "output/text.h"
+#include "refs/image.h"
+
+struct image {
+	const char *path;
+	bool tried;
+	Dwfl_Module *module;
+	Elf *elf;
+	GElf_Addr bias;
+};
+
+static void *images;
+
+static int compare_paths(const void *a, const void *b)
+{
+	const struct image *x = a, *y = b;
+
+	return strcmp(x->path, y->path);
+}
+
+/* One image per path, so that callers may compare them by address. */
+struct image *image_get(const char *path)
+{
+	const struct image key = { .path = path };
+	struct image **found = tfind(&key, &images, compare_paths);
+	struct image *image;
+
+	if (found)
+		return *found;
+	image = xcalloc(1, sizeof(*image));
+	image->path = xstrdup(path);
+	must(tsearch(image, &images, compare_paths));
+	return image;
+}
+
+const char *image_path(const struct image *image)
+{
+	return image->path;
+}
+
+static bool load(struct image *image)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = dwfl_standard_find_debuginfo,
+	};
+	struct stat status;
+	Dwfl *dwfl;
+
+	if (image->tried)
+		return image->elf;
+	image->tried = true;
+	/* Opening a pipe or a device could block for ever. */
+	if (stat(image->path, &status) || !S_ISREG(status.st_mode))
+		return false;
+
+	dwfl = must(dwfl_begin(&callbacks));
+	image->module =
+		dwfl_report_elf(dwfl, image->path, image->path, -1, 0, true);
+	dwfl_report_end(dwfl, NULL, NULL);
+	if (image->module)
+		image->elf = dwfl_module_getelf(image->module, &image->bias);
+	return image->elf;
+}
+
+bool image_header(struct image *image, GElf_Ehdr *header)
+{
+	return load(image) && gelf_getehdr(image->elf, header);
+}
+
+/* The dynamic symbols, all that strip leaves, name no local function. */
+bool image_is_stripped(struct image *image)
+{
+	int locals = dwfl_module_getsymtab_first_global(image->module);
+
+	for (int i = 1; i < locals; i++) {
+		GElf_Addr address;
+		GElf_Sym symbol;
+
+		if (dwfl_module_getsym_info(image->module, i, &symbol, &address,
+					    NULL, NULL, NULL) &&
+		    GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+			return false;
+	}
+	return true;
+}
+
+static bool next_code_segment(const struct image *image, int *index,
+			      GElf_Phdr *segment)
+{
+	while (gelf_getphdr(image->elf, (*index)++, segment))
+		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
+			return true;
+	return false;
+}
+
+static bool address_to_offset(const struct image *image, GElf_Addr address,
+			      uint64_t *offset)
+{
+	GElf_Phdr segment;
+	int index = 0;
+
+	while (next_code_segment(image, &index, &segment)) {
+		uint64_t within = address - image->bias - segment.p_vaddr;
+
+		*offset = segment.p_offset + within;
+		if (within < segment.p_filesz)
+			return true;
+	}
+	return false;
+}
+
+static bool offset_to_address(const struct image *image, uint64_t offset,
+			      GElf_Addr *address)
+{
+	GElf_Phdr segment;
+	int index = 0;
+
+	while (next_code_segment(image, &index, &segment)) {
+		uint64_t within = offset - segment.p_offset;
+
+		*address = image->bias + segment.p_vaddr + within;
+		if (within < segment.p_filesz)
+			return true;
+	}
+	return false;
+}
+
+/* Steps through the functions called @name; *@cursor starts at 0. */
+bool image_next_function(struct image *image, const char *name, int *cursor,
+			 uint64_t *offset)
+{
+	int count = dwfl_module_getsymtab(image->module);
+	size_t length = strlen(name);
+
+	while (++*cursor < count) {
+		GElf_Addr address;
+		GElf_Sym symbol;
+		const char *found = dwfl_module_getsym_info(image->module,
+			*cursor, &symbol, &address, NULL, NULL, NULL);
+
+		/* A symbol table may spell a name with its @VERSION. */
+		if (!found || symbol.st_shndx == SHN_UNDEF ||
+		    strncmp(found, name, length) != 0 ||
+		    (found[length] && found[length] != '@'))
+			continue;
+		if (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
+			fail("%s in %s only selects an implementation; name that one instead",
+			    printable(name), printable(image->path));
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+		    address_to_offset(image, address, offset))
+			return true;
+	}
+	return false;
+}
+
+/* The line belongs to the innermost function, so the name has to as well. */
+static const char *inlined_function(Dwfl_Module *module, GElf_Addr address)
+{
+	Dwarf_Die *unit, *scopes = NULL;
+	const char *name = NULL;
+	Dwarf_Addr bias;
+	int count;
+
+	unit = dwfl_module_addrdie(module, address, &bias);
+	count = unit ? dwarf_getscopes(unit, address - bias, &scopes) : 0;
+	for (int i = 0; i < count && !name; i++)
+		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
+			name = dwarf_diename(&scopes[i]);
+	free(scopes);
+	return name;
+}
+
+struct location image_locate_call(struct image *image, uint64_t return_offset)
+{
+	struct location location = {};
+	const char *inlined;
+	GElf_Addr address;
+	GElf_Sym symbol;
+	GElf_Off within;
+	Dwfl_Line *line;
+
+	/* A return address may be on the next line, or past the function. */
+	if (!load(image) ||
+	    !offset_to_address(image, return_offset - 1, &address))
+		return location;
+
+	location.function = dwfl_module_addrinfo(image->module, address,
+						 &within, &symbol, NULL, NULL,
+						 NULL);
+	if (location.function && within >= symbol.st_size)
+		location.function = NULL;
+	inlined = inlined_function(image->module, address);
+	if (inlined) {
+		location.inlined_in = location.function;
+		location.function = inlined;
+	}
+	line = dwfl_module_getsrc(image->module, address);
+	if (line)
+		location.file = dwfl_lineinfo(line, NULL, &location.line, NULL,
+					      NULL, NULL);
+	return location;
+}

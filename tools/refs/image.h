@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An ELF file with its symbols and debug information, read on first use. */
+#ifndef REFS_IMAGE_H
+#define REFS_IMAGE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct image;
+
+/* What is unknown is NULL or 0. The strings last as long as the program. */
+struct location {
+	const char *function;
+	const char *inlined_in;
+	const char *file;
+	int line;
+};
+
+struct image *image_get(const char *path);
+const char *image_path(const struct image *image);
+bool image_header(struct image *image, GElf_Ehdr *header);
+bool image_is_stripped(struct image *image);
+bool image_next_function(struct image *image, const char *name, int *cursor,
+			 uint64_t *offset);
+struct location image_locate_call(struct image *image, uint64_t return_offset);
+
+#endif

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "output/color.h"
+#include "output/json.h"
+#include "output/table.h"
+#include "output/text.h"
+#include "refs/report.h"
+#include "snapshot/records.h"
+
+static const char *class_name(const struct group *group)
+{
+	return group->over_put ? "extra-put" : "leaked-reference";
+}
+
+static const char *verdict_name(const struct verdict *verdict)
+{
+	if (verdict->status == STATUS_INCONCLUSIVE)
+		return "inconclusive";
+	return verdict->status == STATUS_FOUND ? "findings" : "clean";
+}
+
+static const char *caller_name(const struct caller *caller)
+{
+	if (!caller->name)
+		return "[untraced]";
+	if (caller->inlined_in)
+		return scratch("%s in %s", caller->name, caller->inlined_in);
+	return caller->name;
+}
+
+/* The file's last component is enough beside the function's name. */
+static const char *short_place(const struct location *location)
+{
+	return scratch("%s:%d", basename(location->file), location->line);
+}
+
+static const char *caller_places(const struct caller *caller)
+{
+	const char *text = "";
+
+	for_each(site, caller->sites) {
+		const char *place;
+
+		if (!site->location.file)
+			continue;
+		place = scratch("%s %s ",
+				role_names[site->tally->site->probe->role],
+				short_place(&site->location));
+		/* A compiler may make several calls of one line. */
+		text = scratch("%s%s", text, strstr(text, place) ? "" : place);
+	}
+	return *text ? scratch("%.*s", (int)strlen(text) - 1, text) : NULL;
+}
+
+enum { EXPLAINS, GETS, PUTS, CALLER, WHERE };
+
+static struct cell caller_cell(const struct table *table, const void *row,
+			       size_t column)
+{
+	const struct caller *caller = row;
+
+	switch (column) {
+	case EXPLAINS:
+		return (struct cell){ .number = caller->explains };
+	case GETS:
+		return (struct cell){ .number = caller->gets };
+	case PUTS:
+		return (struct cell){ .number = caller->puts };
+	case CALLER:
+		return (struct cell){ .text = caller_name(caller) };
+	default:
+		return (struct cell){ .text = caller_places(caller) };
+	}
+}
+
+static void print_finding(const struct blame *blame)
+{
+	static const struct column columns[] = {
+		[EXPLAINS] = { "EXPLAINS", COLUMN_NUMBER },
+		[GETS] = { "GETS", COLUMN_NUMBER },
+		[PUTS] = { "PUTS", COLUMN_NUMBER },
+		[CALLER] = { "CALLER", COLUMN_TEXT },
+		[WHERE] = { "WHERE", COLUMN_TEXT },
+	};
+	const struct table table = {
+		.columns = columns,
+		.nr_columns = ARRAY_SIZE(columns),
+		.rows = blame->callers.at,
+		.nr_rows = blame->callers.count,
+		.row_size = sizeof(struct caller),
+		.cell = caller_cell,
+	};
+	const struct group *group = blame->group;
+
+	printf("%s: %s %s on %s\n", colored(COLOR_RED, class_name(group)),
+	       counted(group->references, group->over_put ? "put" : "reference"),
+	       group->over_put ? "too many" : "left",
+	       counted(group->objects, "object"));
+	printf("  made by    %s, called from %s",
+	       printable(group->origin->probe->symbol),
+	       printable(blame->creator));
+	if (blame->created_at.file)
+		printf(" (%s)", printable(short_place(&blame->created_at)));
+	printf("\n  look at    %s\n\n",
+	       blame->callers.at->name ? printable(caller_name(blame->callers.at)) : "inlined calls, or a library that holds on to it, perhaps for another leak");
+	table_print(&table, &(struct table_options){});
+	putchar('\n');
+}
+
+void report_text(const struct verdict *verdict, const struct books *books,
+		 const struct run *run)
+{
+	for_each(blame, verdict->findings)
+		print_finding(blame);
+
+	if (verdict->doubt.name)
+		printf("%s: %s\n", colored(COLOR_YELLOW, verdict_name(verdict)),
+		       verdict->doubt.text);
+	else if (verdict->findings.count)
+		printf("%s\n", counted((int64_t)verdict->findings.count, "finding"));
+	else
+		printf("%s: the references balance\n",
+		       colored(COLOR_GREEN, verdict_name(verdict)));
+
+	printf("traced: %s, %s and %s in %" PRId64 " process%s\n",
+	       counted(books->objects, "object"),
+	       counted(books->calls[ROLE_GET], "get"),
+	       counted(books->calls[ROLE_PUT], "put"), run->processes,
+	       run->processes == 1 ? "" : "es");
+	if (verdict->suppressed)
+		printf("ignored: %s\n", counted(verdict->suppressed, "finding"));
+	if (WIFSIGNALED(run->status))
+		printf("command: %s\n", strsignal(WTERMSIG(run->status)));
+	else if (WEXITSTATUS(run->status))
+		printf("command: exit status %d\n", WEXITSTATUS(run->status));
+	for_each(gap, verdict->not_covered)
+		printf("not covered: %s\n", gap->text);
+}
+
+static void put_site(struct json_object *to, const struct site *site,
+		     const struct location *location)
+{
+	json_put_text(to, "symbol", site->probe->symbol);
+	json_put_text(to, "role", role_names[site->probe->role]);
+	json_put_text(to, "binary", site->image ? image_path(site->image) : NULL);
+	json_put_number(to, "offset", site->image ? (int64_t)site->offset : ABSENT);
+	json_put_text(to, "file", location->file);
+	json_put_number(to, "line", location->file ? location->line : ABSENT);
+}
+
+static void put_caller(struct json_object *to, const struct caller *caller)
+{
+	struct json_object *sites;
+
+	json_put_text(to, "function", caller->name);
+	json_put_text(to, "inlined_in", caller->inlined_in);
+	json_put_number(to, "explains", caller->explains);
+	json_put_number(to, "gets", caller->gets);
+	json_put_number(to, "puts", caller->puts);
+	sites = json_put_array(to, "sites");
+	for_each(site, caller->sites) {
+		struct json_object *entry = json_put_object(sites, NULL);
+
+		put_site(entry, site->tally->site, &site->location);
+		json_put_number(entry, "calls", site->tally->calls);
+	}
+}
+
+static void put_finding(struct json_object *to, const struct blame *blame)
+{
+	const struct group *group = blame->group;
+	struct json_object *created, *callers;
+
+	json_put_text(to, "class", class_name(group));
+	json_put_number(to, "count", group->objects);
+	json_put_number(to, "excess",
+			group->over_put ? -group->references : group->references);
+	created = json_put_object(to, "created");
+	json_put_text(created, "function", blame->creator);
+	put_site(created, group->origin, &blame->created_at);
+	callers = json_put_array(to, "callers");
+	for_each(caller, blame->callers)
+		put_caller(json_put_object(callers, NULL), caller);
+}
+
+static void put_totals(struct json_object *to, const struct books *books,
+		       const struct run *run)
+{
+	json_put_number(to, "objects", books->objects);
+	json_put_number(to, "news", books->calls[ROLE_NEW]);
+	json_put_number(to, "gets", books->calls[ROLE_GET]);
+	json_put_number(to, "puts", books->calls[ROLE_PUT]);
+	json_put_number(to, "null_calls", books->null_calls);
+	json_put_number(to, "lost_calls", run->lost_calls);
+	json_put_number(to, "processes", run->processes);
+}
+
+static void put_command(struct json_object *to, const struct run *run)
+{
+	struct json_object *argv = json_put_array(to, "argv");
+
+	for (char **argument = run->argv; *argument; argument++)
+		json_put_text(argv, NULL, *argument);
+	if (WIFSIGNALED(run->status))
+		json_put_number(to, "signal", WTERMSIG(run->status));
+	else
+		json_put_number(to, "status", WEXITSTATUS(run->status));
+}
+
+void report_json(const struct verdict *verdict, const struct books *books,
+		 const struct run *run)
+{
+	struct json_object *report = json_new(), *list;
+
+	json_put_text(report, "verdict", verdict_name(verdict));
+	if (verdict->doubt.name) {
+		json_put_text(report, "reason", verdict->doubt.name);
+		json_put_text(report, "explanation", verdict->doubt.text);
+	}
+	list = json_put_array(report, "findings");
+	for_each(blame, verdict->findings)
+		put_finding(json_put_object(list, NULL), blame);
+	json_put_number(report, "suppressed", verdict->suppressed);
+
+	list = json_put_array(report, "not_covered");
+	for_each(gap, verdict->not_covered) {
+		struct json_object *entry = json_put_object(list, NULL);
+
+		json_put_text(entry, "name", gap->name);
+		json_put_number(entry, "count", gap->count ?: ABSENT);
+		json_put_text(entry, "text", gap->text);
+	}
+	put_totals(json_put_object(report, "traced"), books, run);
+	put_command(json_put_object(report, "command"), run);
+	json_print(report);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What to trace, as the command line and the presets state it. */
+#ifndef REFS_SPEC_H
+#define REFS_SPEC_H
+
+#include <stdbool.h>
+
+#include "output/memory.h"
+
+enum role { ROLE_NEW, ROLE_GET, ROLE_PUT, NR_ROLES };
+
+extern const char *const role_names[NR_ROLES];
+
+struct names {
+	ARRAY(const char *) list;
+};
+
+/* Where an object keeps its count. A size of 0 means that nobody said. */
+struct count_field {
+	unsigned int offset;
+	unsigned int size;
+};
+
+struct spec {
+	struct names objects;
+	struct names symbols[NR_ROLES];
+	struct names ignored;
+	struct count_field counter;
+	bool has_offset;
+	unsigned int presets;
+};
+
+const char *spec_set(struct spec *spec, const char *key, const char *value);
+void spec_add_preset(struct spec *spec, const char *name);
+void spec_override(struct spec *spec, const struct spec *options);
+
+#endif
