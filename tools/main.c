@@ -13,6 +13,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "watch", command_watch, "which part grows, and how fast" },
 	{ "refs", command_refs, "get/put balance in a user program" },
 };
 

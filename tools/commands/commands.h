@@ -7,5 +7,6 @@
  * name. It returns an enum status, and main() checks standard output.
  */
 int command_refs(int argc, char **argv);
+int command_watch(int argc, char **argv);
 
 #endif

@@ -1,0 +1,379 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <getopt.h>
+#include <math.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "commands/commands.h"
+#include "output/color.h"
+#include "output/text.h"
+#include "watch/report.h"
+
+/* Seconds. */
+#define FIRST_INTERVAL 0.2
+#define LONGEST_INTERVAL 5
+#define SHORTEST_INTERVAL 0.01
+#define REFRESH 0.5
+#define GRACE 10
+
+static const char help[] =
+	"Usage: perfaudit watch [OPTION...] [--pid PID | -- COMMAND...]\n"
+	"Say which part grows, and how fast: perf events, ring pages, descriptors,\n"
+	"mappings or anonymous memory. Watches the machine, or a process with its\n"
+	"descendants, until that ends or you interrupt. Works without the module too.\n"
+	"\n"
+	"  -p, --pid PID        watch this process\n"
+	"  -d, --duration TIME  stop after TIME, such as 5, 90s, 10min or 2h\n"
+	"  -c, --count N        stop after N samples\n"
+	"  -i, --interval TIME  between samples (200ms, rising to 5s in a long run)\n"
+	"  -w, --warmup TIME    ignore this much (a quarter of the run, at most 1min)\n"
+	"  -m, --max BUDGET     PART=+AMOUNT or PART=AMOUNT/TIME; may be repeated.\n"
+	"                       The parts are events, rings, fds, maps and anon\n"
+	"      --csv FILE       write each sample as it is taken\n"
+	"      --svg FILE       write a plot at the end\n"
+	"  -J, --json           report as JSON\n"
+	"  -q, --quiet          do not refresh the table on a terminal\n"
+	"      --color[=WHEN]   auto, always or never\n"
+	"  -h, --help           show this help\n"
+	"\n"
+	"Examples:\n"
+	"  perfaudit watch --pid \"$(pidof perf)\" --svg growth.svg\n"
+	"  perfaudit watch -d 30 --max anon=1M/s --max events=+50 -- ./agent\n"
+	"\n"
+	"Exit status: 0 within budget, 1 past a budget, 2 trouble, 3 inconclusive.";
+
+struct settings {
+	double duration, interval;
+	int64_t count;
+	const char *csv, *svg;
+	char **command;
+	bool json, quiet, text;
+};
+
+static struct watch watch = { .chosen_warmup = -1, .command_status = ABSENT };
+static sigset_t wakeups;
+static pid_t child; /* until it is reaped */
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* False if the command has ended, or a signal asks us to stop. */
+static bool sleep_until(double deadline)
+{
+	int signal, status;
+
+	do {
+		double left = fmax(deadline - now(), 0);
+		struct timespec timeout = { (time_t)left,
+					    (long)(fmod(left, 1) * 1e9) };
+
+		signal = sigtimedwait(&wakeups, NULL, &timeout);
+		if (signal < 0 && errno == EAGAIN)
+			return true;
+		if (child && waitpid(child, &status, WNOHANG) == child) {
+			child = 0;
+			watch.command_status = WIFEXITED(status) ?
+						       WEXITSTATUS(status) :
+						       128 + WTERMSIG(status);
+			return false;
+		}
+	} while (signal < 0 || signal == SIGCHLD);
+	return false;
+}
+
+static void signal_command(int signal)
+{
+	struct scope scope = { .root.pid = child };
+
+	scope_update(&scope);
+	for_each(process, scope.processes)
+		if (process->watched)
+			kill(process->pid, signal);
+	free(scope.processes.at);
+}
+
+static void end_command(void)
+{
+	if (!child)
+		return;
+	signal_command(SIGTERM);
+	sleep_until(now() + GRACE);
+	if (child) {
+		signal_command(SIGKILL);
+		waitpid(child, NULL, 0);
+		child = 0;
+	}
+	watch.command_status = ABSENT;
+}
+
+static void start_command(const struct settings *settings, const sigset_t *mask)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	int error;
+
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	posix_spawnattr_setsigmask(&attributes, mask);
+	posix_spawn_file_actions_init(&actions);
+	/* Standard output is then for a program to read. */
+	if (!settings->text)
+		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
+						 STDOUT_FILENO);
+	error = posix_spawnp(&child, *settings->command, &actions, &attributes,
+			     settings->command, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	if (error)
+		fail("cannot run %s: %s", printable(*settings->command),
+		     strerror(error));
+	atexit(end_command);
+	watch.scope.root.pid = child;
+	snprintf(watch.scope.root.comm, sizeof(watch.scope.root.comm), "%s",
+		 basename(*settings->command));
+}
+
+static void start(const struct settings *settings)
+{
+	struct sigaction hangup;
+	sigset_t blocked, before;
+
+	signal(SIGCHLD, SIG_DFL);
+	sigemptyset(&wakeups);
+	sigaddset(&wakeups, SIGCHLD);
+	sigaddset(&wakeups, SIGINT);
+	sigaddset(&wakeups, SIGTERM);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&wakeups, SIGHUP);
+	/* A closed pipe must not end us before we have ended the command. */
+	blocked = wakeups;
+	sigaddset(&blocked, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &blocked, &before);
+	if (settings->command)
+		start_command(settings, &before);
+	scope_choose_source(&watch.scope);
+}
+
+static bool is_stdout(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
+static noreturn void fail_write(const char *path)
+{
+	fail("cannot write %s: %s", printable(path), strerror(errno));
+}
+
+static FILE *open_output(const char *path, const char *mode)
+{
+	FILE *out = is_stdout(path) ? stdout : fopen(path, mode);
+
+	if (!out)
+		fail_write(path);
+	return out;
+}
+
+/* Finds a bad name before the run, and leaves an old file as it is. */
+static void try_output(const char *path)
+{
+	bool existed = path && !access(path, F_OK);
+
+	if (!path || is_stdout(path))
+		return;
+	if (existed && access(path, W_OK))
+		fail_write(path);
+	if (!existed)
+		fclose(open_output(path, "ae"));
+}
+
+/* Leaves the cursor at the top, where the command's own output belongs. */
+static void refresh(void)
+{
+	watch_judge(&watch);
+	fputs("\033[J\033[?7l", stdout);
+	watch_print_table(&watch);
+	printf("\033[?7h\033[%dA", WATCH_TABLE_LINES);
+	fflush(stdout);
+}
+
+/* However slow a sample is, the default leaves half the time to others. */
+static double interval(const struct settings *settings, double cost)
+{
+	if (settings->interval > 0)
+		return settings->interval;
+	return fmax(fmax(FIRST_INTERVAL, 2 * cost),
+		    fmin(watch.series.spacing / 0.9, LONGEST_INTERVAL));
+}
+
+static void take_samples(const struct settings *settings, FILE *csv)
+{
+	bool live = settings->text && !settings->quiet && isatty(STDOUT_FILENO) &&
+		    strcmp(getenv("TERM") ?: "dumb", "dumb");
+	double began = now(), refreshed = -REFRESH, next;
+	struct sample sample = {};
+
+	while (scope_update(&watch.scope)) {
+		scope_measure(&watch.scope, &sample);
+		if (!known(sample.value[PART_ANON]) && !watch.scope.root.pid)
+			fail("no process is visible in /proc");
+		/* Without memory it is exiting, which is no part of a trend. */
+		if (known(sample.value[PART_ANON])) {
+			series_add(&watch.series, &sample);
+			if (csv)
+				csv_print_sample(csv, &sample);
+		}
+		if (csv && fflush(csv))
+			fail_write(settings->csv);
+		if (live && sample.seconds >= refreshed + REFRESH) {
+			refreshed = sample.seconds;
+			refresh();
+		}
+		if (sample.seconds >= settings->duration ||
+		    watch.series.samples == settings->count)
+			break;
+		next = sample.seconds +
+		       interval(settings, now() - began - sample.seconds);
+		if (!sleep_until(began + fmin(next, settings->duration)))
+			goto out;
+		sample.seconds = now() - began;
+	}
+	/* If it has just ended, collect its status. */
+	if (child && !scope_process(&watch.scope, child))
+		sleep_until(now() + GRACE);
+out:
+	if (live)
+		fputs("\r\033[J", stdout);
+	fflush(stdout);
+}
+
+static bool parse_options(int argc, char **argv, struct settings *settings)
+{
+	static const struct option options[] = {
+		{ "pid", required_argument, NULL, 'p' },
+		{ "duration", required_argument, NULL, 'd' },
+		{ "count", required_argument, NULL, 'c' },
+		{ "interval", required_argument, NULL, 'i' },
+		{ "warmup", required_argument, NULL, 'w' },
+		{ "max", required_argument, NULL, 'm' },
+		{ "csv", required_argument, NULL, 'C' },
+		{ "svg", required_argument, NULL, 'S' },
+		{ "json", no_argument, NULL, 'J' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ "color", optional_argument, NULL, 'L' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+
+	for (;;) {
+		switch (getopt_long(argc, argv, "+p:d:c:i:w:m:Jqh", options,
+				    NULL)) {
+		case -1:
+			return true;
+		case 'p':
+			watch.scope.root.pid =
+				(int)parse_number("--pid", optarg, 1, INT32_MAX);
+			break;
+		case 'd':
+			settings->duration = parse_seconds("--duration", optarg);
+			break;
+		case 'c':
+			settings->count =
+				parse_number("--count", optarg, 1, INT32_MAX);
+			break;
+		case 'i':
+			settings->interval = parse_seconds("--interval", optarg);
+			if (settings->interval < SHORTEST_INTERVAL)
+				fail_usage("--interval must be at least 10ms");
+			break;
+		case 'w':
+			watch.chosen_warmup = parse_seconds("--warmup", optarg);
+			break;
+		case 'm':
+			*array_add(watch.budgets) = budget_parse(optarg);
+			break;
+		case 'C':
+			settings->csv = optarg;
+			break;
+		case 'S':
+			settings->svg = optarg;
+			break;
+		case 'J':
+			settings->json = true;
+			break;
+		case 'q':
+			settings->quiet = true;
+			break;
+		case 'L':
+			color_choose(optarg);
+			break;
+		case 'h':
+			return false;
+		default:
+			fail_option();
+		}
+	}
+}
+
+static void check_settings(struct settings *settings)
+{
+	int pid = watch.scope.root.pid;
+	int writers = settings->json + is_stdout(settings->csv) +
+		      is_stdout(settings->svg);
+
+	if (writers > 1)
+		fail_usage("only one of --json, --csv and --svg can have standard output");
+	settings->text = !writers;
+	if (pid && settings->command)
+		fail_usage("give either --pid or a command");
+	if (pid && !scope_update(&watch.scope))
+		fail("no running process has pid %d; 'ps -e' lists the valid ones, and neither a thread nor a kernel thread will do",
+		     pid);
+	try_output(settings->csv);
+	try_output(settings->svg);
+}
+
+int command_watch(int argc, char **argv)
+{
+	struct settings settings = { .duration = INFINITY, .count = -1 };
+	enum status status;
+	FILE *csv = NULL;
+
+	if (!parse_options(argc, argv, &settings)) {
+		puts(help);
+		return STATUS_CLEAN;
+	}
+	if (optind < argc)
+		settings.command = argv + optind;
+	check_settings(&settings);
+	for (int part = 0; part < NR_PARTS; part++)
+		watch.series.first.value[part] = ABSENT;
+
+	start(&settings);
+	if (settings.csv) {
+		csv = open_output(settings.csv, "we");
+		csv_print_heading(csv);
+	}
+	take_samples(&settings, csv);
+	end_command();
+
+	status = watch_judge(&watch);
+	if (settings.json)
+		watch_print_json(&watch, status);
+	else if (settings.text)
+		watch_print_report(&watch);
+	if (settings.svg)
+		watch_write_plot(&watch, settings.svg);
+	if (csv && csv != stdout && fclose(csv))
+		fail_write(settings.csv);
+	return status;
+}

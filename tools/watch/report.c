@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <math.h>
+
+#include "output/color.h"
+#include "output/json.h"
+#include "output/text.h"
+#include "watch/report.h"
+
+#define LONGEST_WARMUP 60
+
+static const char *const result_names[] = { "kept", "unknown", "exceeded" };
+
+static enum budget_result result_of(const struct watch *watch,
+				    const struct budget *budget)
+{
+	enum budget_result result =
+		budget_judge(budget, &watch->trends[budget->part]);
+
+	if (result == BUDGET_KEPT && watch->scope.records_lost &&
+	    (budget->part == PART_EVENTS || budget->part == PART_RINGS))
+		return BUDGET_UNKNOWN;
+	return result;
+}
+
+static bool too_short(const struct watch *watch)
+{
+	return watch->trends[PART_ANON].direction == TREND_UNKNOWN;
+}
+
+enum status watch_judge(struct watch *watch)
+{
+	double seconds = series_last(&watch->series)->seconds;
+	enum status status;
+
+	watch->warmup = watch->chosen_warmup >= 0 ?
+				watch->chosen_warmup :
+				fmin(seconds / 4, LONGEST_WARMUP);
+	for (int part = 0; part < NR_PARTS; part++)
+		watch->trends[part] =
+			trend_of(&watch->series, part, watch->warmup);
+
+	status = too_short(watch) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
+	for_each(budget, watch->budgets) {
+		if (result_of(watch, budget) == BUDGET_EXCEEDED)
+			return STATUS_FOUND;
+		if (result_of(watch, budget) == BUDGET_UNKNOWN)
+			status = STATUS_INCONCLUSIVE;
+	}
+	return status;
+}
+
+static const char *name_of(const struct process *process)
+{
+	return scratch("%s[%d]", printable(process->comm), process->pid);
+}
+
+const char *watch_title(const struct watch *watch)
+{
+	const struct process *root = &watch->scope.root;
+	double seconds = series_last(&watch->series)->seconds;
+
+	return scratch("%s over %s", root->pid ? name_of(root) : "this machine",
+		       human_age(llround(seconds * 1000)));
+}
+
+static bool grows(const struct watch *watch, enum part part)
+{
+	return watch->trends[part].direction == TREND_GROWING;
+}
+
+/* One direction for the kernel's parts, or for all. */
+static enum direction summary_of(const struct watch *watch, bool kernel_only)
+{
+	bool unknown = false, moves = false;
+
+	for (int part = 0; part < NR_PARTS; part++) {
+		if (kernel_only && !parts[part].kernel)
+			continue;
+		if (grows(watch, part))
+			return TREND_GROWING;
+		unknown |= watch->trends[part].direction == TREND_UNKNOWN;
+		moves |= watch->trends[part].direction != TREND_FLAT;
+	}
+	if (unknown || watch->scope.records_lost)
+		return TREND_UNKNOWN;
+	return moves ? TREND_UNEVEN : TREND_FLAT;
+}
+
+static const char *kernel_side_remark(const struct watch *watch)
+{
+	enum direction side = summary_of(watch, true);
+
+	if (side == TREND_GROWING)
+		return "";
+	if (side == TREND_UNKNOWN)
+		return "; the kernel side is not known";
+	return scratch(", while the kernel side %s%s",
+		       side == TREND_UNEVEN ? "does not grow" : "is flat",
+		       watch->scope.no_module ? " as far as /proc shows" : "");
+}
+
+static const char *growth_sentence(const struct watch *watch, enum part part)
+{
+	const struct process *grower = &watch->scope.growers[part];
+	/* Without the sign. */
+	const char *rate = part_rate(part, watch->trends[part].slope) + 1;
+	const char *where = grower->pid ? scratch(", most in %s", name_of(grower)) : "";
+
+	if (part == PART_ANON)
+		return scratch("user memory grows by %s%s%s", rate, where,
+			       kernel_side_remark(watch));
+	return scratch("%s grow by %s%s", parts[part].title, rate, where);
+}
+
+/* What to say if no part grows, else NULL. */
+static const char *calm_sentence(const struct watch *watch)
+{
+	enum direction summary = summary_of(watch, false);
+
+	if (too_short(watch))
+		return scratch("too short to judge: it takes %d samples after the warm-up; watch for longer",
+			       TREND_MIN_POINTS);
+	if (summary == TREND_GROWING)
+		return NULL;
+	if (summary == TREND_UNKNOWN)
+		return "nothing that can be seen grows";
+	return summary == TREND_UNEVEN ? "nothing grows steadily" :
+					 "nothing grows";
+}
+
+static void put_gap(struct json_object *gaps, const char *name,
+		    const char *text)
+{
+	struct json_object *gap = json_put_object(gaps, NULL);
+
+	json_put_text(gap, "name", name);
+	json_put_text(gap, "text", text);
+}
+
+static struct json_object *find_gaps(const struct scope *scope)
+{
+	struct json_object *gaps = must(json_object_new_array());
+
+	if (scope->no_module)
+		put_gap(gaps, "no_module",
+			scratch("inherited events, and events or rings with no descriptor or mapping; those take the module (%s)",
+				scope->no_module));
+	if (scope->unreadable)
+		put_gap(gaps, "unreadable",
+			scratch("the descriptors and mappings of %zu process%s; those take root",
+				scope->unreadable,
+				scope->unreadable == 1 ? "" : "es"));
+	if (scope->records_lost)
+		put_gap(gaps, "records_lost",
+			"some events and rings: the module lost records or was unloaded; see its status file");
+	return gaps;
+}
+
+void watch_print_table(const struct watch *watch)
+{
+	const struct series *series = &watch->series;
+
+	printf("%s: %s, warm-up %s\n", watch_title(watch),
+	       counted(series->samples, "sample"),
+	       human_age(llround(watch->warmup * 1000)));
+	printf("%-24s %9s %9s %9s %12s  %s\n", "PART", "START", "NOW", "PEAK",
+	       "SLOPE", "TREND");
+	for (int part = 0; part < NR_PARTS; part++) {
+		const struct trend *trend = &watch->trends[part];
+
+		printf("%-7s %-16s %9s %9s %9s %12s  %s\n", parts[part].name,
+		       parts[part].title,
+		       part_amount(part, series->first.value[part]),
+		       part_amount(part, series_last(series)->value[part]),
+		       part_amount(part, trend->peak),
+		       trend->direction ? part_rate(part, trend->slope) : "?",
+		       colored(grows(watch, part) ? COLOR_RED : COLOR_NONE,
+			       direction_names[trend->direction]));
+	}
+}
+
+static void print_budget(const struct watch *watch, const struct budget *budget)
+{
+	const struct trend *trend = &watch->trends[budget->part];
+	enum budget_result result = result_of(watch, budget);
+
+	printf("budget %s ", printable(budget->text));
+	if (result == BUDGET_UNKNOWN)
+		printf("cannot be judged: %s\n",
+		       trend->direction && !watch->scope.records_lost ?
+			       "the slope is above it but unsteady; watch for longer" :
+			       "too little was seen");
+	else
+		printf("%s: %s after the warm-up\n",
+		       colored(result ? COLOR_RED : COLOR_GREEN,
+			       result_names[result]),
+		       budget->is_rate ?
+			       part_rate(budget->part, trend->slope) :
+			       scratch("+%s",
+				       part_amount(budget->part, trend->rise)));
+}
+
+void watch_print_report(const struct watch *watch)
+{
+	struct json_object *gaps = find_gaps(&watch->scope);
+	const char *calm;
+
+	watch_print_table(watch);
+	putchar('\n');
+	calm = calm_sentence(watch);
+	if (calm)
+		puts(calm);
+	for (int part = 0; part < NR_PARTS; part++)
+		if (grows(watch, part))
+			printf("%s\n  next: %s\n", growth_sentence(watch, part),
+			       parts[part].next_step);
+	for_each(budget, watch->budgets)
+		print_budget(watch, budget);
+	if (or_zero(watch->command_status))
+		printf("the command ended with status %d\n",
+		       watch->command_status);
+	for (size_t i = 0; i < json_object_array_length(gaps); i++)
+		printf("not covered: %s\n",
+		       json_object_get_string(json_object_object_get(
+			       json_object_array_get_idx(gaps, i), "text")));
+	json_object_put(gaps);
+}
+
+static void put_real(struct json_object *to, const char *key, double number)
+{
+	json_put(to, key,
+		 must(json_object_new_double_s(number,
+					       scratch("%.9g", number))));
+}
+
+static void put_process(struct json_object *to, const char *key,
+			const struct process *process)
+{
+	if (!process || !process->pid) {
+		json_put(to, key, NULL);
+		return;
+	}
+	to = json_put_object(to, key);
+	json_put_number(to, "pid", process->pid);
+	json_put_text(to, "comm", process->comm);
+}
+
+static void put_part(struct json_object *to, const struct watch *watch,
+		     enum part part)
+{
+	const struct trend *trend = &watch->trends[part];
+	bool growing = grows(watch, part);
+
+	json_put_text(to, "unit", parts[part].bytes ? "bytes" : "count");
+	json_put_number(to, "start", watch->series.first.value[part]);
+	json_put_number(to, "now", series_last(&watch->series)->value[part]);
+	json_put_number(to, "peak", trend->peak);
+	json_put_number(to, "rise", trend->direction ? trend->rise : ABSENT);
+	if (trend->direction)
+		put_real(to, "per_second", trend->slope);
+	else
+		json_put(to, "per_second", NULL);
+	json_put_text(to, "trend", direction_names[trend->direction]);
+	put_process(to, "most_in",
+		    growing ? &watch->scope.growers[part] : NULL);
+	json_put_text(to, "next", growing ? parts[part].next_step : NULL);
+}
+
+void watch_print_json(const struct watch *watch, enum status status)
+{
+	static const char *const verdicts[] = {
+		[STATUS_CLEAN] = "within_budget",
+		[STATUS_FOUND] = "over_budget",
+		[STATUS_INCONCLUSIVE] = "inconclusive",
+	};
+	struct json_object *report = json_new(), *all;
+
+	json_put_text(report, "verdict", verdicts[status]);
+	put_process(report, "process", &watch->scope.root);
+	json_put_number(report, "command_status", watch->command_status);
+	put_real(report, "seconds", series_last(&watch->series)->seconds);
+	put_real(report, "warmup_seconds", watch->warmup);
+	json_put_number(report, "samples", watch->series.samples);
+	json_put_text(report, "kernel_side", direction_names[summary_of(watch, true)]);
+	all = json_put_object(report, "parts");
+	for (int part = 0; part < NR_PARTS; part++)
+		put_part(json_put_object(all, parts[part].name), watch, part);
+	all = json_put_array(report, "budgets");
+	for_each(budget, watch->budgets) {
+		struct json_object *entry = json_put_object(all, NULL);
+
+		json_put_text(entry, "budget", budget->text);
+		json_put_text(entry, "part", parts[budget->part].name);
+		json_put_text(entry, "result",
+			      result_names[result_of(watch, budget)]);
+	}
+	json_put(report, "not_covered", find_gaps(&watch->scope));
+	json_print(report);
+}
+
+void csv_print_heading(FILE *out)
+{
+	fputs("seconds", out);
+	for (int part = 0; part < NR_PARTS; part++)
+		fprintf(out, ",%s", parts[part].csv_name);
+	fputc('\n', out);
+}
+
+void csv_print_sample(FILE *out, const struct sample *sample)
+{
+	fprintf(out, "%.3f", sample->seconds);
+	for (int part = 0; part < NR_PARTS; part++) {
+		fputc(',', out);
+		if (known(sample->value[part]))
+			fprintf(out, "%" PRId64, sample->value[part]);
+	}
+	fputc('\n', out);
+}
