@@ -33,10 +33,10 @@ vm: ## run CMD, or a shell, in QEMU on KERNEL (a name) or KDIR (a built tree)
 		$(if $(value CMD),-- bash -c "$$GUEST_COMMAND")
 
 test: ## lint, unit tests, and guest tests on the x86-64 kernels
-	@tests/run
+	@WERROR=1 tests/run
 
 test-full: ## the same, with the slow tests and every other kernel
-	@tests/run --full
+	@WERROR=1 tests/run --full
 
 lint: ## check style and types, of FILES or of everything
 	@tests/lint/run $(FILES)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # variables come from lib.sh, kernel.sh and the caller
+# shellcheck disable=SC2034,SC2154 # variables are shared with the caller
 # Boots the kernel of use_kernel() and judges how the guest ended. It knows
 # nothing about perfaudit. The caller sets:
 #   work      a scratch directory; work/initramfs/upper is laid over the root

@@ -139,6 +139,7 @@ kernel_make()
 		      --bind "$top" "$top" "${make[@]}")
 	# Debian ships no vmlinux, from which a module's own BTF would be made.
 	[[ -f $kernel_tree/vmlinux ]] || make+=(CONFIG_DEBUG_INFO_BTF_MODULES=)
+	[[ -z ${WERROR:-} ]] || make+=(W=1 KCFLAGS=-Werror)
 	"${make[@]}" "$@"
 }
 
