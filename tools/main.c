@@ -14,6 +14,8 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "watch", command_watch, "which part grows, and how fast" },
+	{ "snapshot", command_snapshot, "save the kernel's perf state" },
+	{ "diff", command_diff, "what differs between two snapshots" },
 	{ "refs", command_refs, "get/put balance in a user program" },
 };
 

@@ -6,6 +6,8 @@
  * A command parses its own options with getopt_long(); argv[0] is its full
  * name. It returns an enum status, and main() checks standard output.
  */
+int command_snapshot(int argc, char **argv);
+int command_diff(int argc, char **argv);
 int command_refs(int argc, char **argv);
 int command_watch(int argc, char **argv);
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +15,16 @@
 #include "output/file.h"
 #include "output/message.h"
 #include "output/text.h"
+
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+
+/* The file under way. Without a temporary name it is written in place. */
+static struct {
+	const char *path;
+	char *name;
+	char temporary[PATH_MAX];
+	struct sigaction handlers[ARRAY_SIZE(fatal_signals)];
+} pending;
 
 static noreturn void give_up(const char *path, int error)
 {
@@ -30,29 +40,6 @@ static noreturn void give_up(const char *path, int error)
 		remedy = "choose a directory that you can write to";
 	fail("cannot write %s: %s; %s", printable(path), strerror(error),
 	     remedy);
-}
-
-/* Closes @fd and returns 0 or an errno. */
-static int write_all(int fd, const char *data, size_t size)
-{
-	int error = 0;
-
-	while (size && !error) {
-		ssize_t written = write(fd, data, size);
-
-		if (written >= 0) {
-			data += written;
-			size -= written;
-		} else if (errno != EINTR) {
-			error = errno;
-		}
-	}
-	/* Pipes and terminals cannot be synchronised, and need not be. */
-	if (!error && fsync(fd) && errno != EINVAL && errno != EROFS)
-		error = errno;
-	if (close(fd) && !error)
-		error = errno;
-	return error;
 }
 
 static const char *directory_of(const char *path)
@@ -93,50 +80,93 @@ static const char *final_name(const char *path)
 	give_up(path, ELOOP);
 }
 
-static int write_beside(const char *name, mode_t mode, const void *data,
-			size_t size)
+static void discard(void)
 {
-	char *temporary = xasprintf("%s.perfaudit-XXXXXX", directory_of(name));
-	int fd = mkostemp(temporary, O_CLOEXEC);
-	int error = fd < 0 ? errno : 0;
+	if (*pending.temporary)
+		unlink(pending.temporary);
+}
 
-	if (!error) {
-		/* Some file systems have no modes; the file is still good. */
-		fchmod(fd, mode);
-		error = write_all(fd, data, size);
-		if (!error && rename(temporary, name))
-			error = errno;
-		if (error)
-			unlink(temporary);
+static void discard_and_die(int number)
+{
+	discard();
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void guard_temporary(void)
+{
+	static bool registered;
+
+	if (!registered)
+		registered = !atexit(discard);
+	/* Past 'ulimit -f' a write then fails, and we can say so. */
+	signal(SIGXFSZ, SIG_IGN);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
+		sigaction(fatal_signals[i], NULL, &pending.handlers[i]);
+		if (pending.handlers[i].sa_handler == SIG_DFL)
+			signal(fatal_signals[i], discard_and_die);
 	}
-	free(temporary);
-	return error;
+}
+
+static int open_temporary(mode_t mode)
+{
+	int fd;
+
+	guard_temporary();
+	snprintf(pending.temporary, sizeof(pending.temporary),
+		 "%s.perfaudit-XXXXXX", directory_of(pending.name));
+	fd = mkostemp(pending.temporary, O_CLOEXEC);
+	if (fd < 0)
+		*pending.temporary = '\0';
+	else
+		fchmod(fd, mode); /* Some file systems have no modes. */
+	return fd;
+}
+
+FILE *file_begin(const char *path, mode_t mode)
+{
+	const char *name;
+	int fd;
+
+	if (!path || !strcmp(path, "-"))
+		return stdout;
+	if (!*path)
+		fail("the file's name is empty; give one, or - for standard output");
+	name = final_name(path);
+	pending.path = path;
+	pending.name = name ? xstrdup(name) : NULL;
+	fd = name ? open_temporary(mode) :
+		    open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+	if (fd < 0)
+		give_up(path, errno);
+	return must(fdopen(fd, "w"));
+}
+
+void file_commit(FILE *file)
+{
+	if (file == stdout)
+		return;
+	/* One more write brings back the reason of an earlier failure. */
+	if (ferror(file))
+		fputc('\n', file);
+	errno = EIO;
+	if (fflush(file) || ferror(file) ||
+	    (pending.name && fsync(fileno(file))) || fclose(file))
+		give_up(pending.path, errno);
+	if (!pending.name)
+		return;
+	if (rename(pending.temporary, pending.name))
+		give_up(pending.path, errno);
+	*pending.temporary = '\0';
+	free(pending.name);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
+		sigaction(fatal_signals[i], &pending.handlers[i], NULL);
 }
 
 void file_replace(const char *path, mode_t mode, const void *data, size_t size)
 {
-	sigset_t all, before;
-	const char *name;
-	int error;
+	FILE *file = file_begin(path, mode);
 
-	if (!path || !strcmp(path, "-")) {
-		fwrite(data, 1, size, stdout);
-		return;
-	}
-	name = final_name(path);
-	if (name) {
-		/* A signal waits until no temporary file is left. */
-		signal(SIGXFSZ, SIG_IGN);
-		sigfillset(&all);
-		sigdelset(&all, SIGXFSZ);
-		sigprocmask(SIG_BLOCK, &all, &before);
-		error = write_beside(name, mode, data, size);
-		sigprocmask(SIG_SETMASK, &before, NULL);
-	} else {
-		int fd = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
-
-		error = fd < 0 ? errno : write_all(fd, data, size);
-	}
-	if (error)
-		give_up(path, error);
+	fwrite(data, 1, size, file);
+	file_commit(file);
 }

@@ -2,15 +2,22 @@
 #ifndef PERFAUDIT_OUTPUT_FILE_H
 #define PERFAUDIT_OUTPUT_FILE_H
 
-#include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 /*
- * Replaces @path with @data all at once, or fails with STATUS_TROUBLE and
- * leaves the old file whole. The new file has exactly @mode. A symbolic link
- * is followed. NULL and "-" are standard output; a device, a pipe or an open
- * descriptor such as /dev/stdout is simply written to.
+ * What is written between these two calls replaces @path all at once. On an
+ * error they exit with STATUS_TROUBLE; then, as after any exit or fatal signal
+ * in between, the old file is whole. One file can be under way at a time.
+ *
+ * The new file has exactly @mode. A symbolic link is followed. NULL and "-"
+ * are standard output; a device, a pipe or an open descriptor such as
+ * /dev/stdout is simply written to.
  */
+FILE *file_begin(const char *path, mode_t mode);
+void file_commit(FILE *file);
+
+/* Both at once. */
 void file_replace(const char *path, mode_t mode, const void *data, size_t size);
 
 #endif

@@ -148,11 +148,9 @@ static void print_json(const struct view *view)
 	puts("\n]}");
 }
 
-static const char *cell_text(const struct view *view, const void *row,
-			     size_t column)
+static const char *cell_text(const struct view *view, enum column_type type,
+			     struct cell cell)
 {
-	enum column_type type = view->table->columns[column].type;
-	struct cell cell = view->table->cell(view->table, row, column);
 	bool raw = view->options->raw;
 
 	/* In raw output libsmartcols escapes as we do, and blanks too. */
@@ -169,11 +167,30 @@ static const char *cell_text(const struct view *view, const void *row,
 	return scratch("%" PRId64, cell.number);
 }
 
+static void draw_cells(const struct view *view, const void *row,
+		       struct libscols_line *line)
+{
+	const struct table *table = view->table;
+
+	for (size_t i = 0; i < view->columns.count; i++) {
+		struct libscols_cell *drawn = scols_line_get_cell(line, i);
+		size_t column = view->columns.at[i];
+		enum column_type type = table->columns[column].type;
+		struct cell cell = table->cell(table, row, column);
+
+		if (scols_cell_set_data(drawn, cell_text(view, type, cell)))
+			must(NULL);
+		if (cell.color && *color_code(cell.color))
+			scols_cell_set_color(drawn, color_code(cell.color));
+	}
+}
+
 static struct libscols_table *new_drawing(const struct view *view, bool first)
 {
 	struct libscols_table *drawing = must(scols_new_table());
 
 	scols_table_enable_noencoding(drawing, 1);
+	scols_table_enable_colors(drawing, 1);
 	scols_table_enable_raw(drawing, view->options->raw);
 	scols_table_enable_noheadings(drawing,
 				      view->options->noheadings || !first);
@@ -207,11 +224,7 @@ static size_t draw_part(const struct view *view, size_t next)
 			line = scols_line_get_parent(line);
 		line = must(scols_table_new_line(drawing, line));
 		levels++;
-		for (size_t i = 0; i < view->columns.count; i++)
-			if (scols_line_set_data(line, i,
-						cell_text(view, row,
-							  view->columns.at[i])))
-				must(NULL);
+		draw_cells(view, row, line);
 	}
 	scols_print_table(drawing);
 	scols_unref_table(drawing);

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "output/color.h"
+
 enum column_type {
 	COLUMN_TEXT,
 	COLUMN_NUMBER,
@@ -27,6 +29,7 @@ struct column {
 struct cell {
 	const char *text;
 	int64_t number;
+	enum color color;
 };
 
 struct table {

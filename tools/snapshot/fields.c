@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
+#include <sys/param.h>
 
 #include "output/text.h"
 #include "snapshot/fields.h"
@@ -19,6 +20,15 @@ const struct field *field_named(const struct record_kind *kind,
 		if (!strcmp(kind->fields[i].name, name))
 			return &kind->fields[i];
 	return NULL;
+}
+
+size_t record_size_max(void)
+{
+	size_t size = header_kind.size;
+
+	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
+		size = MAX(size, kind->size);
+	return roundup(size, sizeof(int64_t));
 }
 
 struct array *snapshot_array(const struct snapshot *snap,

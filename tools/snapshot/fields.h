@@ -22,7 +22,6 @@ struct record_kind {
 	size_t nr_fields;
 	size_t size;
 	size_t offset; /* of its array in struct snapshot */
-	size_t nr_keys; /* it is sorted by this many leading fields */
 };
 
 extern const struct record_kind header_kind;
@@ -33,6 +32,7 @@ const struct record_kind *record_kind_named(const char *name);
 const struct field *field_named(const struct record_kind *kind,
 				const char *name);
 
+size_t record_size_max(void);
 struct array *snapshot_array(const struct snapshot *snap,
 			     const struct record_kind *kind);
 

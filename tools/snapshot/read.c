@@ -1,101 +1,239 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <json.h>
+/* Checks that the lines make up one whole snapshot, and collects them. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "output/text.h"
-#include "snapshot/fields.h"
+#include "snapshot/batch.h"
+#include "snapshot/index.h"
 #include "snapshot/strings.h"
 
-static void fill(struct snapshot *snap, const struct record_kind *kind,
-		 void *record, struct json_object *object)
-{
-	record_clear(kind, record);
-	json_object_object_foreach(object, key, value) {
-		const struct field *field = field_named(kind, key);
-		char *text;
+#define COPY_AGAIN "copy the file again, or take a new snapshot"
+#define NOT_OURS "not a perfaudit snapshot"
+#define MAKE_ONE "'perfaudit snapshot FILE' saves one"
 
-		if (!field || !value)
-			continue;
-		if (field->type != FIELD_TEXT && field->type != FIELD_WORD) {
-			field_set_number(field, record,
-					 json_object_get_int64(value));
-			continue;
+struct reader {
+	struct snapshot *snap;
+	struct batch batch;
+	FILE *copy;
+	int64_t line_number;
+	bool ended;
+	char *error;
+};
+
+static PRINTF(2, 3) void refuse(struct reader *reader, const char *format, ...)
+{
+	const char *name = printable(reader->snap->name);
+	char message[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	if (reader->line_number)
+		name = scratch("%s:%" PRId64, name, reader->line_number);
+	reader->error = xasprintf("%s: %s", name, message);
+}
+
+static void refuse_length(struct reader *reader)
+{
+	refuse(reader,
+	       "more lines than the limit of %ld; lower the module's max_objects and take a new snapshot",
+	       MAX_LINES);
+}
+
+/* Counting is far cheaper than parsing, and needs no memory. */
+static bool is_too_long(FILE *in)
+{
+	off_t offset = ftello(in);
+	struct stat status;
+	char block[65536];
+	long lines = 0;
+	ssize_t got;
+
+	if (fstat(fileno(in), &status) || status.st_size <= MAX_LINES)
+		return false;
+	while ((got = pread(fileno(in), block, sizeof(block), offset)) > 0) {
+		const char *at = memchr(block, '\n', got);
+
+		/* What is no snapshot at all gets a better message later. */
+		if (!at)
+			return false;
+		for (; at; at = memchr(at + 1, '\n', block + got - at - 1))
+			if (++lines > MAX_LINES)
+				return true;
+		offset += got;
+	}
+	return false;
+}
+
+static void refuse_foreign(struct reader *reader, const struct line *line)
+{
+	static const struct {
+		const char *start, *advice;
+	} disguises[] = {
+		{ "\xff\xfe", "UTF-16 text; convert it with iconv -f UTF-16" },
+		{ "\xfe\xff", "UTF-16 text; convert it with iconv -f UTF-16" },
+		{ "\x1f\x8b", "compressed; unpack it with gunzip" },
+		{ "\3757zXZ", "compressed; unpack it with unxz" },
+		{ "\x28\xb5\x2f\xfd", "compressed; unpack it with unzstd" },
+		{ "PERFILE2", NOT_OURS " but a recording of perf's; " MAKE_ONE },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(disguises); i++) {
+		if (!strncmp(line->text, disguises[i].start,
+			     strlen(disguises[i].start))) {
+			refuse(reader, "%s", disguises[i].advice);
+			return;
 		}
-		text = xstrdup(json_object_get_string(value));
-		unescape(text);
-		if (field->type == FIELD_TEXT)
-			field_set_text(field, record,
-				       strings_intern(snap->strings, text));
-		for (int i = 0; field->words && field->words[i]; i++)
-			if (!strcmp(field->words[i], text))
-				field_set_number(field, record, i);
-		free(text);
 	}
+	if (!strcmp(line->text, "{"))
+		refuse(reader,
+		       "indented JSON, but a snapshot has one record a line; 'jq -c .' restores that");
+	else
+		refuse(reader, NOT_OURS " (%s); " MAKE_ONE,
+		       line->problem ?: "it does not begin with a header");
 }
 
-static int compare_records(const void *a, const void *b, void *kind)
+static void take_header(struct reader *reader, const struct line *line)
 {
-	return record_compare(kind, ((struct record_kind *)kind)->nr_keys, a,
-			      b);
+	const struct header *header = line->record;
+
+	if (line->kind != &header_kind || !known(header->format))
+		refuse_foreign(reader, line);
+	else if (header->format != SNAPSHOT_FORMAT)
+		refuse(reader,
+		       "format %" PRId64
+		       " from module version %.40s is %s than these tools (version %s, format %d); upgrade %s",
+		       header->format, printable(header->version),
+		       header->format > SNAPSHOT_FORMAT ? "newer" : "older",
+		       PERFAUDIT_VERSION, SNAPSHOT_FORMAT,
+		       header->format > SNAPSHOT_FORMAT ?
+			       "the tools" :
+			       "the module, reload it and take a new snapshot");
+	else if (line->problem)
+		refuse(reader, "%s; " COPY_AGAIN, line->problem);
+	else if (header->page_size < 1024 || header->page_size > 1 << 30)
+		refuse(reader,
+		       "the header has no valid \"page_size\"; " COPY_AGAIN);
+	else
+		reader->snap->header = *header;
 }
 
-static void link_records(struct snapshot *snap)
+static void take_end(struct reader *reader, const struct line *line)
 {
-	for (const struct record_kind *kind = record_kinds; kind->name;
-	     kind++) {
-		struct array *array = snapshot_array(snap, kind);
+	int64_t seen = reader->snap->nr_records;
 
-		if (array->count)
-			qsort_r(array->at, array->count, kind->size,
-				compare_records, (void *)kind);
-	}
-	for_each(holder, snap->holders) {
-		struct event *event =
-			(void *)snapshot_event(snap, holder->event);
+	reader->ended = true;
+	if (line->count != seen)
+		refuse(reader,
+		       "the end counts %" PRId64 " records but %" PRId64
+		       " precede it, so lines were %s; " COPY_AGAIN,
+		       line->count, seen,
+		       seen < line->count ? "lost" : "added");
+}
 
-		if (event && !event->nr_holders++)
-			event->holders = holder;
-	}
-	for_each(event, snap->events) {
-		struct event *parent =
-			(void *)snapshot_event(snap, event->parent);
+static bool is_cut_off(const struct reader *reader, const struct line *line)
+{
+	const struct batch *batch = &reader->batch;
 
-		if (parent)
-			parent->nr_children++;
+	return line->type == LINE_BAD && batch->unfinished &&
+	       line == &batch->lines.at[batch->lines.count - 1] &&
+	       *line->text == '{' && line->text[line->length - 1] != '}' &&
+	       (reader->snap->nr_records ||
+		strstr(line->text, "\"record\":\"header\""));
+}
+
+static void take_line(struct reader *reader, const struct line *line)
+{
+	struct snapshot *snap = reader->snap;
+
+	if (snap->nr_records && line->kind == &header_kind)
+		refuse(reader,
+		       "a second snapshot begins here; keep each in a file of its own");
+	else if (reader->ended)
+		refuse(reader, "text after the snapshot's end; remove it");
+	else if (is_cut_off(reader, line))
+		refuse(reader, "truncated within a record; " COPY_AGAIN);
+	else if (!snap->nr_records)
+		take_header(reader, line);
+	else if (line->type == LINE_BAD)
+		refuse(reader, "%s; " COPY_AGAIN, line->problem);
+	else if (line->type == LINE_END)
+		take_end(reader, line);
+	else if (line->type == LINE_RECORD)
+		memcpy(array_grow(snapshot_array(snap, line->kind),
+				  line->kind->size),
+		       line->record, line->kind->size);
+
+	if (reader->error || reader->ended)
+		return;
+	snap->nr_records++;
+	if (reader->copy) {
+		fwrite(line->text, 1, line->length, reader->copy);
+		fputc('\n', reader->copy);
 	}
 }
 
-struct snapshot *snapshot_read(FILE *in, const char *name, char **error)
+static const char *read_remedy(int error)
+{
+	if (error == EISDIR)
+		return "name a snapshot in it";
+	if (error == ENOMEM)
+		return "free some memory and try again";
+	return "look for the reason in dmesg, and try again";
+}
+
+static void take_lines(struct reader *reader)
+{
+	struct batch *batch = &reader->batch;
+
+	while (batch_next(batch)) {
+		for_each(line, batch->lines) {
+			if (++reader->line_number > MAX_LINES)
+				refuse_length(reader);
+			else if (line->type != LINE_IGNORED)
+				take_line(reader, line);
+			if (reader->error)
+				return;
+		}
+	}
+	if (batch->error)
+		refuse(reader, "cannot read: %s; %s", strerror(batch->error),
+		       read_remedy(batch->error));
+	else if (!reader->snap->nr_records)
+		refuse(reader, "empty, so " NOT_OURS "; " MAKE_ONE);
+	else if (!reader->ended)
+		refuse(reader,
+		       "truncated: the end record is missing; " COPY_AGAIN);
+}
+
+struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
+			       char **error)
 {
 	struct snapshot *snap = xcalloc(1, sizeof(*snap));
-	bool ended = false;
-	char *line = NULL;
-	size_t size = 0;
+	struct reader reader = { .snap = snap, .copy = copy };
 
 	snap->name = xstrdup(name);
 	snap->strings = strings_new();
-	while (getline(&line, &size, in) > 0) {
-		struct json_object *object = json_tokener_parse(line);
-		const char *record = json_object_get_string(json_object_object_get(object, "record")) ?: "";
-		const struct record_kind *kind = record_kind_named(record);
-
-		if (kind)
-			fill(snap, kind,
-			     array_grow(snapshot_array(snap, kind), kind->size),
-			     object);
-		else if (!strcmp(record, "header"))
-			fill(snap, &header_kind, &snap->header, object);
-		ended = !strcmp(record, "end");
-		json_object_put(object);
+	if (is_too_long(in)) {
+		refuse_length(&reader);
+	} else {
+		batch_open(&reader.batch, in, snap->strings);
+		take_lines(&reader);
+		batch_close(&reader.batch);
 	}
-	free(line);
-	if (!ended) {
-		*error = xasprintf("%s: truncated snapshot", printable(name));
+	*error = reader.error;
+	if (reader.error) {
 		snapshot_free(snap);
 		return NULL;
 	}
-	link_records(snap);
+	snapshot_index(snap);
 	return snap;
 }
 

@@ -14,6 +14,7 @@
 struct snapshot {
 	char *name; /* the file, for messages */
 	bool live;
+	int64_t nr_records; /* before the end, of unknown kinds too */
 	struct header header;
 	ARRAY(struct feature) features; /* name */
 	ARRAY(struct loss) losses; /* name */
@@ -44,8 +45,15 @@ struct snapshot *snapshot_try_load(const char *path);
 /* Opens @path as above, or says why it cannot and returns NULL. */
 FILE *snapshot_open(const char *path);
 
+/*
+ * Reads and closes what snapshot_open() returned, or says why it cannot. Each
+ * record but the end is also written to @copy, unless that is NULL.
+ */
+struct snapshot *snapshot_consume(FILE *in, const char *path, FILE *copy);
+
 /* Returns NULL with a message in @error, which the caller frees. */
-struct snapshot *snapshot_read(FILE *in, const char *name, char **error);
+struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
+			       char **error);
 void snapshot_free(struct snapshot *snap);
 
 /* Lookups return NULL if there is no such record, and for ABSENT. */

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* A pool that keeps one copy of each text. */
+/* A pool that keeps one copy of each text. Threads may share it. */
 struct strings *strings_new(void);
 const char *strings_intern(struct strings *pool, const char *text);
 void strings_free(struct strings *pool);

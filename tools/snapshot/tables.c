@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One table per kind of record. The fields that order it come first. */
+/* One table per kind of record. Records are sorted by its fields in turn. */
 #include "snapshot/fields.h"
 
 /* clang-format off */
@@ -352,29 +352,29 @@ static const struct field borrowed_fields[] = {
 
 #undef RECORD
 
-#define KIND(kind, array, nr_keys) {					\
+#define KIND(kind, array) {					\
 	#kind, kind##_fields, ARRAY_SIZE(kind##_fields), sizeof(struct kind), \
-	offsetof(struct snapshot, array), nr_keys			\
+	offsetof(struct snapshot, array)				\
 }
 
-const struct record_kind header_kind = KIND(header, header, 0);
+const struct record_kind header_kind = KIND(header, header);
 
 const struct record_kind record_kinds[] = {
-	KIND(event, events, 1),
-	KIND(holder, holders, 9),
-	KIND(context, contexts, 1),
-	KIND(pmu_context, pmu_contexts, 2),
-	KIND(task, tasks, 2),
-	KIND(buffer, buffers, 1),
-	KIND(stack, stacks, 1),
-	KIND(bpf_reference, bpf_references, 5),
-	KIND(user, users, 1),
-	KIND(operation, operations, 1),
-	KIND(counter, counters, 1),
-	KIND(slots, slots, 1),
-	KIND(borrowed, borrowed, 3),
-	KIND(feature, features, 1),
-	KIND(loss, losses, 1),
+	KIND(event, events),
+	KIND(holder, holders),
+	KIND(context, contexts),
+	KIND(pmu_context, pmu_contexts),
+	KIND(task, tasks),
+	KIND(buffer, buffers),
+	KIND(stack, stacks),
+	KIND(bpf_reference, bpf_references),
+	KIND(user, users),
+	KIND(operation, operations),
+	KIND(counter, counters),
+	KIND(slots, slots),
+	KIND(borrowed, borrowed),
+	KIND(feature, features),
+	KIND(loss, losses),
 	{ 0 }
 };
 

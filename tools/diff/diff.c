@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Merges two digests and groups what differs. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "diff/diff.h"
+#include "output/text.h"
+
+struct merge {
+	struct diff *diff;
+	void *tree; /* of all groups, by label */
+};
+
+static int compare_group_labels(const void *a, const void *b)
+{
+	return compare_labels(a, b);
+}
+
+static struct group *group_for(struct merge *merge, const struct item *item)
+{
+	struct label label = item->profile->label;
+	struct group **node, *group;
+
+	/* Two kernels may charge counters of different names. */
+	if (merge->diff->by_totals && label.object == OBJECT_USER)
+		label.kind = NULL;
+	node = tfind(&label, &merge->tree, compare_group_labels);
+	if (node)
+		return *node;
+	group = xcalloc(1, sizeof(*group));
+	group->label = label;
+	must(tsearch(group, &merge->tree, compare_group_labels));
+	*array_add(merge->diff->groups) = group;
+	return group;
+}
+
+static void note_change(struct drift *drift, int64_t from, int64_t to)
+{
+	if (drift->changed++ &&
+	    (drift->each[OLD] != from || drift->each[NEW] != to))
+		drift->mixed = true;
+	drift->each[OLD] = from;
+	drift->each[NEW] = to;
+}
+
+static void add_totals(struct group *group, enum side side,
+		       const struct item *item)
+{
+	group->count[side]++;
+	for (int i = 0; i < MAX_VALUES; i++)
+		group->drifts[i].total[side] +=
+			or_zero(item->profile->values[i]);
+}
+
+/* Returns whether the pair differs. */
+static bool add_pair(struct group *group, const struct pair *pair)
+{
+	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
+	bool first = !group->appeared && !group->vanished && !group->changed;
+	bool changed = false;
+
+	if (old)
+		add_totals(group, OLD, old);
+	if (new)
+		add_totals(group, NEW, new);
+	for (int i = 0; old && new && i < MAX_VALUES; i++) {
+		int64_t from = old->profile->values[i];
+		int64_t to = new->profile->values[i];
+
+		if (from != to) {
+			note_change(&group->drifts[i], from, to);
+			changed = true;
+		}
+	}
+	if (old && new && !changed)
+		return false;
+	group->appeared += !old;
+	group->vanished += !new;
+	group->changed += changed;
+	group->pid = first || group->pid == pair_item(pair)->pid ?
+			     pair_item(pair)->pid :
+			     ABSENT;
+	return true;
+}
+
+struct group pair_group(const struct pair *pair)
+{
+	struct group group = { pair_item(pair)->profile->label };
+
+	add_pair(&group, pair);
+	return group;
+}
+
+static void find_negatives(struct diff *diff, const struct pair *pair)
+{
+	const struct profile *profile = pair->items[NEW]->profile;
+	const struct value_info *values =
+		object_infos[profile->label.object].values;
+
+	for (int i = 0; values[i].name; i++)
+		if (values[i].type == VALUE_BALANCE && profile->values[i] < 0)
+			*array_add(diff->negatives) =
+				(struct negative){ *pair, i };
+}
+
+static void take_pair(struct merge *merge, const struct item *old,
+		      const struct item *new)
+{
+	const struct pair pair = { { old, new } };
+	struct diff *diff = merge->diff;
+
+	if (!(old && old->involved) && !(new && new->involved))
+		return;
+	if (!(old && old->selected) && !(new && new->selected))
+		return;
+	if (add_pair(group_for(merge, pair_item(&pair)), &pair) &&
+	    !diff->by_totals)
+		*array_add(diff->pairs) = pair;
+	if (new)
+		find_negatives(diff, &pair);
+}
+
+static void merge_items(struct merge *merge, enum object object)
+{
+	const struct diff *diff = merge->diff;
+	const struct item *old = diff->digests[OLD]->items[object].at;
+	const struct item *new = diff->digests[NEW]->items[object].at;
+	size_t nr_old = diff->digests[OLD]->items[object].count;
+	size_t nr_new = diff->digests[NEW]->items[object].count;
+
+	for (size_t i = 0, j = 0; i < nr_old || j < nr_new;) {
+		int order;
+
+		if (i == nr_old)
+			order = 1;
+		else if (j == nr_new || diff->by_totals)
+			order = -1;
+		else
+			order = compare_items(&old[i], &new[j]);
+		take_pair(merge, order <= 0 ? &old[i] : NULL,
+			  order >= 0 ? &new[j] : NULL);
+		i += order <= 0;
+		j += order >= 0;
+	}
+}
+
+bool total_differs(const struct diff *diff, const struct group *group,
+		   int value)
+{
+	enum value_type type =
+		object_infos[group->label.object].values[value].type;
+	const struct drift *drift = &group->drifts[value];
+
+	if (type == VALUE_NAME || drift->total[OLD] == drift->total[NEW])
+		return false;
+	/* More objects have more references; that is no news. */
+	return type != VALUE_COUNT ||
+	       (diff->by_totals && group->count[OLD] == group->count[NEW]);
+}
+
+static bool differs(const struct diff *diff, const struct group *group)
+{
+	if (!diff->by_totals)
+		return group->appeared || group->vanished || group->changed;
+	for (int i = 0; i < MAX_VALUES; i++)
+		if (total_differs(diff, group, i))
+			return true;
+	return group->count[OLD] != group->count[NEW];
+}
+
+/* Within a kind of object, what grew or shrank most comes first. */
+static int compare_groups(const void *left, const void *right)
+{
+	const struct group *a = *(struct group *const *)left;
+	const struct group *b = *(struct group *const *)right;
+	int order = compare_numbers(a->label.object, b->label.object);
+
+	order = order ?: compare_numbers(llabs(b->count[NEW] - b->count[OLD]),
+					 llabs(a->count[NEW] - a->count[OLD]));
+	return order ?: compare_labels(&a->label, &b->label);
+}
+
+static void keep_node(void *group)
+{
+}
+
+void diff_make(struct diff *diff, const struct digest *old,
+	       const struct digest *new)
+{
+	struct merge merge = { diff };
+	size_t kept = 0;
+
+	*diff = (struct diff){
+		.digests = { old, new },
+		.by_totals = !snapshot_same_load(&old->header, &new->header),
+	};
+	for (int object = 0; object < NR_OBJECTS; object++)
+		merge_items(&merge, object);
+	tdestroy(merge.tree, keep_node);
+
+	for_each(group, diff->groups) {
+		if (differs(diff, *group))
+			diff->groups.at[kept++] = *group;
+		else
+			free(*group);
+	}
+	diff->groups.count = kept;
+	array_sort(diff->groups, compare_groups);
+}
+
+void diff_free(struct diff *diff)
+{
+	for_each(group, diff->groups)
+		free(*group);
+	free(diff->groups.at);
+	free(diff->pairs.at);
+	free(diff->negatives.at);
+}
