@@ -6,7 +6,7 @@
 #   work      a scratch directory; work/initramfs/upper is laid over the root
 #   root      the host directory that is the guest's root
 #   binds     host directories to show at their own path in that root
-#   out, cpus, memory, timeout, append, icount, tolerate: see "run --help"
+# and a variable for each option of "run --help".
 
 readonly KERNEL_COMPLAINT='WARNING:|BUG:|BUG at|Oops|UBSAN:|Kernel panic|'\
 'general protection|INFO: (task .* blocked|trying to register|rcu.*stall)|'\
@@ -35,7 +35,7 @@ stage_boot_modules()
 			-C /dev/null -qD "$name" || :
 	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 	while read -r file; do
-		cp "$file" "$work/initramfs/modules/$((n++)).ko"
+		zstd -dcf <"$file" >"$work/initramfs/modules/$((n++)).ko"
 	done
 }
 
@@ -64,6 +64,9 @@ make_initramfs()
 	cp "$busybox" "$dir/bin"
 	cp "$vm_dir/init" "$dir"
 	stage_boot_modules
+	# A root with this kernel installed is to be seen as it is.
+	[[ -z $bare || ! -f $root/lib/modules/$kernel_release/modules.dep ]] ||
+		rm -r "$dir/upper/usr/lib"
 	write_job "$@" >"$dir/upper/run/job"
 	echo "root=${root@Q} out=${out@Q} interactive=$interactive" \
 		>"$dir/settings"

@@ -51,7 +51,7 @@ fetch_kernel()
 	rm -rf "$dir/.apt"
 
 	headers=$(dirname "$dir"/usr/src/*/Module.symvers)
-	sed -i "s| /usr/src/| $dir/usr/src/|" "$headers/Makefile"
+	sed -Ei "s|([ =])/usr/src/|\1$dir/usr/src/|" "$headers/Makefile"
 	ln -s "$headers" "$dir/build"
 	ln -s "$(find "$dir" -name 'vmlinuz*' \
 		-type f -print -quit)" "$dir/image"
@@ -95,9 +95,28 @@ use_kernel_tree()
 	*)       die "$1 is for none of x86-64, arm64 and s390x" ;;
 	esac
 	kernel_image=$kernel_tree/arch/$boot
-	[[ -f $1/modules.order ]] || return 0
-	mapfile -t kernel_modules < <(sed -E "s|\.k?o$|.ko|; s|^|$kernel_tree/|" \
-		"$1/modules.order")
+	if [[ -f $1/modules.order ]]; then
+		mapfile -t kernel_modules < <(sed -E \
+			"s|\.k?o$|.ko|; s|^|$kernel_tree/|" "$1/modules.order")
+	elif [[ ! -f $kernel_image && $kernel_tree == */usr/src/* ]]; then
+		use_installed_kernel "${kernel_tree%/usr/src/*}"
+	fi
+}
+
+# use_installed_kernel ROOT: a distribution's headers, beside its kernel.
+use_installed_kernel()
+{
+	local release
+
+	release=$(tree_release)
+	kernel_image=$1/boot/vmlinuz-$release
+	mapfile -t kernel_modules < <(find "$1/lib/modules/$release/" \
+		-regextype egrep -regex ".*/$GUEST_MODULES.*\.ko(\.xz|\.zst)?")
+}
+
+tree_release()
+{
+	cut -d'"' -f2 "$kernel_tree/include/generated/utsrelease.h"
 }
 
 # use_kernel NAME|TREE: sets the kernel_* variables.
@@ -111,13 +130,13 @@ use_kernel()
 		use_kernel_tree "$1"
 		kernel_name=tree-$(cksum <<<"$kernel_tree" | cut -d' ' -f1)
 	elif [[ $suite == - ]]; then
-		tree=$("$top/$source") || die "$source failed"
+		# shellcheck disable=SC2086 # a script and its arguments
+		tree=$(cd "$top" && $source) || die "$source failed"
 		use_kernel_tree "$tree"
 	else
 		use_debian_kernel "$suite" "$source"
 	fi
-	kernel_release=$(cut -d'"' -f2 \
-		"$kernel_tree/include/generated/utsrelease.h")
+	kernel_release=$(tree_release)
 	case $kernel_arch in
 	arm64) kernel_cross=aarch64-linux-gnu- kernel_srcarch=arm64 ;;
 	s390x) kernel_cross=s390x-linux-gnu- kernel_srcarch=s390 ;;
