@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The diff as JSON. Its arrays can be huge, so they go out row by row. */
-#include <string.h>
-
 #include "diff/diff.h"
 #include "output/json.h"
 
@@ -121,7 +119,7 @@ static struct json_object *negative_json(const struct diff *diff, size_t index)
 static void print_rows(const struct diff *diff, const char *key, size_t count,
 		       struct json_object *(*make)(const struct diff *, size_t))
 {
-	printf(",\n\"%s\":[", key);
+	printf("\"%s\":[", key);
 	for (size_t i = 0; i < count; i++) {
 		struct json_object *row = make(diff, i);
 
@@ -145,20 +143,21 @@ static void put_source(struct json_object *to, const struct digest *digest)
 void diff_print_json(const struct diff *diff, bool detail)
 {
 	struct json_object *head = json_new();
-	const char *text;
 
 	json_put_flag(head, "different", diff->groups.count);
 	json_put_text(head, "compared_by", diff->by_totals ? "totals" : "id");
 	for (int side = OLD; side <= NEW; side++)
 		put_source(json_put_object(head, side_names[side]),
 			   diff->digests[side]);
-	text = json_line(head);
-	fwrite(text, 1, strlen(text) - 1, stdout); /* The object stays open. */
+	json_print_open(head);
 	json_object_put(head);
 
 	print_rows(diff, "negative", diff->negatives.count, negative_json);
+	puts(",");
 	print_rows(diff, "groups", diff->groups.count, group_json);
-	if (detail)
+	if (detail) {
+		puts(",");
 		print_rows(diff, "objects", diff->pairs.count, pair_json);
+	}
 	puts("}");
 }

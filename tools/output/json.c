@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
+#include <string.h>
 
 #include "output/json.h"
 #include "output/text.h"
@@ -55,6 +56,14 @@ static const char *render(struct json_object *object, int style)
 const char *json_line(struct json_object *object)
 {
 	return render(object, JSON_C_TO_STRING_PLAIN);
+}
+
+void json_print_open(struct json_object *members)
+{
+	const char *text = members ? json_line(members) : "{}";
+	int length = (int)strlen(text) - 1;
+
+	printf("%.*s%s", length, text, length > 1 ? ",\n" : "");
 }
 
 void json_print(struct json_object *object)

@@ -27,6 +27,9 @@ void json_put_flag(struct json_object *to, const char *key, bool flag);
 /* @object on one line; the text lasts as long as the object. */
 const char *json_line(struct json_object *object);
 
+/* Begins an object too large to build: prints "{", @members if any, and ",". */
+void json_print_open(struct json_object *members);
+
 /* Prints @object, indented, to standard output and frees it. */
 void json_print(struct json_object *object);
 

@@ -27,7 +27,7 @@ struct view {
 	ARRAY(struct sorted_row) rows;
 };
 
-static size_t column_named(const struct table *table, const char *name)
+size_t table_column(const struct table *table, const char *name)
 {
 	const char *valid = "";
 
@@ -51,7 +51,7 @@ static void choose_columns(struct view *view, const char *list)
 	}
 	names = xstrdup(list);
 	for (rest = names; rest;) {
-		size_t column = column_named(view->table, strsep(&rest, ","));
+		size_t column = table_column(view->table, strsep(&rest, ","));
 
 		*array_add(view->columns) = column;
 	}
@@ -71,7 +71,7 @@ static void sort_rows(struct view *view, const char *by)
 {
 	const struct table *table = view->table;
 	int direction = *by == '-' ? -1 : 1;
-	size_t column = column_named(table, by + (*by == '-'));
+	size_t column = table_column(table, by + (*by == '-'));
 
 	if (table->depth || !view->rows.count)
 		return;
@@ -137,7 +137,8 @@ static struct json_object *row_object(const struct view *view, const void *row)
 
 static void print_json(const struct view *view)
 {
-	printf("{\"%s\":[", view->table->name);
+	json_print_open(view->options->members);
+	printf("\"%s\":[", view->table->name);
 	for_each(row, view->rows) {
 		struct json_object *object = row_object(view, row->row);
 

@@ -53,10 +53,13 @@ struct table_options {
 	const char *output; /* -o LIST; a leading + adds to the defaults */
 	const char *sort; /* a column; a leading - reverses. Not for trees */
 	size_t limit; /* rows to print at most */
+	struct json_object *members; /* printed before the rows in JSON */
 	bool json, noheadings, raw, bytes;
 };
 
 /* An unknown column is a usage error that lists the valid ones. */
+size_t table_column(const struct table *table, const char *name);
+
 void table_print(const struct table *table,
 		 const struct table_options *options);
 
