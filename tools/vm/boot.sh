@@ -8,6 +8,7 @@
 #   binds     host directories to show at their own path in that root
 # and a variable for each option of "run --help".
 
+readonly BOOT_SECONDS=300
 readonly KERNEL_COMPLAINT='WARNING:|BUG:|BUG at|Oops|UBSAN:|Kernel panic|'\
 'general protection|INFO: (task .* blocked|trying to register|rcu.*stall)|'\
 'rcu: INFO:|list_(add|del) corruption'
@@ -35,7 +36,8 @@ stage_boot_modules()
 			-C /dev/null -qD "$name" || :
 	done | awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 	while read -r file; do
-		zstd -dcf <"$file" >"$work/initramfs/modules/$((n++)).ko"
+		zstd -dcf <"$file" >"$work/initramfs/modules/$n.ko"
+		((++n))
 	done
 }
 
@@ -126,19 +128,30 @@ qemu_command()
 	[[ -z $out ]] || add_share out "$out" multidevs=remap
 }
 
-# Runs QEMU, relaying the job's output as it comes. Returns timeout's status.
+# Fails if QEMU outlasts the time to boot, or then the time for the job.
+await_qemu()
+{
+	local deadline=$((SECONDS + BOOT_SECONDS))
+
+	while [[ ! -e $work/control/started ]] && kill -0 "$1" 2>/dev/null; do
+		((SECONDS < deadline)) || return 1
+		sleep 0.2
+	done
+	timeout --foreground "$timeout" tail -s 0.1 -f --pid="$1" /dev/null
+}
+
+# Runs QEMU, relaying the job's output as it comes. Fails if it had to stop it.
 run_batch()
 {
-	local status=0 relay=(tail -s 0.1 -n +1 -f)
+	local pid status=0 relay=(tail -s 0.1 -n +1 -f)
 
 	touch "$work"/control/{stdout,stderr}
-	timeout --foreground -k 5 "$timeout" "${qemu[@]}" \
-		-serial "file:$work/console" </dev/null 2>"$work/qemu.log" &
-	qemu_pid=$!
-	"${relay[@]}" --pid="$qemu_pid" "$work/control/stdout" &
-	"${relay[@]}" --pid="$qemu_pid" "$work/control/stderr" >&2 &
-	wait "$qemu_pid" || status=$?
-	qemu_pid=
+	setpriv --pdeathsig KILL "${qemu[@]}" -serial "file:$work/console" \
+		</dev/null 2>"$work/qemu.log" &
+	pid=$!
+	"${relay[@]}" --pid="$pid" "$work/control/stdout" &
+	"${relay[@]}" --pid="$pid" "$work/control/stderr" >&2 &
+	await_qemu "$pid" || { status=1; kill "$pid"; }
 	wait
 	return "$status"
 }
@@ -162,7 +175,7 @@ fail()
 # boot [COMMAND...]: exits with the command's status, or with one of EXIT_*.
 boot()
 {
-	local qemu ended=0 complaints
+	local qemu hung='' complaints
 
 	[[ -f $kernel_image ]] || die "$kernel_image is missing; build the kernel"
 	mkdir "$work/control"
@@ -171,9 +184,9 @@ boot()
 	qemu_command
 	qemu_ran=yes
 	if (($#)); then
-		run_batch || ended=$?
+		run_batch || hung=yes
 	else
-		run_interactive || ended=$?
+		run_interactive || :
 	fi
 	[[ -z $out ]] || cp "$work/console" "$out/console.log"
 
@@ -183,8 +196,7 @@ boot()
 		grep -avE "${tolerate:-^$}" | tr -d '\r') || :
 	[[ -z $complaints ]] ||
 		fail "$EXIT_BROKE" "complained: ${complaints%%$'\n'*}"
-	((ended != 124 && ended != 137)) ||
-		fail "$EXIT_HUNG" "hung: no result after $timeout s"
+	[[ -z $hung ]] || fail "$EXIT_HUNG" "hung: no result after $timeout s"
 	[[ -s $work/control/status ]] ||
 		fail "$EXIT_BROKE" "died before the command ended"
 	exit "$(<"$work/control/status")"
