@@ -8,8 +8,12 @@ KERNEL ?= 6.12
 
 kdir = $(or $(KDIR),/lib/modules/$(KERNELRELEASE)/build)
 tools = $(MAKE) -C tools O=$(CURDIR)/build/tools PREFIX=$(PREFIX)
+dkms_source = $(DESTDIR)/usr/src/perfaudit-$(VERSION)
+# A staged install only copies files.
+dkms = $(if $(DESTDIR),:,packaging/dkms)
 
-.PHONY: all module tools install-tools vm test test-full lint format clean help
+.PHONY: all module tools install install-tools install-source uninstall \
+	demo vm test test-full lint format dist deb rpm clean help
 
 all: module tools
 
@@ -24,6 +28,32 @@ tools: ## build the commands into build/tools/
 
 install-tools: ## install the commands under DESTDIR and PREFIX
 	+$(tools) install
+
+install-source: ## install the module's source for DKMS under DESTDIR
+	install -d '$(dkms_source)'
+	bash -c '. tools/vm/lib.sh && source_files Kbuild VERSION module' | \
+		tar -c -T - --mode go-w,a+rX | \
+		(umask 022 && tar -x --no-same-owner -C '$(dkms_source)')
+	sed 's/^PACKAGE_VERSION=.*/PACKAGE_VERSION="$(VERSION)"/' dkms.conf | \
+		install -m 644 /dev/stdin '$(dkms_source)/dkms.conf'
+
+install: ## install the commands, and the module through DKMS
+	@$(dkms) check
+	$(MAKE) install-tools
+	@$(dkms) remove
+	$(MAKE) install-source
+	@$(dkms) install $(VERSION)
+
+uninstall: ## undo install
+	@$(dkms) remove
+	$(if $(DESTDIR),rm -rf '$(dkms_source)')
+	+$(tools) uninstall
+
+dist deb rpm: ## leave the tarball or the packages in dist/
+	@packaging/build $@
+
+demo: ## show perfaudit at work in QEMU
+	@tools/vm/run --kernel '$(or $(KDIR),$(KERNEL))' --fixtures -- tools/demo
 
 # CMD reaches the guest as typed: neither make nor a shell here expands it.
 unexport CMD

@@ -178,10 +178,8 @@ build_modules()
 	mkdir -p "$dir"
 	echo "$stamp" >"$dir/.kernel"
 	find "$dir" -xtype l -delete
-	(cd "$source" && find "${files[@]}" -type f ! -name '.*' \
-		! -name '*.o' ! -name '*.ko' ! -name '*.mod*') |
-	while read -r file; do
-		[[ -L $dir/$file ]] && continue
+	(cd "$source" && source_files "${files[@]}") | while read -r file; do
+		[[ $dir/$file -ef $source/$file ]] && continue
 		mkdir -p "$(dirname "$dir/$file")"
 		ln -sf "$source/$file" "$dir/$file"
 	done

@@ -71,3 +71,14 @@ need()
 {
 	"$vm_dir/install-packages" "$@" >&2 || exit "$EXIT_NOT_RUN"
 }
+
+# source_files [PATH...]: the project's files below the current directory,
+# without what a build leaves. It needs no git, since a tarball has none.
+source_files()
+{
+	find "${@:-.}" \( -path ./build -o -path ./dist -o -name .git -o \
+		-name .compat -o -name '.tmp_*' \) -prune -o -type f \
+		! -name '*.o' ! -name '*.ko' ! -name '*.mod' ! -name '*.mod.c' \
+		! -name '.*.cmd' ! -name '.*.d' ! -name Module.symvers \
+		! -name modules.order -print | sed 's|^\./||' | sort
+}

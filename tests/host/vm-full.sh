@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # the guest expands its own commands
+# The rig's other endings and its front doors; each costs a boot.
+# kernels:
+# kernels-full: host
+# timeout: 900
+
+test_a_hang_is_124()
+{
+	expect 124 "$TOP/tools/vm/run" --bare --timeout 1 -- sleep infinity
+	assert_match "$stderr" 'hung: no result after 1 s'
+}
+
+test_a_silent_death_is_123()
+{
+	expect 123 "$TOP/tools/vm/run" --bare -- busybox poweroff -f
+	assert_match "$stderr" 'died before the command ended'
+}
+
+test_make_vm_runs_the_command_as_typed()
+{
+	expect 0 make -sC "$TOP" vm KDIR="$("$TOP/tools/vm/kernel-tree" 6.1)" \
+		CMD='modprobe perfaudit && echo "$(uname -r)" '\''$(x)'\'
+	assert_match "$stdout" '^6\.1\..* \$\(x\)$'
+}
+
+test_the_demo_ends_with_the_finding()
+{
+	expect 0 make -sC "$TOP" demo
+	assert_match "$stdout" 'pinned_vm.*-[0-9]+'
+}
