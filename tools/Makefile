@@ -62,4 +62,5 @@ flags:
 
 -include $(TOP)/tests/unit/Makefile.inc
 -include refs/Makefile.inc
+include data.mk
 -include $(OBJECTS:.o=.d)

@@ -1,0 +1,313 @@
+perfaudit(8)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+perfaudit - show who holds perf resources, and check the kernel's accounts
+
+# SYNOPSIS
+
+*perfaudit* [_COMMAND_] [_OPTION_...]
+
+# DESCRIPTION
+
+*perfaudit* says who holds perf events and their buffers, whether the kernel's
+books balance, and which operation broke them.
+
+Its facts come from the module of the same name, which publishes them in
+_/sys/kernel/debug/perfaudit/_ for root. Load it with *modprobe perfaudit*, as
+early as you can: it knows the origin only of what it saw happen. A saved
+snapshot can be examined on any machine, with neither the module nor root.
+
+A *finding* is a broken kernel invariant. A *note* is legal but wasteful. A line
+that begins "not covered" says what could not be seen. Leaked memory that no
+perf object points to is a job for kmemleak.
+
+Options follow the command. Every command takes *-h* or *--help*, which shows
+examples. *perfaudit -V* or *--version* prints the version.
+
+# WHO HOLDS WHAT
+
+These commands share the options under *TABLE OPTIONS* and *FILTERS*; each
+one's *--help* says which apply to it.
+
+## overview
+
+*perfaudit* [*overview*]
+
+Who uses perf, on one screen: each holder's events, inherited copies, stale
+events, ring and kernel memory, then notes on waste.
+
+## list
+
+*perfaudit list* [*events*|*tasks*|*contexts*|*buffers*|*users*]
+
+One row per object; events by default.
+
+*-T*, *--tree*
+	Draw events, tasks or contexts as a tree.
+
+## show
+
+*perfaudit show* _ID_
+
+One event: its creator, target and payer, and each reference to it.
+
+## who
+
+*perfaudit who* _FILTER_...
+
+The events that concern a process, probe, file, module, cgroup or PMU, what
+keeps them alive, and how to release them.
+
+## why
+
+*perfaudit why* [*--pid* _PID_ *--pages* _N_]
+
+Explains recently refused mappings. With *--pages* it says whether a new one
+would be refused, by which limit, and which setting would do.
+
+*-m*, *--pages* _N_
+	Data pages of a ring, as in *perf record -m*.
+
+*--rings* _N_
+	How many such rings; 1 by default.
+
+*--aux*
+	The pages are an AUX area's.
+
+## slots
+
+*perfaudit slots*
+
+The events of each PMU and CPU, those that get no counter, and the breakpoint
+slots of each thread and CPU.
+
+# DO THE BOOKS BALANCE
+
+## check
+
+*perfaudit check* [_SNAPSHOT_...]
+
+Checks the kernel's invariants, live or on saved snapshots of one boot.
+
+*-J*, *--json*
+	Report as JSON.
+
+*--ktap*
+	Report as KTAP, for a kernel test suite.
+
+*--suppressions* _FILE_
+	Leave out the findings that _FILE_ lists.
+
+## run
+
+*perfaudit run* [_OPTION_...] *--* _COMMAND_...
+
+Runs _COMMAND_, and fails on what it newly leaks or unbalances. It takes the
+options of *check*, and:
+
+*--output* _FILE_
+	Write the report to _FILE_.
+
+*--bisect*
+	Exit as *git bisect run* expects.
+
+## snapshot
+
+*perfaudit snapshot* [_FILE_]
+
+Saves the state as *perfaudit-snapshot*(5), to standard output by default.
+_FILE_ is replaced only by a whole snapshot, and only its owner can read it.
+
+## diff
+
+*perfaudit diff* _OLD_ _NEW_
+
+What appeared, vanished and drifted; see *perfaudit-diff*(1).
+
+# OVER TIME
+
+## watch
+
+*perfaudit watch* [_OPTION_...] [*--pid* _PID_ | *--* _COMMAND_...]
+
+Says which part grows, and how fast: perf events (*events*), ring pages
+(*rings*), descriptors (*fds*), mappings (*maps*) or anonymous memory (*anon*).
+It samples the machine, or a process with its descendants, until that ends or
+you interrupt, and then ends a _COMMAND_ that still runs. Five seconds are
+enough to judge. Without the module or root it reads _/proc_ alone, and says
+what that hides.
+
+A _TIME_ is in seconds, or has a unit: *ms*, *s*, *min*, *h* or *d*.
+
+*-p*, *--pid* _PID_
+	Watch this process.
+
+*-d*, *--duration* _TIME_
+	Stop after _TIME_.
+
+*-c*, *--count* _N_
+	Stop after _N_ samples.
+
+*-i*, *--interval* _TIME_
+	Between samples. The default is 200ms, and rises to 5s in a long run.
+
+*-w*, *--warmup* _TIME_
+	Ignore the first _TIME_. The default is a quarter of the run, and at
+	most a minute.
+
+*-m*, *--max* _BUDGET_
+	Exit with 1 if, after the warm-up, a part rises by more than an amount
+	(*events=+50*) or grows faster than a rate (*anon=1M/s*). Sizes take K,
+	M or G; rates are per s, min, h or d. May be repeated.
+
+*--csv* _FILE_
+	Write each sample as it is taken; - is standard output.
+
+*--svg* _FILE_
+	Write a plot at the end; - is standard output.
+
+*-J*, *--json*
+	Report as JSON. The command's own output goes to standard error.
+
+*-q*, *--quiet*
+	Do not refresh the table on a terminal.
+
+## metrics
+
+*perfaudit metrics* [_OPTION_...] [_FILE_]
+
+Prints use per user, events by kind, refusals and the verdict of *check* in
+Prometheus's text format, or replaces _FILE_ with them atomically. It exits with
+0 whatever the verdict. If the module cannot be read it writes *perfaudit_up 0*
+and exits with 2. *perfaudit-metrics.timer* runs it every minute.
+
+*--from* _SNAPSHOT_
+	Read a saved snapshot.
+
+*--suppressions* _FILE_
+	Leave out the findings that _FILE_ lists.
+
+## refs
+
+*perfaudit refs* [_OPTION_...] *--* _COMMAND_...
+
+Balances the gets and puts of a user program; see *perfaudit-refs*(1).
+
+# FILTERS
+
+*-p*, *--pid* _PID_
+	This process or thread, as the host numbers it.
+
+*-u*, *--uid* _USER_
+	This user, by name or number.
+
+*--probe* _GLOB_
+	Events on a probe, tracepoint or function.
+
+*--file* _PATH_
+	Uprobes and BPF pins at or below a path.
+
+*--module* _NAME_
+	Events that pin a module, or that it created.
+
+*--cgroup* _PATH_
+	Events that count a cgroup, or are held in it.
+
+*--pmu* _GLOB_
+	Events of a PMU.
+
+*-Q*, *--filter* _TEST_
+	Rows where _COLUMN_=_GLOB_ or _COLUMN_!=_GLOB_. May be repeated.
+
+# TABLE OPTIONS
+
+Default columns may change, so scripts should name theirs or use JSON.
+
+*--from* _FILE_
+	Read a saved snapshot; - is standard input.
+
+*-o*, *--output* _LIST_
+	The columns to print. A leading + adds to the usual ones.
+
+*--list-columns*
+	Describe the columns.
+
+*-s*, *--sort* _COLUMN_
+	The order of the rows. A leading - reverses it.
+
+*-n*, *--noheadings*
+	Only the rows of the main table.
+
+*-r*, *--raw*
+	Only the main table, unaligned, in base units.
+
+*-b*, *--bytes*
+	Sizes in bytes.
+
+*-a*, *--all*
+	Do not cut tables to fit a screen.
+
+*-J*, *--json*
+	Print JSON, uncut.
+
+# COLOUR
+
+Commands that use colour take *--color*[=_WHEN_]: *auto*, *always* or *never*.
+The default, *auto*, needs a terminal and yields to *NO_COLOR*.
+
+# EXIT STATUS
+
+*0*
+	Clean, no difference, or within budget.
+
+*1*
+	Findings, differences, a budget exceeded, or a mapping that would be
+	refused.
+
+*2*
+	Trouble: bad usage, no module, an unreadable file.
+
+*3*
+	Inconclusive: records were lost, or too little was seen.
+
+# FILES
+
+_/sys/kernel/debug/perfaudit/_
+	Tables for *cat* and *grep*: _tasks_, _contexts_, _events_, _buffers_,
+	_users_, _journal_ and _status_. _snapshot_ has all of them as JSON.
+
+_/sys/module/perfaudit/parameters/_
+	The module's settings; *modinfo perfaudit* describes them.
+
+_/etc/default/perfaudit_
+	*PERFAUDIT_METRICS_FILE* and *PERFAUDIT_METRICS_OPTIONS* for
+	*perfaudit-metrics.service*.
+
+_share/perfaudit/alerts.yml_
+	Alert rules for Prometheus, under the installation's prefix.
+
+# EXAMPLES
+
+Why did "perf record" say "Permission error mapping pages"?
+
+	perfaudit why
+
+What keeps a module from unloading?
+
+	perfaudit who --module kvm
+
+Does a test leak anything in the kernel?
+
+	perfaudit run -- ./my-test
+
+Which part of an agent grows?
+
+	perfaudit watch --pid 812 --duration 10min --svg growth.svg
+
+# SEE ALSO
+
+*perfaudit-diff*(1), *perfaudit-refs*(1), *perfaudit-snapshot*(5), *perf*(1),
+*perf_event_open*(2), *lsfd*(1)
