@@ -16,6 +16,8 @@ static const struct command {
 	{ "watch", command_watch, "which part grows, and how fast" },
 	{ "snapshot", command_snapshot, "save the kernel's perf state" },
 	{ "diff", command_diff, "what differs between two snapshots" },
+	{ "check", command_check, "do the books balance?" },
+	{ "run", command_run, "fail on what a command newly leaks" },
 	{ "refs", command_refs, "get/put balance in a user program" },
 };
 

@@ -44,9 +44,8 @@ enum finding_class {
 
 struct judgement {
 	enum verdict verdict;
-	/* Why it is inconclusive: a stable name and a sentence, else NULL. */
-	const char *reason;
-	char *explanation;
+	/* Why it is inconclusive: a stable name and raw text, else NULL. */
+	char *reason, *explanation;
 	int passes;
 	/* Findings that are not suppressed, and the objects that they cover. */
 	size_t findings_of[NR_FINDING_CLASSES];
@@ -70,6 +69,9 @@ void judge_live(struct judgement *judgement, const struct snapshot *first,
 void judge_saved(struct judgement *judgement,
 		 const struct snapshot *const *snapshots, size_t count,
 		 const struct suppressions *suppressions);
+
+/* Prints the records with which a saved @first can be judged alone. */
+void judge_confirm(const struct snapshot *first, FILE *out);
 
 void judgement_free(struct judgement *judgement);
 

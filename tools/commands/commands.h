@@ -8,6 +8,8 @@
  */
 int command_snapshot(int argc, char **argv);
 int command_diff(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_run(int argc, char **argv);
 int command_refs(int argc, char **argv);
 int command_watch(int argc, char **argv);
 

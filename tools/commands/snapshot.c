@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "checks/judge.h"
 #include "commands/commands.h"
 #include "output/file.h"
 #include "output/message.h"
@@ -27,8 +28,7 @@ static int64_t write_additions(const struct snapshot *snap, FILE *file)
 	char *text;
 	FILE *out = must(open_memstream(&text, &size));
 
-	/* Records that confirm suspects are printed to @out here. */
-
+	judge_confirm(snap, out);
 	if (fclose(out))
 		must(NULL);
 	for (size_t i = 0; i < size; i++)

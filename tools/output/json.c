@@ -66,8 +66,15 @@ void json_print_open(struct json_object *members)
 	printf("%.*s%s", length, text, length > 1 ? ",\n" : "");
 }
 
+void json_write(struct json_object *object, FILE *out)
+{
+	fprintf(out, "%s\n",
+		render(object,
+		       JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
+	json_object_put(object);
+}
+
 void json_print(struct json_object *object)
 {
-	puts(render(object, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
-	json_object_put(object);
+	json_write(object, stdout);
 }

@@ -10,6 +10,7 @@
 #include <json_object.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 struct json_object *json_new(void);
 
@@ -30,7 +31,8 @@ const char *json_line(struct json_object *object);
 /* Begins an object too large to build: prints "{", @members if any, and ",". */
 void json_print_open(struct json_object *members);
 
-/* Prints @object, indented, to standard output and frees it. */
+/* Prints @object, indented, to standard output or @out, and frees it. */
 void json_print(struct json_object *object);
+void json_write(struct json_object *object, FILE *out);
 
 #endif

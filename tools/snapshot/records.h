@@ -201,4 +201,14 @@ struct borrowed {
 	bool released;
 };
 
+struct confirmation {
+	const char *lost;
+	int passes;
+};
+
+struct suspect {
+	int64_t id, part, expected, observed;
+	const char *class, *object, *ruling;
+};
+
 #endif

@@ -31,6 +31,8 @@ struct snapshot {
 	ARRAY(struct counter) counters; /* name */
 	ARRAY(struct slots) slots; /* cpu */
 	ARRAY(struct borrowed) borrowed; /* what, id, name */
+	ARRAY(struct confirmation) confirmations;
+	ARRAY(struct suspect) suspects; /* id, part, class, object */
 	struct strings *strings;
 };
 

@@ -351,6 +351,25 @@ static const struct field borrowed_fields[] = {
 };
 
 #undef RECORD
+#define RECORD struct confirmation
+static const struct field confirmation_fields[] = {
+	FIELD(passes),
+	FIELD(lost),
+};
+
+#undef RECORD
+#define RECORD struct suspect
+static const struct field suspect_fields[] = {
+	FIELD(id),
+	FIELD(part),
+	FIELD(class),
+	FIELD(object),
+	FIELD(ruling),
+	FIELD(expected),
+	FIELD(observed),
+};
+
+#undef RECORD
 
 #define KIND(kind, array) {					\
 	#kind, kind##_fields, ARRAY_SIZE(kind##_fields), sizeof(struct kind), \
@@ -375,6 +394,8 @@ const struct record_kind record_kinds[] = {
 	KIND(borrowed, borrowed),
 	KIND(feature, features),
 	KIND(loss, losses),
+	KIND(confirmation, confirmations),
+	KIND(suspect, suspects),
 	{ 0 }
 };
 

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each detector fires on a fault, and is silent on the fault's healthy twins. */
+#include <string.h>
+
+#include "checks/judge.h"
+#include "harness.h"
+#include "output/text.h"
+
+#define CONTEXT "context id=1 pid=5 tid=5 comm=app task_state=live "
+#define GONE "context id=2 pid=5 tid=6 comm=app task_state=gone "
+#define CPU "context id=3 cpu=0 "
+#define ROOT "event id=7 origin=open state=active creator_pid=5 "
+#define COPY "event id=8 origin=inherit parent=7 state=inactive "
+#define FRESH "event id=9 state=uninstalled creator_pid=5 creator_tid=5 "
+#define TASK "task pid=5 tid=5 comm=app "
+#define MAPPED(count)                                     \
+	ROOT "refcount=1 buffer=4 mmap_count=" #count ";" \
+	     "holder event=7 via=mapping area=data pid=5;"
+#define BUFFER                                                            \
+	"buffer id=4 data_pages=8 aux_pages=0 refcount=1 aux_refcount=0 " \
+	"mmap_count=1 aux_mmap_count=0 mapped=1 aux_mapped=0 mmap_locked=0 "
+#define OLD_BUFFER BUFFER "mapped=null aux_mapped=null "
+#define SHARED "header user_counter=locked_vm;"
+#define USER "user uid=1000 in_buffers=9 "
+#define MAP "operation seq=1 op=map area=data pages=9 uid=1000 pid=5 mm=1 "
+#define UNMAP "operation seq=2 op=unmap area=aux pages=16 uid=1000 pid=5 mm=1 "
+#define WRONG_USER UNMAP "paid_uid=1001 paid_user=16 user_due=0 "
+#define WRONG_MM UNMAP "paid_pid=6 paid_mm=2 paid_pinned=16 pinned_due=0 "
+#define PAYER "buffer id=4 pid=5 mm=1 pinned_pages=9;"
+#define COUNTER "counter name=nr_mmap_events events=2 in_flight=0 "
+#define BREAKPOINT "event id=7 pmu=breakpoint state=off "
+#define MODULE "event id=7 module=m; borrowed what=module name=m "
+#define REAPED "borrowed what=task id=6 name=app stray_refs=1 "
+#define CGROUP "event id=7 cgroup_id=3; borrowed what=cgroup id=3 name=/a "
+
+/* @findings has "CLASS/CAUSE EXCESS," for each; "" is a healthy twin. */
+static const struct sample {
+	const char *name, *findings, *sketch;
+} samples[] = {
+	/* clang-format off */
+	{ "a root and its copy", "",
+	  CONTEXT "refcount=3;" ROOT "context=1 refcount=2;"
+	  COPY "context=1 refcount=1" },
+	{ "a copy outlives its task", "leaked-event/task-exited 1,",
+	  GONE "refcount=1;" ROOT "refcount=2;" COPY "context=2 refcount=1" },
+	{ "its task is still exiting", "",
+	  GONE "refcount=2 locked;" ROOT "refcount=2;"
+	  COPY "context=2 refcount=1" },
+	{ "a root outlives its task", "",
+	  GONE "refcount=1;" ROOT "state=exit detached context=2 refcount=1" },
+	{ "a copy stays on a closed root", "leaked-event/root-closed 1,",
+	  ROOT "state=dead detached refcount=1;" COPY "refcount=1" },
+	{ "the close is reaping", "",
+	  ROOT "state=dead detached refcount=2 churn=1;" COPY "refcount=1" },
+	{ "the close waits for a copy's context", "",
+	  CONTEXT "locked refcount=3;" ROOT "state=dead detached refcount=2;"
+	  COPY "context=1 refcount=1" },
+	{ "a copy's root was freed", "leaked-event/root-closed 1,",
+	  COPY "refcount=1" },
+	{ "its root may be unseen", "", "header census=false;" COPY "refcount=1" },
+	{ "a detached copy stays", "leaked-event/detached 1,",
+	  ROOT "state=dead detached refcount=1;" COPY "detached refcount=1" },
+	{ "task work holds it", "",
+	  ROOT "state=dead detached refcount=1;"
+	  COPY "detached refcount=1 pending_work" },
+	{ "a closed root stays", "leaked-event/closed 1,",
+	  ROOT "state=dead detached refcount=1" },
+	{ "an AUX user holds it", "",
+	  ROOT "state=dead detached refcount=1;"
+	  "event id=8 origin=open state=off aux_event=7 refcount=1" },
+	{ "an event on no list", "leaked-event/never-installed 1,", TASK ";" FRESH },
+	{ "it is being opened", "", TASK ";" FRESH "opening" },
+	{ "its opener has moved on", "leaked-event/never-installed 1,",
+	  TASK ";" FRESH "opening;" FRESH "id=10 opening" },
+	{ "another thread has moved on", "",
+	  TASK ";" FRESH "opening;" FRESH "id=10 creator_tid=6 opening" },
+	{ "its opener is gone", "leaked-event/never-installed 1,",
+	  FRESH "opening" },
+	{ "an event vanished", "vanished-event 1,", "event id=7 state=vanished" },
+	{ "a file dangles", "dangling-file 2,",
+	  "holder event=7 via=fd pid=5 fd=3 dangling;"
+	  "holder event=7 via=fd pid=5 fd=4 dangling" },
+	{ "its event came during the capture", "", "holder event=7 via=fd fd=3" },
+
+	{ "an event's surplus", "event-refcount 2,", ROOT "refcount=3" },
+	{ "an event's deficit", "event-refcount -1,",
+	  ROOT "refcount=1;" COPY "refcount=1" },
+	{ "a fork has not counted its copy", "",
+	  ROOT "refcount=1;" COPY "refcount=1 opening" },
+	{ "copies came and went", "", ROOT "refcount=3 churn=2" },
+	{ "more than came and went", "event-refcount 3,",
+	  ROOT "refcount=4 churn=2" },
+	{ "its child list is locked", "", ROOT "refcount=9 locked" },
+
+	{ "a context's surplus", "context-refcount 1,", CONTEXT "refcount=2" },
+	{ "it is pinned", "", CONTEXT "refcount=2 pins=1" },
+	{ "it is locked", "", CONTEXT "refcount=40 locked" },
+	{ "an unseen event may hold it", "",
+	  "header census=false;" CONTEXT "refcount=2" },
+	{ "its task is too young for that", "context-refcount 1,",
+	  "header census=false; feature name=births available;"
+	  TASK "start_ns=2000000000;" CONTEXT "refcount=2" },
+	{ "a context's deficit", "context-refcount -1,",
+	  "header census=false;" CPU "refcount=1;" ROOT "context=3 refcount=1" },
+	{ "an offline CPU's event counts", "",
+	  CPU "refcount=2 nr_events=0;" ROOT "context=3 refcount=1 detached" },
+	{ "an exit has not put the original", "",
+	  CONTEXT "refcount=3;" GONE "refcount=2 locked;"
+	  ROOT "context=1 refcount=2;" COPY "context=2 refcount=1" },
+	{ "a dead context stays", "leaked-context/unreferenced 1,",
+	  GONE "refcount=2" },
+	{ "a clone holds it", "", GONE "refcount=1;" CONTEXT "parent=2 refcount=1" },
+	{ "a reaped task keeps its context", "leaked-context/task-exited 1,",
+	  CONTEXT "task_state=reaped refcount=1" },
+	{ "the task is exiting", "", CONTEXT "task_state=exiting refcount=1" },
+	{ "a list's length", "list-count 1,", CPU "refcount=1 nr_events=1" },
+	{ "a PMU context's surplus", "pmu-context-refcount 1,",
+	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
+	  "pmu_context context=3 type=1 refcount=2 nr_events=1" },
+	{ "it is embedded", "",
+	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
+	  "pmu_context context=3 type=1 refcount=2 nr_events=1 embedded" },
+	{ "a PMU context's deficit", "pmu-context-refcount -1,",
+	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
+	  "pmu_context context=3 type=1 refcount=1 nr_events=1 embedded" },
+
+	{ "a mapped buffer", "", MAPPED(1) BUFFER },
+	{ "a buffer's surplus", "buffer-refcount/refcount 1,",
+	  MAPPED(1) BUFFER "refcount=2" },
+	{ "a buffer's deficit", "buffer-refcount/refcount -1,",
+	  MAPPED(1) BUFFER "; event id=8 state=off buffer=4" },
+	{ "an AUX area's surplus", "buffer-refcount/aux_refcount 1,",
+	  MAPPED(1) BUFFER "aux_pages=4 aux_refcount=2" },
+	{ "an AUX handle is open", "",
+	  MAPPED(1) BUFFER "aux_pages=4 aux_refcount=2 refcount=2 aux_active" },
+	{ "an unmapped buffer stays", "leaked-buffer/unmapped 1,",
+	  BUFFER "mmap_count=0 mapped=0" },
+	{ "it is being unmapped", "", BUFFER "mmap_count=0 mapped=0 churn=1" },
+	{ "AUX pages stay", "leaked-buffer/aux-left 4,",
+	  UNMAP "buffer=4 aux_left=4" },
+	{ "a mapping too many", "mapping-count/mmap_count 1,",
+	  MAPPED(1) BUFFER "mmap_count=2" },
+	{ "an event's mapping too many", "mapping-count/mmap_count 1,",
+	  MAPPED(2) BUFFER },
+	{ "an event's mapping too few", "mapping-count/mmap_count -1,",
+	  MAPPED(0) BUFFER },
+	{ "an exiting process maps it", "",
+	  MAPPED(2) BUFFER "mmap_count=2 mapped=2" },
+	{ "an old buffer's counts agree", "", MAPPED(2) OLD_BUFFER "mmap_count=2" },
+	{ "an old buffer's counts differ", "mapping-count/mmap_count 1,",
+	  MAPPED(1) OLD_BUFFER "mmap_count=2" },
+	{ "an AUX mapping with no area", "mapping-count/aux_mmap_count 1,",
+	  MAPPED(1) BUFFER "aux_mmap_count=1" },
+	{ "a share beyond the size", "bad-charge/mmap_locked 1,",
+	  MAPPED(1) BUFFER "mmap_locked=10" },
+	{ "a share of the whole size", "", MAPPED(1) BUFFER "mmap_locked=9" },
+	{ "a negative share", "bad-charge/aux_mmap_locked -2,",
+	  MAPPED(1) BUFFER "aux_pages=4 aux_refcount=1 aux_mmap_locked=-2" },
+	{ "the share of an AUX area that is gone", "",
+	  MAPPED(1) BUFFER "aux_mmap_locked=4" },
+
+	{ "a user in balance", "", USER "charged=9;" MAP "user_due=9" },
+	{ "a user's surplus", "user-drift 3,", USER "charged=12" },
+	{ "others share the counter", "", SHARED USER "charged=12" },
+	{ "a buffer is unpriced", "", USER "charged=12 unpriced" },
+	{ "a mapping is in flight", "", USER "charged=12 churn=3" },
+	{ "a shared counter's deficit", "user-drift -1,", SHARED USER "charged=8" },
+	{ "a negative counter under load", "user-drift -10,",
+	  USER "charged=-1 churn=500" },
+	{ "a shift under load", "user-drift 4,",
+	  USER "charged=20 churn=500;" MAP "user_shift=4" },
+	{ "one shift, two candidates", "user-drift 4,",
+	  USER "charged=20 churn=500;" MAP "user_shift=4 window=1 candidates=2;"
+	  UNMAP "user_shift=4 window=1 candidates=2" },
+	{ "a shift that healed", "user-drift 4,",
+	  USER "charged=9;" MAP "user_shift=4;" UNMAP "user_shift=-4" },
+	{ "its user is gone", "user-drift 8,",
+	  MAP "user_shift=4;" UNMAP "user_shift=4" },
+	{ "io_uring moved a shared counter", "",
+	  SHARED USER "charged=13;" MAP "user_shift=4" },
+	{ "io_uring released pages", "", SHARED USER "charged=9;" MAP "user_shift=-4" },
+	{ "a second mapping is charged", "user-drift/second-map 9,",
+	  USER "charged=18;" MAP "user_due=0 pinned_due=0 user_shift=9" },
+	{ "the wrong user is refunded",
+	  "user-drift/wrong-user -16,user-drift/wrong-user 16,",
+	  SHARED USER "charged=99; user uid=1001 in_buffers=0 charged=50;"
+	  WRONG_USER "user_shift=-16" },
+	{ "the right user is refunded", "", USER "charged=9;" WRONG_USER },
+	{ "a split AUX area", "leaked-buffer/aux-left 4,user-drift/split-aux 4,",
+	  SHARED USER "charged=13;" UNMAP "buffer=4 aux_left=4 user_shift=4" },
+
+	{ "pinned_vm covers perf's share", "", PAYER TASK "mm=1 pinned_vm=70" },
+	{ "pinned_vm falls short", "pinned-drift -1,", PAYER TASK "mm=1 pinned_vm=8" },
+	{ "the payer's mm is gone, and its id reused", "",
+	  PAYER "task pid=6 tid=6 mm=1 pinned_vm=0" },
+	{ "pinned_vm is negative", "pinned-drift -9,",
+	  TASK "mm=1 pinned_vm=-9 churn=500; task pid=5 tid=6 mm=1 pinned_vm=-9" },
+	{ "a refund is missing", "pinned-drift 16,",
+	  TASK "mm=1 pinned_vm=80;" UNMAP "pinned_shift=16" },
+	{ "another thread pinned pages", "",
+	  TASK "mm=1 pinned_vm=16;" UNMAP "pinned_shift=16 threads" },
+	{ "a worker released pages", "",
+	  TASK "mm=1 pinned_vm=0;" UNMAP "pinned_shift=-16" },
+	{ "the wrong mm is refunded",
+	  "pinned-drift/wrong-mm -16,pinned-drift/wrong-mm 16,",
+	  "task pid=6 tid=6 mm=2 pinned_vm=16;" WRONG_MM "pinned_shift=-16" },
+	{ "the right mm is refunded", "", TASK "mm=1 pinned_vm=0;" WRONG_MM },
+
+	{ "a counter's surplus", "global-count 1,", COUNTER "value=3" },
+	{ "a counter's deficit", "global-count -1,", COUNTER "value=1" },
+	{ "an event is in flight", "", COUNTER "value=3 in_flight=1" },
+	{ "an unseen event may count", "", "header census=false;" COUNTER "value=3" },
+	{ "the last decrement waits", "", COUNTER "name=perf_sched_count value=3" },
+	{ "more than the last decrement", "global-count 2,",
+	  COUNTER "name=perf_sched_count value=4" },
+	{ "BPF takes call chains", "", COUNTER "name=nr_callchain_events value=9" },
+	{ "a CPU's slot stays", "breakpoint-slots/cpu_pinned 1,",
+	  BREAKPOINT "cpu=1; slots cpu=0 cpu_pinned=1; slots cpu=1 cpu_pinned=1" },
+	{ "a task's slot is missing", "breakpoint-slots/task_pinned -1,",
+	  BREAKPOINT "target_tid=5; slots cpu=0 cpu_pinned=0 task_pinned=0" },
+	{ "a task's breakpoint on one CPU", "",
+	  BREAKPOINT "target_tid=5 cpu=1; slots cpu=0 cpu_pinned=0 task_pinned=0;"
+	  "slots cpu=1 cpu_pinned=0 task_pinned=1" },
+
+	{ "a module's surplus", "module-refcount 3,", MODULE "refs=6 stray_refs=3" },
+	{ "others hold the module", "", MODULE "refs=6 stray_refs=0" },
+	{ "others moved its count", "", MODULE "refs=6 stray_refs=3 foreign_refs=2" },
+	{ "the stray references were returned", "", MODULE "refs=2 stray_refs=3" },
+	{ "a module's deficit", "module-refcount -1,", MODULE "refs=0 stray_refs=-1" },
+	{ "a reaped task stays", "leaked-task 1,", REAPED "released refs=1" },
+	{ "it lives", "", REAPED "refs=1" },
+	{ "it has other holders", "", REAPED "released refs=2" },
+	{ "an event pins it", "",
+	  REAPED "released refs=1; event id=7 target_tid=6 target_state=reaped" },
+	{ "a removed cgroup stays", "leaked-cgroup 1,", CGROUP "released refs=2" },
+	{ "an event pins the cgroup", "", CGROUP "released refs=1" },
+	{ "it has zombies", "", CGROUP "refs=2" },
+	/* clang-format on */
+};
+
+static const char *text_of(struct json_object *finding, const char *key)
+{
+	return json_object_get_string(json_object_object_get(finding, key));
+}
+
+static void judges_the_sample(void **state)
+{
+	const struct sample *sample = *state;
+	const struct snapshot *passes[] = {
+		sketch_snapshot(scratch("%s;header time_ns=5", sample->sketch)),
+		sketch_snapshot(sample->sketch),
+	};
+	struct judgement judgement;
+	const char *found = "";
+
+	judge_saved(&judgement, passes, ARRAY_SIZE(passes), NULL);
+	for (size_t i = 0; i < json_object_array_length(judgement.findings);
+	     i++) {
+		struct json_object *finding =
+			json_object_array_get_idx(judgement.findings, i);
+		const char *cause = text_of(finding, "cause");
+
+		found = scratch("%s%s%s%s %s,", found,
+				text_of(finding, "class"), cause ? "/" : "",
+				cause ?: "", text_of(finding, "excess"));
+		assert_non_null(text_of(finding, "summary"));
+		assert_contains(text_of(finding, "details"), "look at");
+		assert_lacks(text_of(finding, "details"), "-2147483648");
+	}
+	assert_string_equal(found, sample->findings);
+	assert_int_equal(judgement.verdict,
+			 *found ? VERDICT_FINDINGS : VERDICT_CLEAN);
+	judgement_free(&judgement);
+}
+
+static void every_class_has_a_sample_and_a_section(void **state)
+{
+	const char *manual = file_content(UNIT_SOURCE_DIR "/docs/findings.md");
+
+	for (int class = 0; class < NR_FINDING_CLASSES; class ++) {
+		const char *name = finding_class_name(class);
+		bool fires = false;
+
+		for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
+			fires |= !strncmp(samples[i].findings, name,
+					  strlen(name));
+		if (!fires)
+			fail_msg("no sample gives %s\n", name);
+		assert_contains(manual, scratch("`%s`", name));
+	}
+}
+
+int main(void)
+{
+	struct CMUnitTest tests[ARRAY_SIZE(samples) + 1] = {
+		cmocka_unit_test(every_class_has_a_sample_and_a_section),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
+		tests[i + 1] = (struct CMUnitTest){
+			.name = samples[i].name,
+			.test_func = judges_the_sample,
+			.initial_state = (void *)&samples[i],
+		};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

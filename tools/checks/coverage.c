@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a verdict does not cover. */
+#include "checks/finding.h"
+
+void add_remark(struct json_object *to, const char *name, int64_t count,
+		const char *text)
+{
+	struct json_object *remark;
+
+	if (!count)
+		return;
+	remark = json_put_object(to, NULL);
+	json_put_text(remark, "name", name);
+	json_put_number(remark, "count", count);
+	json_put_text(remark, "text", text);
+}
+
+static void add_features(struct json_object *to, const struct snapshot *snap)
+{
+	/* The other features change what is shown, not what is judged. */
+	static const struct {
+		const char *name, *unjudged;
+	} features[] = {
+		{ "births", "events that no list reaches" },
+		{ "journal", "the operation behind a drift, and who paid" },
+		{ "buffer_layout", "the counts inside buffers" },
+		{ "global_counters", "global counters" },
+		{ "breakpoint_slots", "breakpoint slots" },
+		{ "all_users", "users without a task or a buffer" },
+		{ "task_references", "references on tasks" },
+		{ "module_references", "references on modules" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+		const struct feature *feature =
+			snapshot_feature(snap, features[i].name);
+
+		if (feature && !feature->available)
+			add_remark(to, feature->name, 1,
+				   scratch("%s (needs %s)",
+					   features[i].unjudged,
+					   feature->needs ?: "?"));
+	}
+	add_remark(to, "census", !snap->header.census,
+		   "events older than the module that no list reaches");
+}
+
+static void add_holders(struct json_object *to, const struct pass *pass)
+{
+	int64_t events = 0, buffers = 0;
+
+	for_each(event, pass->snap->events)
+		events += event->origin == ORIGIN_OPEN && !event->nr_holders &&
+			  event_is_installed(event) && !event->opening &&
+			  !event->churn && event->state != STATE_DEAD;
+	add_remark(to, "hidden_holders", events,
+		   scratch("%s whose file has no visible holder, as in a socket's queue, io_uring or a running call",
+			   counted(events, "event")));
+
+	for_each(buffer, pass->snap->buffers)
+		buffers += !buffer->churn && hidden_mappings(pass, buffer);
+	add_remark(to, "hidden_mappings", buffers,
+		   scratch("%s mapped in an address space that could not be read, as of an exiting process",
+			   counted(buffers, "buffer")));
+}
+
+static void add_shared_counts(struct json_object *to,
+			      const struct snapshot *snap)
+{
+	int64_t users = 0, modules = 0;
+
+	for_each(user, snap->users)
+		users += (user->unpriced ||
+			  compare_text(user->counter, "perf_mlock")) &&
+			 user->charged > user->in_buffers + user->churn;
+	add_remark(to, "shared_counter", users,
+		   scratch("pages beyond perf's known share in the counter of %s; they may be io_uring's, BPF's or an older buffer's",
+			   counted(users, "user")));
+
+	for_each(item, snap->borrowed)
+		modules += item->stray_refs > 0 && item->foreign_refs;
+	add_remark(to, "foreign_references", modules,
+		   scratch("%s whose count moved both in perf's calls and outside them",
+			   counted(modules, "module")));
+}
+
+static void add_suspects(struct json_object *to, const struct trial *trial)
+{
+	int64_t busy = 0, unseen = 0, unconfirmed = 0, unread = 0;
+	const struct reading *example = NULL;
+
+	for_each(suspect, trial->suspects) {
+		bool open = suspect->ruling == RULING_OPEN;
+
+		if (suspect->ruling == RULING_BUSY ||
+		    (open && !suspect->proofs)) {
+			example = example ?: suspect->reading;
+			busy++;
+		}
+		unconfirmed += open && suspect->proofs;
+		unseen += suspect->ruling == RULING_UNSEEN;
+		unread += suspect->ruling == RULING_CONFIRMED &&
+			  suspect->reading->class == MAPS_UNREAD;
+	}
+	if (example)
+		add_remark(to, "busy", busy,
+			   scratch("%s that never stood still, such as a %s",
+				   counted(busy, "count"),
+				   finding_class_name(example->class)));
+	add_remark(to, "older_events", unseen,
+		   scratch("%s with a surplus that an event older than the module may explain",
+			   counted(unseen, "count")));
+	add_remark(to, "unconfirmed", unconfirmed,
+		   scratch("%s seen in one pass only",
+			   counted(unconfirmed, "suspect")));
+	add_remark(to, "maps_unread", unread,
+		   scratch("the mappings of %s whose address space stayed locked",
+			   counted(unread, "task")));
+}
+
+void collect_not_covered(struct json_object *to, const struct trial *trial)
+{
+	add_features(to, trial->first.snap);
+	add_holders(to, &trial->first);
+	add_shared_counts(to, trial->first.snap);
+	add_suspects(to, trial);
+}

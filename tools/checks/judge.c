@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a trial to a verdict. */
+#include "checks/finding.h"
+
+static const char *loss_words(const char *loss)
+{
+	static const struct {
+		const char *name, *words;
+	} losses[] = {
+		{ "probes_off",
+		  "kprobes or ftrace were switched off; see debug/kprobes/enabled and kernel.ftrace_enabled" },
+		{ "probes_missed", "one of the module's hooks did not run" },
+		{ "births_missed", "an event was created unseen" },
+		{ "table_full",
+		  "the module's table was full; raise its max_objects parameter" },
+		{ "no_memory", "the module's reserve of memory ran dry" },
+		{ "reloaded", "the module was reloaded meanwhile" },
+		{ "unreadable", "a further capture could not be read" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
+		if (!strcmp(losses[i].name, loss))
+			return losses[i].words;
+	}
+	return "the module lost records";
+}
+
+static void give_up(struct judgement *judgement, const char *reason,
+		    const char *explanation)
+{
+	judgement->verdict = VERDICT_INCONCLUSIVE;
+	judgement->reason = xstrdup(reason);
+	judgement->explanation = xstrdup(explanation);
+}
+
+static void find_doubts(const struct trial *trial, struct judgement *judgement)
+{
+	const struct reading *unconfirmed = NULL;
+	int64_t count = 0;
+
+	for_each(suspect, trial->suspects) {
+		const struct reading *reading = suspect->reading;
+		const struct task *task = reading->record;
+
+		if (suspect->ruling == RULING_OPEN && suspect->proofs &&
+		    !count++)
+			unconfirmed = reading;
+		if (suspect->ruling != RULING_CONFIRMED ||
+		    reading->class != MAPS_UNREAD)
+			continue;
+		give_up(judgement, "maps_unread",
+			scratch("the address space of %s stayed locked, so its mappings are unknown. Try again once it runs",
+				task_words(task->comm, task->tid)));
+		return;
+	}
+	if (unconfirmed)
+		give_up(judgement, "unconfirmed",
+			scratch("one pass cannot tell a fault from a running call (%s, the first a %s). Give a later snapshot of this boot as well, or save one with 'perfaudit snapshot', which confirms what it finds",
+				counted(count, "suspect"),
+				finding_class_name(unconfirmed->class)));
+}
+
+void trial_conclude(const struct trial *trial, struct judgement *judgement,
+		    const struct suppressions *suppressions)
+{
+	*judgement = (struct judgement){
+		.passes = trial->passes,
+		.findings = must(json_object_new_array()),
+		.not_covered = must(json_object_new_array()),
+		.notes = find_notes(trial->first.snap),
+	};
+	if (trial->lost) {
+		give_up(judgement, trial->lost,
+			scratch("%s. The module repairs itself, so try again once the cause is gone",
+				loss_words(trial->lost)));
+		return;
+	}
+	collect_findings(judgement, trial, suppressions);
+	collect_not_covered(judgement->not_covered, trial);
+	if (json_object_array_length(judgement->findings))
+		judgement->verdict = VERDICT_FINDINGS;
+	else
+		find_doubts(trial, judgement);
+}
+
+void judge_live(struct judgement *judgement, const struct snapshot *first,
+		const struct suppressions *suppressions)
+{
+	struct trial trial;
+
+	trial_begin(&trial, first, NULL);
+	trial_run(&trial);
+	trial_conclude(&trial, judgement, suppressions);
+	trial_free(&trial);
+}
+
+void judge_saved(struct judgement *judgement,
+		 const struct snapshot *const *snapshots, size_t count,
+		 const struct suppressions *suppressions)
+{
+	struct trial trial;
+
+	trial_begin(&trial, snapshots[count - 1], NULL);
+	trial_restore(&trial);
+	for (size_t i = count - 1; i-- > 0;) {
+		/* A copy of a capture is no second look. */
+		if (snapshots[i]->header.time_ns !=
+		    snapshots[i + 1]->header.time_ns)
+			trial_hear_earlier(&trial, snapshots[i]);
+	}
+	trial_conclude(&trial, judgement, suppressions);
+	trial_free(&trial);
+}
+
+void judge_confirm(const struct snapshot *first, FILE *out)
+{
+	struct trial trial;
+
+	trial_begin(&trial, first, NULL);
+	trial_run(&trial);
+	trial_save(&trial, out);
+	trial_free(&trial);
+}
+
+void judgement_free(struct judgement *judgement)
+{
+	json_object_put(judgement->findings);
+	json_object_put(judgement->not_covered);
+	json_object_put(judgement->notes);
+	free(judgement->reason);
+	free(judgement->explanation);
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What is legal but wasteful: open events that can count nothing. */
+#include "checks/finding.h"
+
+/* Copies of it may still be counting the task's children. */
+static bool on_exited_task(const struct event *event)
+{
+	return event->state == STATE_EXIT && !event->nr_children;
+}
+
+static bool on_removed_cgroup(const struct event *event)
+{
+	return event->cgroup_removed;
+}
+
+static bool on_deleted_file(const struct event *event)
+{
+	return event->probe_deleted;
+}
+
+static bool in_error(const struct event *event)
+{
+	return event->state == STATE_ERROR && !event->detached;
+}
+
+static bool lost_its_cpu(const struct event *event)
+{
+	return event->detached && !known(event->target_tid) && !event->churn &&
+	       (event->state == STATE_OFF || event->state == STATE_ERROR);
+}
+
+static bool lost_its_pmu(const struct event *event)
+{
+	return event->state == STATE_REVOKED;
+}
+
+static const struct note {
+	const char *name;
+	bool (*applies)(const struct event *event);
+	const char *words;
+} notes[] = {
+	{ "exited_target", on_exited_task,
+	  "on a task that has exited or left it at exec" },
+	{ "removed_cgroup", on_removed_cgroup, "on a removed cgroup" },
+	{ "deleted_file", on_deleted_file, "on a deleted file" },
+	{ "error_state", in_error, "in the error state, counting nothing" },
+	{ "offline_cpu", lost_its_cpu, "on a CPU that went offline" },
+	{ "revoked", lost_its_pmu, "on a PMU that is gone" },
+};
+
+static void add_note(struct json_object *to, const struct snapshot *snap,
+		     const struct note *note)
+{
+	const struct event *first = NULL;
+	struct party party;
+	int64_t count = 0;
+
+	for_each(event, snap->events) {
+		if (event_is_copy(event) || !event_is_installed(event) ||
+		    event->state == STATE_DEAD || event->opening ||
+		    !note->applies(event))
+			continue;
+		first = first ?: event;
+		count++;
+	}
+	if (!first)
+		return;
+	party = event_party(snap, first);
+	add_remark(to, note->name, count,
+		   scratch("%s open %s; %s has event %" PRId64,
+			   counted(count, "event"), note->words,
+			   known(party.pid) ?
+				   task_words(party.comm, party.pid) :
+				   party.comm,
+			   first->id));
+}
+
+struct json_object *find_notes(const struct snapshot *snapshot)
+{
+	struct json_object *list = must(json_object_new_array());
+
+	for (size_t i = 0; i < ARRAY_SIZE(notes); i++)
+		add_note(list, snapshot, &notes[i]);
+	return list;
+}

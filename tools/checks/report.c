@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+#include <sys/wait.h>
+
+#include "checks/report.h"
+#include "output/color.h"
+#include "output/json.h"
+#include "output/message.h"
+#include "output/text.h"
+#include "snapshot/records.h"
+
+#define FINDINGS_SHOWN 50
+
+static const struct {
+	const char *name;
+	enum color color;
+} verdicts[] = {
+	[VERDICT_CLEAN] = { "clean", COLOR_GREEN },
+	[VERDICT_FINDINGS] = { "findings", COLOR_RED },
+	[VERDICT_INCONCLUSIVE] = { "inconclusive", COLOR_YELLOW },
+};
+
+void report_option(struct report *report, int option)
+{
+	enum report_style style = option == 'J' ? REPORT_JSON : REPORT_KTAP;
+
+	switch (option) {
+	case 'J':
+	case 'K':
+		if (report->style != REPORT_TEXT && report->style != style)
+			fail_usage("choose --json or --ktap, not both");
+		report->style = style;
+		break;
+	case 's':
+		if (report->suppressions)
+			fail_usage("give one suppressions file; join them with cat");
+		report->suppressions = suppressions_read(optarg);
+		break;
+	case 'C':
+		color_choose(optarg);
+		break;
+	default:
+		fail_option();
+	}
+}
+
+static const char *text_at(struct json_object *object, const char *key)
+{
+	return json_object_get_string(json_object_object_get(object, key));
+}
+
+static void print_finding(struct json_object *finding, const char *prefix,
+			  FILE *out)
+{
+	struct json_object *details =
+		json_object_object_get(finding, "details");
+	const char *cause = text_at(finding, "cause");
+
+	fprintf(out, "%s%s: %s\n", prefix,
+		colored(COLOR_RED, text_at(finding, "class")),
+		text_at(finding, "summary"));
+	if (cause)
+		fprintf(out, "%s  %-10s %s\n", prefix, "cause", cause);
+	for (size_t i = 0; i < json_object_array_length(details); i++) {
+		struct json_object *line =
+			json_object_array_get_idx(details, i);
+
+		fprintf(out, "%s  %-10s %s\n", prefix, text_at(line, "label"),
+			text_at(line, "text"));
+	}
+	if (!*prefix)
+		fputc('\n', out);
+}
+
+static void print_remarks(struct json_object *list, const char *prefix,
+			  const char *label, FILE *out)
+{
+	for (size_t i = 0; i < json_object_array_length(list); i++)
+		fprintf(out, "%s%s: %s\n", prefix, label,
+			text_at(json_object_array_get_idx(list, i), "text"));
+}
+
+static const char *verdict_words(const struct report *report,
+				 const struct judgement *judgement)
+{
+	size_t count = json_object_array_length(judgement->findings);
+
+	if (judgement->verdict == VERDICT_INCONCLUSIVE)
+		return scratch("%s: %s", printable(judgement->reason),
+			       printable(judgement->explanation));
+	if (count)
+		return scratch("%zu%s", count, report->command ? " new" : "");
+	if (judgement->suppressed)
+		return "nothing unknown";
+	return report->command ? "the command left perf's books as they were" :
+				 "perf's books balance";
+}
+
+static void print_text(const struct report *report,
+		       const struct judgement *judgement, const char *prefix,
+		       FILE *out)
+{
+	size_t count = json_object_array_length(judgement->findings);
+
+	for (size_t i = 0; i < count && i < FINDINGS_SHOWN; i++)
+		print_finding(json_object_array_get_idx(judgement->findings, i),
+			      prefix, out);
+	if (count > FINDINGS_SHOWN)
+		fprintf(out, "%sand %zu more; --json lists them all\n", prefix,
+			count - FINDINGS_SHOWN);
+	print_remarks(judgement->notes, prefix, "note", out);
+	print_remarks(judgement->not_covered, prefix, "not covered", out);
+	fprintf(out, "%s%s: %s%s\n", prefix,
+		colored(verdicts[judgement->verdict].color,
+			verdicts[judgement->verdict].name),
+		verdict_words(report, judgement),
+		judgement->suppressed ?
+			scratch(" (%zu suppressed)", judgement->suppressed) :
+			"");
+}
+
+static void print_command(const struct report *report, const char *prefix,
+			  FILE *out)
+{
+	int status = report->wait_status;
+
+	fprintf(out, "%scommand: %s ", prefix, printable(report->command[0]));
+	if (WIFSIGNALED(status))
+		fprintf(out, "was killed by signal %d (%s)\n", WTERMSIG(status),
+			strsignal(WTERMSIG(status)));
+	else
+		fprintf(out, "exited with status %d\n", WEXITSTATUS(status));
+}
+
+static void print_ktap(const struct report *report,
+		       const struct judgement *judgement, FILE *out)
+{
+	int tests = report->command ? 2 : 1;
+
+	color_choose("never");
+	fprintf(out, "KTAP version 1\n1..%d\n", tests);
+	if (report->command) {
+		print_command(report, "# ", out);
+		fprintf(out, "%sok 1 command\n",
+			report->wait_status ? "not " : "");
+	}
+	print_text(report, judgement, "# ", out);
+	fprintf(out, "%sok %d perfaudit%s\n",
+		judgement->verdict == VERDICT_FINDINGS ? "not " : "", tests,
+		judgement->verdict == VERDICT_INCONCLUSIVE ?
+			scratch(" # SKIP %s", printable(judgement->reason)) :
+			"");
+}
+
+static void put_command(struct json_object *to, const struct report *report)
+{
+	struct json_object *json = json_put_object(to, "command");
+	struct json_object *argv = json_put_array(json, "argv");
+	int status = report->wait_status;
+
+	for (char **word = report->command; *word; word++)
+		json_put_text(argv, NULL, *word);
+	json_put_number(json, "status",
+			WIFEXITED(status) ? WEXITSTATUS(status) : ABSENT);
+	json_put_number(json, "signal",
+			WIFSIGNALED(status) ? WTERMSIG(status) : ABSENT);
+}
+
+static void print_json(const struct report *report,
+		       const struct judgement *judgement, const char *kernel,
+		       FILE *out)
+{
+	struct json_object *json = json_new();
+
+	json_put_text(json, "verdict", verdicts[judgement->verdict].name);
+	json_put_text(json, "reason", judgement->reason);
+	json_put_text(json, "explanation", judgement->explanation);
+	json_put_text(json, "kernel", kernel);
+	json_put_number(json, "passes", judgement->passes);
+	if (report->command)
+		put_command(json, report);
+	json_put(json, "findings", json_object_get(judgement->findings));
+	json_put_number(json, "suppressed", (int64_t)judgement->suppressed);
+	json_put(json, "not_covered", json_object_get(judgement->not_covered));
+	json_put(json, "notes", json_object_get(judgement->notes));
+	json_write(json, out);
+}
+
+void report_print(const struct report *report,
+		  const struct judgement *judgement, const char *kernel,
+		  FILE *out)
+{
+	if (report->style == REPORT_JSON) {
+		print_json(report, judgement, kernel, out);
+	} else if (report->style == REPORT_KTAP) {
+		print_ktap(report, judgement, out);
+	} else {
+		if (report->command)
+			print_command(report, "", out);
+		print_text(report, judgement, "", out);
+	}
+}

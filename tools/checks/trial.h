@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * No lock gives a consistent view, so one pass proves little. A trial takes
+ * the discrepancies of a first pass as suspects, and hears further passes
+ * until each is decided.
+ */
+#ifndef CHECKS_TRIAL_H
+#define CHECKS_TRIAL_H
+
+#include "checks/pass.h"
+
+enum ruling {
+	RULING_OPEN,
+	RULING_CONFIRMED,
+	RULING_CLEARED,
+	RULING_BUSY, /* running calls hid it in too many passes */
+	RULING_UNSEEN, /* an event older than the module may explain it */
+};
+
+struct accused {
+	/* In the first pass. Its counts are those of the clearest proof. */
+	struct reading *reading;
+	enum ruling ruling;
+	int sign, proofs, doubts;
+	int64_t first_proof_ns;
+	/* Its counts have moved, so it may be a series of transients. */
+	bool restless;
+};
+
+#define BASELINE_PASSES 4
+
+/* What was already wrong before a command ran. */
+struct baseline {
+	struct snapshot *snap; /* of the last pass */
+	struct pass passes[BASELINE_PASSES];
+	int count;
+};
+
+struct trial {
+	struct pass first;
+	const struct baseline *baseline;
+	ARRAY(struct accused) suspects;
+	size_t nr_open;
+	int passes;
+	/* What makes every verdict unsafe, else NULL. */
+	char *lost;
+};
+
+/* @first and @baseline, which may be NULL, must outlive the trial. */
+void trial_begin(struct trial *trial, const struct snapshot *first,
+		 const struct baseline *baseline);
+void trial_free(struct trial *trial);
+bool trial_is_open(const struct trial *trial);
+
+/* Hears a later pass of the running kernel. */
+void trial_hear(struct trial *trial, const struct snapshot *snap);
+
+/* Hears saved passes, newest first; two proofs in a row are enough. */
+void trial_hear_earlier(struct trial *trial, const struct snapshot *snap);
+
+void trial_rule(struct trial *trial, struct accused *suspect,
+		enum ruling ruling);
+void trial_lose(struct trial *trial, const char *what);
+
+/* Takes over @snap, and says whether another pass would make it clearer. */
+bool baseline_add(struct baseline *baseline, struct snapshot *snap);
+void baseline_free(struct baseline *baseline);
+
+/* live.c: captures until the trial is closed, or the baseline is clear. */
+void trial_run(struct trial *trial);
+bool baseline_take(struct baseline *baseline);
+
+/* saved.c: the records with which a snapshot carries its own trial. */
+void trial_save(const struct trial *trial, FILE *out);
+void trial_restore(struct trial *trial);
+
+/* judge.c */
+void trial_conclude(const struct trial *trial, struct judgement *judgement,
+		    const struct suppressions *suppressions);
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A user's counter equals its share of the live buffers. */
+#include "checks/drift.h"
+
+static bool is_shared(const struct snapshot *snap)
+{
+	return compare_text(snap->header.user_counter, "perf_mlock") != 0;
+}
+
+static bool refunds_wrong_user(const struct snapshot *snap,
+			       const struct operation *op)
+{
+	if (op->op != OP_UNMAP || !known(op->paid_uid) ||
+	    op->paid_uid == op->uid || op->paid_user <= 0)
+		return false;
+	return op->user_shift < 0 &&
+	       (!is_shared(snap) ||
+		op->user_due + op->user_shift == -op->paid_user);
+}
+
+/* An area that exists is free to map again. */
+static bool charges_second_map(const struct operation *op)
+{
+	return op->op == OP_MAP && !op->user_due && !op->pinned_due &&
+	       op->user_shift == op->pages;
+}
+
+static struct damage user_damage(const struct pass *pass,
+				 const struct reading *reading,
+				 const struct operation *op)
+{
+	bool wrong_user = refunds_wrong_user(pass->snap, op);
+	struct damage damage = { .proven = true };
+
+	if (wrong_user)
+		damage.cause = "wrong-user";
+	else if (op->aux_left && op->user_shift > 0 &&
+		 op->user_shift <= op->aux_left)
+		damage.cause = "split-aux";
+	else if (is_shared(pass->snap))
+		damage.proven = false;
+	else if (charges_second_map(op))
+		damage.cause = "second-map";
+
+	if (op->uid == reading->id) {
+		damage.pages = op->user_shift;
+		damage.window = op->window;
+	} else if (wrong_user && op->paid_uid == reading->id) {
+		damage.pages = op->paid_user + op->user_due;
+	}
+	return damage;
+}
+
+static void check_user(struct pass *pass, int64_t uid, const struct user *user)
+{
+	struct reading reading = {
+		.class = USER_DRIFT,
+		.object = OBJECT_USER,
+		.id = uid,
+		.record = user,
+	};
+
+	if (user) {
+		reading.expected = or_zero(user->in_buffers);
+		reading.observed = user->charged;
+		if (user->unpriced || is_shared(pass->snap))
+			reading.tolerance = UNBOUNDED;
+	}
+	add_drift(pass, &reading, user ? user->churn : 0, user_damage);
+}
+
+static bool is_first_shift(const struct pass *pass, const struct operation *op)
+{
+	const struct operation *earlier = op;
+
+	if (!op->user_shift || op->seq <= pass->old_seq)
+		return false;
+	while (earlier-- > pass->snap->operations.at &&
+	       earlier->seq > pass->old_seq) {
+		if (earlier->user_shift && earlier->uid == op->uid)
+			return false;
+	}
+	return true;
+}
+
+void check_users(struct pass *pass)
+{
+	for_each(user, pass->snap->users)
+		check_user(pass, user->uid, user);
+	/* The counter went with its user, but the kernel's fault has not. */
+	for_each(op, pass->snap->operations) {
+		if (!snapshot_user(pass->snap, op->uid) &&
+		    is_first_shift(pass, op))
+			check_user(pass, op->uid, NULL);
+	}
+}
+
+static const char *where_to_look(const struct reading *reading)
+{
+	if (!compare_text(reading->cause, "wrong-user"))
+		return "perf_mmap_close(), which refunds an AUX area to whoever paid for the data area";
+	if (!compare_text(reading->cause, "second-map"))
+		return "perf_mmap(), which charges again for an area that is already mapped";
+	if (!compare_text(reading->cause, "split-aux"))
+		return "perf_mmap_close(), which refunds no AUX area whose mapping was split";
+	if (!reading->culprit)
+		return "perf_mmap() and perf_mmap_close()";
+	return reading->culprit->op == OP_UNMAP ? "perf_mmap_close()" :
+						  "perf_mmap()";
+}
+
+void explain_user_drift(struct finding *finding)
+{
+	const struct reading *reading = finding->reading;
+	const char *outlook = "";
+
+	explain_drift(finding, scratch("uid %" PRId64, reading->id),
+		      finding->snap->header.user_counter ?: "the counter");
+	if (!drift_has_healed(reading))
+		outlook =
+			reading->id ?
+				"; the counter stays wrong while this uid has a process" :
+				"; root's counter stays wrong until reboot";
+	detail(finding, "look at", "%s%s", where_to_look(reading), outlook);
+}
