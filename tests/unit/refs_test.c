@@ -234,7 +234,8 @@ static void sound_objects_clear_a_caller(void **state)
 	call(root, ROLE_PUT, 3);
 	call(root, ROLE_PUT, 3);
 	assert_int_equal(judge(), STATUS_FOUND);
-	assert_string_equal(verdict.findings.at->callers.at->name, "leaker+0x0");
+	assert_string_equal(verdict.findings.at->callers.at->name,
+			    "leaker+0x0");
 }
 
 static int64_t count_at_exit(uint64_t object, void *count)
@@ -300,9 +301,9 @@ struct fake_sample {
 
 static void write_sample(struct fake_ring *ring, uint64_t time)
 {
-	const struct fake_sample sample = {
-		{ PERF_RECORD_SAMPLE, 0, sizeof(sample) }, { .time = time }
-	};
+	const struct fake_sample sample = { { PERF_RECORD_SAMPLE, 0,
+					      sizeof(sample) },
+					    { .time = time } };
 
 	ring->page.data_offset = offsetof(struct fake_ring, data);
 	ring->page.data_size = RING_BYTES;
@@ -341,7 +342,8 @@ static void rings_merge_in_order_and_tell_when_full(void **state)
 	assert_true(rings.filled);
 }
 
-#define ledger_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+#define ledger_test(test) \
+	cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {

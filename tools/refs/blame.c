@@ -78,8 +78,8 @@ static void weigh(struct caller *caller, const struct group *group)
 	}
 	explains = MIN(explains, group->references);
 	caller->explains = MAX(MIN(explains, surplus), 0);
-	caller->matched =
-		MAX(surplus - caller->explains, 0) + MAX(sound_surplus, 0);
+	caller->matched = MAX(surplus - caller->explains, 0) +
+			  MAX(sound_surplus, 0);
 }
 
 static void add_unseen(struct blame *blame)

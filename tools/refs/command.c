@@ -37,8 +37,8 @@ char *command_find(const char *name)
 	if (strchr(name, '/')) {
 		if (!is_program(name))
 			fail("cannot run %s: %s", printable(name),
-			    access(name, F_OK) ? strerror(errno) :
-						 "not an executable file");
+			     access(name, F_OK) ? strerror(errno) :
+						  "not an executable file");
 		return xstrdup(name);
 	}
 
@@ -48,7 +48,8 @@ char *command_find(const char *name)
 		const char *directory = strsep(&rest, ":");
 
 		if (!directory)
-			fail("cannot run %s: it is not in PATH", printable(name));
+			fail("cannot run %s: it is not in PATH",
+			     printable(name));
 		free(path);
 		path = xasprintf("%s/%s", *directory ? directory : ".", name);
 	} while (!is_program(path));
@@ -95,7 +96,7 @@ static int start(struct command *command, const sigset_t *mask,
 	if (stop_at_exit &&
 	    ptrace(PTRACE_SEIZE, command->pid, 0L, (long)TRACE_OPTIONS))
 		fail("ptrace: %s; reading counts at exit needs it, so see kernel.yama.ptrace_scope or do without the count's offset",
-		    strerror(errno));
+		     strerror(errno));
 	/* A reader that waits its turn behind many threads loses records. */
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 	send(channel[0], "", 1, MSG_NOSIGNAL);
@@ -182,5 +183,6 @@ void command_run(struct command *command, struct tracer *tracer,
 	rings_drain(&tracer->rings, family_record, family);
 
 	if (recv(channel, &error, sizeof(error), MSG_DONTWAIT) > 0)
-		fail("cannot run %s: %s", printable(command->path), strerror(error));
+		fail("cannot run %s: %s", printable(command->path),
+		     strerror(error));
 }

@@ -155,9 +155,9 @@ static void on_mmap(struct family *family, const struct mmap_record *map)
 	if (!is_file)
 		return;
 
-	*array_add(process->mappings) = (struct mapping){
-		map->start, map->size, map->offset, image_get(map->path)
-	};
+	*array_add(process->mappings) =
+		(struct mapping){ map->start, map->size, map->offset,
+				  image_get(map->path) };
 }
 
 static struct site *site_of(const struct process *process,

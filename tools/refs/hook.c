@@ -26,7 +26,7 @@ static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 
 	if (result < 0)
 		fail("bpf: %s; tracing needs root, and Linux 5.10 or later with CONFIG_BPF_EVENTS",
-		    strerror(errno));
+		     strerror(errno));
 	return result;
 }
 
@@ -204,7 +204,7 @@ int hook_load(const struct hook_maps *maps, uint32_t index, enum role role,
 	attr.prog_type = BPF_PROG_TYPE_KPROBE;
 	attr.insns = (uintptr_t)code.insn;
 	attr.insn_cnt = code.count;
-	attr.license = (uintptr_t)"GPL";
+	attr.license = (uintptr_t) "GPL";
 	strcpy(attr.prog_name, "perfaudit_refs");
 	return bpf(BPF_PROG_LOAD, &attr);
 }

@@ -144,8 +144,9 @@ bool image_next_function(struct image *image, const char *name, int *cursor,
 	while (++*cursor < count) {
 		GElf_Addr address;
 		GElf_Sym symbol;
-		const char *found = dwfl_module_getsym_info(image->module,
-			*cursor, &symbol, &address, NULL, NULL, NULL);
+		const char *found =
+			dwfl_module_getsym_info(image->module, *cursor, &symbol,
+						&address, NULL, NULL, NULL);
 
 		/* A symbol table may spell a name with its @VERSION. */
 		if (!found || symbol.st_shndx == SHN_UNDEF ||
@@ -154,7 +155,7 @@ bool image_next_function(struct image *image, const char *name, int *cursor,
 			continue;
 		if (GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC)
 			fail("%s in %s only selects an implementation; name that one instead",
-			    printable(name), printable(image->path));
+			     printable(name), printable(image->path));
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
 		    address_to_offset(image, address, offset))
 			return true;

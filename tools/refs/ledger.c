@@ -70,7 +70,8 @@ static int64_t references_left(const struct object *object, struct books *books)
 	/* What a child was born with is for its parent to answer for. */
 	if (object->count < 0)
 		return MAX(object->count, object->inherited ?
-				  MIN(object->balance, 0) : INT64_MIN);
+						  MIN(object->balance, 0) :
+						  INT64_MIN);
 	if (object->inherited)
 		return MIN(object->count, MAX(object->balance, 0));
 	if (object->count && object->balance <= 0 && !object->confirmed) {
@@ -119,8 +120,10 @@ static void retire(struct object *object)
 	if (object->count > 0 && !object->counted && !object->inherited)
 		space->ledger->books.vanished++;
 	if (!space->closed)
-		settle(object, object->count < 0 ?
-			references_left(object, &space->ledger->books) : 0);
+		settle(object,
+		       object->count < 0 ?
+			       references_left(object, &space->ledger->books) :
+			       0);
 	tdelete(object, &space->objects, compare_addresses);
 	free_object(object);
 }

@@ -41,7 +41,13 @@ static const char help[] =
 	"\n"
 	"Exit status: 0 balanced, 1 findings, 2 trouble, 3 inconclusive.\n";
 
-enum { SETTING = 256, PRESET, BUFFER_KB, OUTPUT, COLOR };
+enum {
+	SETTING = 256,
+	PRESET,
+	BUFFER_KB,
+	OUTPUT,
+	COLOR
+};
 
 static const struct option long_options[] = {
 	{ "new", required_argument, NULL, SETTING },
@@ -70,8 +76,8 @@ struct options {
 
 static size_t parse_ring_bytes(const char *text)
 {
-	size_t kb = parse_number("--buffer-kb", text, MIN_BUFFER_KB,
-				 MAX_BUFFER_KB);
+	size_t kb =
+		parse_number("--buffer-kb", text, MIN_BUFFER_KB, MAX_BUFFER_KB);
 
 	if (kb & (kb - 1))
 		fail_usage("--buffer-kb takes a power of two, such as 65536");
@@ -88,9 +94,11 @@ static void parse_options(struct options *options, int argc, char **argv)
 				     &index)) != -1) {
 		switch (option) {
 		case SETTING:
-			problem = spec_set(&given, long_options[index].name, optarg);
+			problem = spec_set(&given, long_options[index].name,
+					   optarg);
 			if (problem)
-				fail_usage("--%s %s", long_options[index].name, problem);
+				fail_usage("--%s %s", long_options[index].name,
+					   problem);
 			break;
 		case PRESET:
 			spec_add_preset(&options->spec, optarg);
@@ -160,7 +168,8 @@ int main(int argc, char **argv)
 		check_output(options.output);
 
 	family_init(&family, &probes, options.spec.counter);
-	tracer_start(&tracer, &probes, options.spec.counter, options.ring_bytes);
+	tracer_start(&tracer, &probes, options.spec.counter,
+		     options.ring_bytes);
 	command_run(&command, &tracer, &family);
 	family_close(&family);
 
@@ -175,7 +184,8 @@ int main(int argc, char **argv)
 	};
 	verdict = verdict_reach(books, &run, &options.spec.ignored);
 	if (options.output && !freopen(options.output, "w", stdout))
-		fail("cannot write %s: %s", printable(options.output), strerror(errno));
+		fail("cannot write %s: %s", printable(options.output),
+		     strerror(errno));
 	(options.json ? report_json : report_text)(&verdict, books, &run);
 	return finish_output(verdict.status);
 }

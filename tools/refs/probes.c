@@ -50,18 +50,18 @@ static struct image *open_object(const char *name)
 		path = find_library(name);
 	if (!path)
 		fail("%s is neither here nor on the library path; give --object its full path",
-		    printable(name));
+		     printable(name));
 
 	image = image_get(path);
 	if (access(path, R_OK))
 		fail("cannot open %s: %s", printable(path), strerror(errno));
 	if (!image_header(image, &header))
 		fail("%s is not an ELF program or library; name the file that has the functions with --object",
-		    printable(path));
+		     printable(path));
 	if (header.e_machine != ARCH_ELF_MACHINE ||
 	    header.e_ident[EI_CLASS] != ELFCLASS64)
 		fail("%s is not a 64-bit file for this machine; only those can be traced",
-		    printable(path));
+		     printable(path));
 	free(path);
 	return image;
 }
@@ -77,12 +77,12 @@ static void add_probe(struct probes *probes, const struct probe *probe)
 		if (other->role == probe->role)
 			return;
 		fail("--%s %s and --%s %s are the same function; give it one role",
-		    role_names[other->role], printable(other->symbol),
-		    role_names[probe->role], printable(probe->symbol));
+		     role_names[other->role], printable(other->symbol),
+		     role_names[probe->role], printable(probe->symbol));
 	}
 	if (probes->count == MAX_PROBES)
 		fail("more than %d functions to trace; split them over several runs",
-		    MAX_PROBES);
+		     MAX_PROBES);
 	probes->probe[probes->count++] = *probe;
 }
 
@@ -117,17 +117,19 @@ static void add_symbol(struct probes *probes, const struct names *objects,
 		return;
 	if (stripped)
 		fail("%s is stripped and exports no function %s; install its debug symbols, use an unstripped build, or name the library that has it with --object",
-		    printable(image_path(stripped)), printable(symbol));
+		     printable(image_path(stripped)), printable(symbol));
 	fail("no function %s in %s; check the name with nm, name the library that has it with --object, or build with -fno-inline if it was inlined",
-	    printable(symbol), objects->list.count > 1 ? "any --object" : printable(image_path(image)));
+	     printable(symbol),
+	     objects->list.count > 1 ? "any --object" :
+				       printable(image_path(image)));
 }
 
 struct probes probes_find(const struct spec *spec, const char *program)
 {
 	struct probes probes = { xcalloc(MAX_PROBES, sizeof(struct probe)), 0 };
 	const struct names own = { { &program, 1, 1 } };
-	const struct names *objects = spec->objects.list.count ? &spec->objects :
-							    &own;
+	const struct names *objects =
+		spec->objects.list.count ? &spec->objects : &own;
 
 	for (int role = 0; role < NR_ROLES; role++)
 		for_each(symbol, spec->symbols[role].list)

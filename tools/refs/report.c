@@ -56,7 +56,13 @@ static const char *caller_places(const struct caller *caller)
 	return *text ? scratch("%.*s", (int)strlen(text) - 1, text) : NULL;
 }
 
-enum { EXPLAINS, GETS, PUTS, CALLER, WHERE };
+enum {
+	EXPLAINS,
+	GETS,
+	PUTS,
+	CALLER,
+	WHERE
+};
 
 static struct cell caller_cell(const struct table *table, const void *row,
 			       size_t column)
@@ -97,7 +103,8 @@ static void print_finding(const struct blame *blame)
 	const struct group *group = blame->group;
 
 	printf("%s: %s %s on %s\n", colored(COLOR_RED, class_name(group)),
-	       counted(group->references, group->over_put ? "put" : "reference"),
+	       counted(group->references,
+		       group->over_put ? "put" : "reference"),
 	       group->over_put ? "too many" : "left",
 	       counted(group->objects, "object"));
 	printf("  made by    %s, called from %s",
@@ -106,7 +113,9 @@ static void print_finding(const struct blame *blame)
 	if (blame->created_at.file)
 		printf(" (%s)", printable(short_place(&blame->created_at)));
 	printf("\n  look at    %s\n\n",
-	       blame->callers.at->name ? printable(caller_name(blame->callers.at)) : "inlined calls, or a library that holds on to it, perhaps for another leak");
+	       blame->callers.at->name ?
+		       printable(caller_name(blame->callers.at)) :
+		       "inlined calls, or a library that holds on to it, perhaps for another leak");
 	table_print(&table, &(struct table_options){});
 	putchar('\n');
 }
@@ -121,7 +130,8 @@ void report_text(const struct verdict *verdict, const struct books *books,
 		printf("%s: %s\n", colored(COLOR_YELLOW, verdict_name(verdict)),
 		       verdict->doubt.text);
 	else if (verdict->findings.count)
-		printf("%s\n", counted((int64_t)verdict->findings.count, "finding"));
+		printf("%s\n",
+		       counted((int64_t)verdict->findings.count, "finding"));
 	else
 		printf("%s: the references balance\n",
 		       colored(COLOR_GREEN, verdict_name(verdict)));
@@ -132,7 +142,8 @@ void report_text(const struct verdict *verdict, const struct books *books,
 	       counted(books->calls[ROLE_PUT], "put"), run->processes,
 	       run->processes == 1 ? "" : "es");
 	if (verdict->suppressed)
-		printf("ignored: %s\n", counted(verdict->suppressed, "finding"));
+		printf("ignored: %s\n",
+		       counted(verdict->suppressed, "finding"));
 	if (WIFSIGNALED(run->status))
 		printf("command: %s\n", strsignal(WTERMSIG(run->status)));
 	else if (WEXITSTATUS(run->status))
@@ -146,8 +157,10 @@ static void put_site(struct json_object *to, const struct site *site,
 {
 	json_put_text(to, "symbol", site->probe->symbol);
 	json_put_text(to, "role", role_names[site->probe->role]);
-	json_put_text(to, "binary", site->image ? image_path(site->image) : NULL);
-	json_put_number(to, "offset", site->image ? (int64_t)site->offset : ABSENT);
+	json_put_text(to, "binary",
+		      site->image ? image_path(site->image) : NULL);
+	json_put_number(to, "offset",
+			site->image ? (int64_t)site->offset : ABSENT);
 	json_put_text(to, "file", location->file);
 	json_put_number(to, "line", location->file ? location->line : ABSENT);
 }
@@ -178,7 +191,8 @@ static void put_finding(struct json_object *to, const struct blame *blame)
 	json_put_text(to, "class", class_name(group));
 	json_put_number(to, "count", group->objects);
 	json_put_number(to, "excess",
-			group->over_put ? -group->references : group->references);
+			group->over_put ? -group->references :
+					  group->references);
 	created = json_put_object(to, "created");
 	json_put_text(created, "function", blame->creator);
 	put_site(created, group->origin, &blame->created_at);

@@ -87,7 +87,8 @@ static void parse_line(struct spec *spec, char *line, const char *path,
 		*value++ = '\0';
 	problem = spec_set(spec, key, value + strspn(value, BLANKS));
 	if (problem)
-		fail("%s:%u: '%s' %s", printable(path), number, printable(key), problem);
+		fail("%s:%u: '%s' %s", printable(path), number, printable(key),
+		     problem);
 }
 
 static void parse_file(struct spec *spec, const char *path)
@@ -99,15 +100,19 @@ static void parse_file(struct spec *spec, const char *path)
 	size_t size;
 
 	if (!file)
-		fail("cannot open the preset %s: %s", printable(path), strerror(errno));
+		fail("cannot open the preset %s: %s", printable(path),
+		     strerror(errno));
 	size = fread(text, 1, sizeof(text), file);
 	if (ferror(file))
-		fail("cannot read the preset %s: %s", printable(path), strerror(errno));
+		fail("cannot read the preset %s: %s", printable(path),
+		     strerror(errno));
 	fclose(file);
 	if (size > MAX_PRESET_BYTES)
-		fail("%s is over 64 KiB, too large for a preset", printable(path));
+		fail("%s is over 64 KiB, too large for a preset",
+		     printable(path));
 	if (memchr(text, '\0', size))
-		fail("%s is binary or UTF-16; save the preset as UTF-8", printable(path));
+		fail("%s is binary or UTF-16; save the preset as UTF-8",
+		     printable(path));
 
 	text[size] = '\0';
 	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM)))
@@ -131,12 +136,12 @@ static char *find_preset(const char *name)
 
 	if (!realpath("/proc/self/exe", self))
 		fail("cannot find the presets without /proc: mount it");
-	shipped = xasprintf("%s/share/perfaudit/presets",
-			    dirname(dirname(self)));
+	shipped =
+		xasprintf("%s/share/perfaudit/presets", dirname(dirname(self)));
 	path = xasprintf("%s/%s.refs", shipped, name);
 	if (access(path, F_OK))
 		fail("no %s.refs in /etc/perfaudit/presets or %s; name a file by its path, as in ./%s",
-		    printable(name), printable(shipped), printable(name));
+		     printable(name), printable(shipped), printable(name));
 	free(shipped);
 	return path;
 }
@@ -156,11 +161,10 @@ void spec_add_preset(struct spec *spec, const char *name)
 	parse_file(&preset, path);
 	if (preset.has_offset && !preset.counter.size)
 		preset.counter.size = DEFAULT_COUNT_SIZE;
-	if (spec->presets++ &&
-	    (preset.counter.offset != spec->counter.offset ||
-	     preset.counter.size != spec->counter.size))
+	if (spec->presets++ && (preset.counter.offset != spec->counter.offset ||
+				preset.counter.size != spec->counter.size))
 		fail("%s keeps its count elsewhere than the preset before it; trace them in separate runs",
-		    printable(path));
+		     printable(path));
 
 	spec->counter = preset.counter;
 	spec->has_offset = preset.has_offset;

@@ -7,7 +7,12 @@
 
 #include "output/memory.h"
 
-enum role { ROLE_NEW, ROLE_GET, ROLE_PUT, NR_ROLES };
+enum role {
+	ROLE_NEW,
+	ROLE_GET,
+	ROLE_PUT,
+	NR_ROLES
+};
 
 extern const char *const role_names[NR_ROLES];
 

@@ -40,7 +40,7 @@ struct tally *tally_of(struct tallies *tallies, struct site *site)
 			return &tallies->tally[i];
 
 	tallies->tally = must(reallocarray(tallies->tally, tallies->count + 1,
-				       sizeof(*tallies->tally)));
+					   sizeof(*tallies->tally)));
 	tallies->tally[tallies->count] = (struct tally){ .site = site };
 	return &tallies->tally[tallies->count++];
 }

@@ -44,7 +44,8 @@ static unsigned int uprobe_type(void)
 	char text[16];
 
 	if (!file || !fgets(text, sizeof(text), file))
-		fail("cannot read " UPROBE_PMU "/type; tracing needs /sys, and a kernel with CONFIG_UPROBE_EVENTS");
+		fail("cannot read " UPROBE_PMU
+		     "/type; tracing needs /sys, and a kernel with CONFIG_UPROBE_EVENTS");
 	fclose(file);
 	return strtoul(text, NULL, 10);
 }
@@ -75,12 +76,12 @@ static bool open_ring(struct tracer *tracer, int cpu, size_t bytes)
 		return false;
 	if (event < 0)
 		fail("cannot open a perf event on CPU %d: %s; tracing needs root",
-		    cpu, strerror(errno));
+		     cpu, strerror(errno));
 	page = mmap(NULL, getpagesize() + bytes, PROT_READ | PROT_WRITE,
 		    MAP_SHARED, event, 0);
 	if (page == MAP_FAILED)
 		fail("cannot map %zu KiB for CPU %d: %s; try a smaller --buffer-kb",
-		    bytes >> 10, cpu, strerror(errno));
+		     bytes >> 10, cpu, strerror(errno));
 	if (epoll_ctl(tracer->ready, EPOLL_CTL_ADD, event, &readable))
 		fail("epoll_ctl: %s", strerror(errno));
 
@@ -103,7 +104,8 @@ static void attach(const struct probe *probe, int hook, unsigned int type,
 
 	if (event < 0 || ioctl(event, PERF_EVENT_IOC_SET_BPF, hook))
 		fail("cannot put a uprobe on %s in %s: %s; it takes root, a file system that supports uprobes and a first instruction that the kernel can step",
-		    printable(probe->symbol), printable(probe->path), strerror(errno));
+		     printable(probe->symbol), printable(probe->path),
+		     strerror(errno));
 	close(hook);
 }
 

@@ -26,9 +26,9 @@ static int compare_findings(const void *a, const void *b)
 	const struct blame *x = a, *y = b;
 
 	return compare_numbers(y->group->over_put, x->group->over_put) ?:
-	       compare_numbers(!x->callers.at->name, !y->callers.at->name) ?:
-	       compare_numbers(y->group->references, x->group->references) ?:
-	       compare_text(x->creator, y->creator);
+		       compare_numbers(!x->callers.at->name, !y->callers.at->name) ?:
+		       compare_numbers(y->group->references, x->group->references) ?:
+		       compare_text(x->creator, y->creator);
 }
 
 /* Something that can make up a finding as well as hide one. */
@@ -79,20 +79,21 @@ static void list_not_covered(struct verdict *verdict, const struct books *books,
 	int64_t strays = books->strays[ROLE_GET] + books->strays[ROLE_PUT];
 
 	if (strays)
-		*array_add(verdict->not_covered) = remark(
-			"unknown_objects", strays,
-			scratch("%s and %s on objects that no --new function returned",
-				counted(books->strays[ROLE_GET], "get"),
-				counted(books->strays[ROLE_PUT], "put")));
+		*array_add(verdict->not_covered) =
+			remark("unknown_objects", strays,
+			       scratch("%s and %s on objects that no --new function returned",
+				       counted(books->strays[ROLE_GET], "get"),
+				       counted(books->strays[ROLE_PUT],
+					       "put")));
 	if (books->vanished)
-		*array_add(verdict->not_covered) = remark(
-			"unseen_puts", books->vanished,
-			scratch("%s went without a last put, as their addresses were reused; a leak above may be one more",
-				counted(books->vanished, "object")));
+		*array_add(verdict->not_covered) =
+			remark("unseen_puts", books->vanished,
+			       scratch("%s went without a last put, as their addresses were reused; a leak above may be one more",
+				       counted(books->vanished, "object")));
 	if (!run->counted)
-		*array_add(verdict->not_covered) = remark(
-			"inlined_calls", 0,
-			"inlined gets and puts; --count-offset shows them");
+		*array_add(verdict->not_covered) =
+			remark("inlined_calls", 0,
+			       "inlined gets and puts; --count-offset shows them");
 }
 
 struct verdict verdict_reach(const struct books *books, const struct run *run,
