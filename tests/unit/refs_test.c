@@ -305,11 +305,13 @@ static void write_sample(struct fake_ring *ring, uint64_t time)
 					      sizeof(sample) },
 					    { .time = time } };
 
+	char bytes[sizeof(sample)];
+
+	memcpy(bytes, &sample, sizeof(bytes));
 	ring->page.data_offset = offsetof(struct fake_ring, data);
 	ring->page.data_size = RING_BYTES;
 	for (size_t i = 0; i < sizeof(sample); i++)
-		ring->data[ring->page.data_head++ % RING_BYTES] =
-			((const char *)&sample)[i];
+		ring->data[ring->page.data_head++ % RING_BYTES] = bytes[i];
 }
 
 static void expect_next(const struct perf_event_header *record, void *next)

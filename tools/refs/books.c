@@ -36,7 +36,7 @@ void books_enter(struct books *books, struct site *origin,
 	group->objects++;
 	group->references += off_by;
 	group->unseen += unseen;
-	if ((unseen < 0) == (left < 0))
+	if (group->over_put ? unseen < 0 : unseen > 0)
 		group->unseen_explains += MIN(llabs(unseen), off_by);
 	for (const struct tally *t = tallies->tally; t < end; t++) {
 		struct tally *sum = tally_of(&group->tallies, t->site);

@@ -95,7 +95,8 @@ static int start(struct command *command, const sigset_t *mask,
 
 	if (stop_at_exit &&
 	    ptrace(PTRACE_SEIZE, command->pid, 0L, (long)TRACE_OPTIONS))
-		fail("ptrace: %s; reading counts at exit needs it, so see kernel.yama.ptrace_scope or do without the count's offset",
+		fail("ptrace: %s; reading counts at exit needs it, so see "
+		     "kernel.yama.ptrace_scope or do without the count's offset",
 		     strerror(errno));
 	/* A reader that waits its turn behind many threads loses records. */
 	setpriority(PRIO_PROCESS, 0, PRIO_MIN);

@@ -25,7 +25,8 @@ static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 	int result = syscall(SYS_bpf, command, attr, sizeof(*attr));
 
 	if (result < 0)
-		fail("bpf: %s; tracing needs root, and Linux 5.10 or later with CONFIG_BPF_EVENTS",
+		fail("bpf: %s; tracing needs root, and Linux 5.10 or later with "
+		     "CONFIG_BPF_EVENTS",
 		     strerror(errno));
 	return result;
 }

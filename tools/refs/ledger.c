@@ -236,6 +236,19 @@ static void record_change(struct object *object, const struct call *call)
 	tally_of(&object->tallies, call->site)->calls++;
 }
 
+static void forget_oldest(struct ledger *ledger)
+{
+	struct object *next = TAILQ_FIRST(&ledger->graves);
+
+	while (next && ledger->nr_graves > LEDGER_GRAVES) {
+		struct object *oldest = next;
+
+		next = TAILQ_NEXT(oldest, grave);
+		retire(oldest);
+		ledger->forgot = true;
+	}
+}
+
 void space_record(struct space *space, const struct call *call)
 {
 	enum role role = call->site->probe->role;
@@ -262,11 +275,7 @@ void space_record(struct space *space, const struct call *call)
 	object->changed_at = ++ledger->clock;
 	object->confirmed = false;
 	set_buried(object, object->count <= 0);
-
-	while (ledger->nr_graves > LEDGER_GRAVES) {
-		retire(TAILQ_FIRST(&ledger->graves));
-		ledger->forgot = true;
-	}
+	forget_oldest(ledger);
 }
 
 static void read_count(const void *node, VISIT visit, void *data)

@@ -49,18 +49,21 @@ static struct image *open_object(const char *name)
 	if (!path)
 		path = find_library(name);
 	if (!path)
-		fail("%s is neither here nor on the library path; give --object its full path",
+		fail("%s is neither here nor on the library path; "
+		     "give --object its full path",
 		     printable(name));
 
 	image = image_get(path);
 	if (access(path, R_OK))
 		fail("cannot open %s: %s", printable(path), strerror(errno));
 	if (!image_header(image, &header))
-		fail("%s is not an ELF program or library; name the file that has the functions with --object",
+		fail("%s is not an ELF program or library; "
+		     "name the file that has the functions with --object",
 		     printable(path));
 	if (header.e_machine != ARCH_ELF_MACHINE ||
 	    header.e_ident[EI_CLASS] != ELFCLASS64)
-		fail("%s is not a 64-bit file for this machine; only those can be traced",
+		fail("%s is not a 64-bit file for this machine; "
+		     "only those can be traced",
 		     printable(path));
 	free(path);
 	return image;
@@ -116,9 +119,13 @@ static void add_symbol(struct probes *probes, const struct names *objects,
 	if (found)
 		return;
 	if (stripped)
-		fail("%s is stripped and exports no function %s; install its debug symbols, use an unstripped build, or name the library that has it with --object",
+		fail("%s is stripped and exports no function %s; "
+		     "install its debug symbols, use an unstripped build, or "
+		     "name the library that has it with --object",
 		     printable(image_path(stripped)), printable(symbol));
-	fail("no function %s in %s; check the name with nm, name the library that has it with --object, or build with -fno-inline if it was inlined",
+	fail("no function %s in %s; "
+	     "check the name with nm, name the library that has it with "
+	     "--object, or build with -fno-inline if it was inlined",
 	     printable(symbol),
 	     objects->list.count > 1 ? "any --object" :
 				       printable(image_path(image)));

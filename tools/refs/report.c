@@ -115,7 +115,8 @@ static void print_finding(const struct blame *blame)
 	printf("\n  look at    %s\n\n",
 	       blame->callers.at->name ?
 		       printable(caller_name(blame->callers.at)) :
-		       "inlined calls, or a library that holds on to it, perhaps for another leak");
+		       "inlined calls, or a library that holds on to it, perhaps "
+		       "for another leak");
 	table_print(&table, &(struct table_options){});
 	putchar('\n');
 }

@@ -62,7 +62,8 @@ const char *spec_set(struct spec *spec, const char *key, const char *value)
 		if (!strcmp(key, role_names[role]))
 			names = &spec->symbols[role];
 	if (!names)
-		return "is none of object, new, get, put, count-offset, count-size and ignore";
+		return "is none of object, new, get, put, count-offset, "
+		       "count-size and ignore";
 	if (!*value)
 		return "needs a name";
 	*array_add(names->list) = xstrdup(value);
@@ -140,7 +141,8 @@ static char *find_preset(const char *name)
 		xasprintf("%s/share/perfaudit/presets", dirname(dirname(self)));
 	path = xasprintf("%s/%s.refs", shipped, name);
 	if (access(path, F_OK))
-		fail("no %s.refs in /etc/perfaudit/presets or %s; name a file by its path, as in ./%s",
+		fail("no %s.refs in /etc/perfaudit/presets or %s; "
+		     "name a file by its path, as in ./%s",
 		     printable(name), printable(shipped), printable(name));
 	free(shipped);
 	return path;
@@ -163,7 +165,8 @@ void spec_add_preset(struct spec *spec, const char *name)
 		preset.counter.size = DEFAULT_COUNT_SIZE;
 	if (spec->presets++ && (preset.counter.offset != spec->counter.offset ||
 				preset.counter.size != spec->counter.size))
-		fail("%s keeps its count elsewhere than the preset before it; trace them in separate runs",
+		fail("%s keeps its count elsewhere than the preset before it; "
+		     "trace them in separate runs",
 		     printable(path));
 
 	spec->counter = preset.counter;

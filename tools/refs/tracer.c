@@ -45,7 +45,8 @@ static unsigned int uprobe_type(void)
 
 	if (!file || !fgets(text, sizeof(text), file))
 		fail("cannot read " UPROBE_PMU
-		     "/type; tracing needs /sys, and a kernel with CONFIG_UPROBE_EVENTS");
+		     "/type; tracing needs /sys, and a kernel with "
+		     "CONFIG_UPROBE_EVENTS");
 	fclose(file);
 	return strtoul(text, NULL, 10);
 }
@@ -103,7 +104,9 @@ static void attach(const struct probe *probe, int hook, unsigned int type,
 	int event = open_event(&attr, cpu);
 
 	if (event < 0 || ioctl(event, PERF_EVENT_IOC_SET_BPF, hook))
-		fail("cannot put a uprobe on %s in %s: %s; it takes root, a file system that supports uprobes and a first instruction that the kernel can step",
+		fail("cannot put a uprobe on %s in %s: %s; "
+		     "it takes root, a file system that supports uprobes and a "
+		     "first instruction that the kernel can step",
 		     printable(probe->symbol), printable(probe->path),
 		     strerror(errno));
 	close(hook);

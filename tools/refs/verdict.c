@@ -40,7 +40,8 @@ static struct remark doubt_all(const struct books *books, const struct run *run)
 				      counted(run->lost_calls, "call")));
 	if (books->bad_counts)
 		return remark("bad_count", books->bad_counts,
-			      scratch("%s had no likely count there when new; check --count-offset and --count-size",
+			      scratch("%s had no likely count there when new; "
+				      "check --count-offset and --count-size",
 				      counted(books->bad_counts, "object")));
 	return (struct remark){};
 }
@@ -53,7 +54,8 @@ static struct remark doubt_leaks(const struct run *run)
 			      "descendants of the command were still running; let them end");
 	if (WIFSIGNALED(run->status))
 		return remark("killed", 0,
-			      "a signal ended the command before it could put what it held; let it exit by itself");
+			      "a signal ended the command before it could put what it held; "
+			      "let it exit by itself");
 	return (struct remark){};
 }
 
@@ -61,14 +63,19 @@ static struct remark doubt_clean(const struct books *books)
 {
 	if (!books->objects)
 		return remark("no_objects", 0,
-			      "no --new function returned an object; check that the command uses that very file, and that the calls are not inlined");
+			      "no --new function returned an object; "
+			      "check that the command uses that very file, and that the "
+			      "calls are not inlined");
 	if (books->doubtful_puts)
 		return remark("forgotten", books->doubtful_puts,
-			      scratch("%s on unknown objects may be too many, for objects released long before; name every constructor with --new",
+			      scratch("%s on unknown objects may be too many, for objects "
+				      "released long before; name every constructor with --new",
 				      counted(books->doubtful_puts, "put")));
 	if (books->unconfirmed)
 		return remark("unconfirmed", books->unconfirmed,
-			      scratch("%s had untraced references when last seen, in a process that could not be read at its end; run that program as the command",
+			      scratch("%s had untraced references when last seen, in a process "
+				      "that could not be read at its end; "
+				      "run that program as the command",
 				      counted(books->unconfirmed, "object")));
 	return (struct remark){};
 }
@@ -88,7 +95,8 @@ static void list_not_covered(struct verdict *verdict, const struct books *books,
 	if (books->vanished)
 		*array_add(verdict->not_covered) =
 			remark("unseen_puts", books->vanished,
-			       scratch("%s went without a last put, as their addresses were reused; a leak above may be one more",
+			       scratch("%s went with no last put, and the memory was reused; "
+				       "a reported leak may be such an object",
 				       counted(books->vanished, "object")));
 	if (!run->counted)
 		*array_add(verdict->not_covered) =

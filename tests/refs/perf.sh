@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154,SC2034 # the helpers set and read them
+# kernels:
+# kernels-full: 6.1
+# vm: --memory 4G
+# prepare: tests/refs/build-perf
+# timeout: 600
+# modules:
+# Three real bugs of the perf tool, each beside its fixed twin.
+
+setup()
+{
+	twins=$("$TOP/tests/refs/build-perf")
+}
+
+# convert STATUS PERF...
+convert()
+{
+	[[ -f perf.data ]] || perf record -e page-faults -c 10 true
+	rm -rf ctf
+	expect "$1" perfaudit refs --json --preset ctf-writer -- \
+		"${@:2}" data convert --to-ctf ctf
+}
+
+# The first finding is the cause; the others are what the class holds on to.
+assert_one_class_leaked()
+{
+	refs_assert '.findings[] | select(.callers[0].sites != []) |
+		.created.symbol, .excess' 'bt_ctf_event_class_create 1'
+	refs_assert '.findings[0].created.symbol, .command.status' \
+		'bt_ctf_event_class_create 0'
+	refute test -s ctf/metadata
+}
+
+test_ctf_class_in_debians_perf()
+{
+	convert 0 perf
+	assert test -s ctf/metadata
+	cc -shared -x c -o no-put.so - <<<'void bt_ctf_event_class_put(void *c) {}'
+	convert 1 env "LD_PRELOAD=$PWD/no-put.so" perf
+	assert_one_class_leaked
+}
+
+test_ctf_class_put_back()
+{
+	convert 0 "$twins/perf-fixed"
+	convert 1 "$twins/perf-buggy"
+	assert_one_class_leaked
+	refs_assert '.findings[0].callers[0].function' add_event
+}
+
+test_nsinfo()
+{
+	local refs=(perfaudit refs --json --preset nsinfo --)
+	local job=(test -F 'Lookup mmap thread')
+
+	expect 0 "${refs[@]}" "$twins/perf-fixed" "${job[@]}"
+	refs_assert '.command.status, .traced.gets > 0' '0 true'
+	expect 1 "${refs[@]}" "$twins/perf-buggy" "${job[@]}"
+	refs_assert '[.findings[].callers[0].function] | unique[]' map__new
+	refs_assert '.findings[0].callers[] | select(.inlined_in == "dso__delete") |
+		.function' __nsinfo__zput
+}
+
+# top TWIN [WRAPPER...]: in the background. At the end of its input perf top
+# would stop at a menu, so it gets a pipe that never ends.
+top()
+{
+	mkfifo "$1.keys"
+	"${@:2}" "$twins/perf-$1" top --stdio -e raw_syscalls:sys_enter \
+		0<>"$1.keys" >"$1.out" &
+}
+
+make_system_calls()
+{
+	dd if=/dev/zero of=/dev/null bs=1 &
+}
+
+# The twins run side by side, so that a busy host slows both alike.
+test_top_growth()
+{
+	local twin watchers=() buggy fixed
+	local -A pid
+
+	modprobe perfaudit
+	for twin in buggy fixed; do
+		top "$twin"
+		pid[$twin]=$!
+	done
+	wait_until grep -q PerfTop buggy.out
+	wait_until grep -q PerfTop fixed.out
+	make_system_calls
+	for twin in buggy fixed; do
+		perfaudit watch --json --count 30 --pid "${pid[$twin]}" >"$twin.json" &
+		watchers+=($!)
+	done
+	wait "${watchers[@]}"
+
+	stdout=$(<buggy.json)
+	refs_assert '.parts.anon.trend, .kernel_side,
+		(.parts.anon.next | test("heaptrack"))' 'growing flat true'
+	buggy=$(jq '.parts.anon.per_second / 1024 | floor' buggy.json)
+	fixed=$(jq '.parts.anon.per_second / 1024 | floor' fixed.json)
+	note "perf top grows by $buggy KiB/s with the bug, $fixed KiB/s without"
+	assert test "$buggy" -gt $((3 * fixed))
+}
+
+test_top_growth_without_the_module()
+{
+	unload_module
+	make_system_calls
+	top buggy perfaudit watch --json --count 60 --
+	wait $!
+	stdout=$(<buggy.out)
+	refs_assert '.parts.anon.trend, .not_covered[0].name' 'growing no_module'
+}
