@@ -36,7 +36,7 @@ static struct remark doubt_all(const struct books *books, const struct run *run)
 {
 	if (run->lost_calls || run->ring_filled)
 		return remark("lost_records", run->lost_calls,
-			      scratch("a buffer filled up and %s went unrecorded; raise --buffer-kb",
+			      scratch("a full buffer lost %s; raise --buffer-kb",
 				      counted(run->lost_calls, "call")));
 	if (books->bad_counts)
 		return remark("bad_count", books->bad_counts,
