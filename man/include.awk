@@ -26,7 +26,7 @@ function print_text(prefix, text)
 # A row becomes a term and its definition. Other cells keep their headings.
 function print_row(line,    cells, count, i, text)
 {
-	count = split(substr(line, 3), cells, / *\| */) - 1| /)
+	count = split(substr(line, 3), cells, / *\| */) - 1
 	if (!columns) {
 		for (columns = 0; columns < count; columns++)
 			heading[columns + 1] = cells[columns + 1]
