@@ -56,6 +56,7 @@ dkms remove -m %{name} -v %{version} --all --rpm_safe_upgrade || :
 %{_datadir}/perfaudit
 %{_datadir}/bash-completion/completions/*
 %{_mandir}/man?/*
+%{_prefix}/lib/systemd/system/perfaudit-metrics.*
 
 %files dkms
 %license COPYING
