@@ -13,6 +13,12 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "overview", command_overview, "who uses perf here, on one screen" },
+	{ "list", command_list, "events, tasks, contexts, buffers or users" },
+	{ "show", command_show, "one event, down to each reference" },
+	{ "who", command_who, "what holds this, and how to release it" },
+	{ "why", command_why, "why a mapping was or would be refused" },
+	{ "slots", command_slots, "who has the counters and breakpoints" },
 	{ "watch", command_watch, "which part grows, and how fast" },
 	{ "snapshot", command_snapshot, "save the kernel's perf state" },
 	{ "diff", command_diff, "what differs between two snapshots" },

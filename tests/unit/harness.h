@@ -54,6 +54,8 @@ struct outcome run_perfaudit(const char *input, const char *const *args);
 
 /* The value at a JSON pointer such as "/events/0/id" as JSON text, or NULL. */
 const char *json_at(const char *json, const char *pointer);
+#define assert_json(json, pointer, value) \
+	assert_string_equal(json_at(json, pointer) ?: "(missing)", value)
 
 void check_contains(const char *text, const char *part, bool wanted,
 		    const char *file, int line);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is legal but wasteful: open events that can count nothing. */
+/* What is legal but wasteful: events that count nothing, or slow forks. */
 #include "checks/finding.h"
 
 /* Copies of it may still be counting the task's children. */
@@ -75,11 +75,49 @@ static void add_note(struct json_object *to, const struct snapshot *snap,
 			   first->id));
 }
 
+/* Fewer than this are the ordinary cost of counting a process. */
+#define MANY_INHERITED 32
+
+/* Names the task whose threads and children copy most. */
+static void add_inheritance(struct json_object *to, const struct snapshot *snap)
+{
+	int64_t *counts = xcalloc(snap->contexts.count, sizeof(*counts));
+	const struct context *heir = NULL;
+	const struct event *example = NULL;
+	int64_t most = MANY_INHERITED - 1;
+	struct party party;
+
+	for_each(event, snap->events) {
+		const struct context *context =
+			snapshot_context(snap, event->context);
+
+		if (!context || !known(context->pid) || event->detached ||
+		    !event_has_flag(event, "inherit") ||
+		    ++counts[context - snap->contexts.at] <= most)
+			continue;
+		most++;
+		heir = context;
+		example = event;
+	}
+	free(counts);
+	if (!heir)
+		return;
+	party = event_party(snap, example);
+	add_remark(to, "inherited_events", most,
+		   scratch("each new thread or child of %s copies %s (%s); %s has event %" PRId64,
+			   task_words(heir->comm, heir->pid),
+			   counted(most, "event"),
+			   human_bytes(most * or_zero(snap->header.event_bytes)),
+			   task_words(party.comm, party.pid),
+			   event_root(snap, example)->id));
+}
+
 struct json_object *find_notes(const struct snapshot *snapshot)
 {
 	struct json_object *list = must(json_object_new_array());
 
 	for (size_t i = 0; i < ARRAY_SIZE(notes); i++)
 		add_note(list, snapshot, &notes[i]);
+	add_inheritance(list, snapshot);
 	return list;
 }

@@ -6,6 +6,12 @@
  * A command parses its own options with getopt_long(); argv[0] is its full
  * name. It returns an enum status, and main() checks standard output.
  */
+int command_overview(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_show(int argc, char **argv);
+int command_who(int argc, char **argv);
+int command_why(int argc, char **argv);
+int command_slots(int argc, char **argv);
 int command_snapshot(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_check(int argc, char **argv);

@@ -1,0 +1,384 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # factories and run() set the variables
+# The situations of docs/symptoms.md: one command explains each.
+# kernels: 5.10 6.12
+# kernels-full: 6.1 7.3
+
+readonly TRACING=/sys/kernel/tracing CGROUPS=/sys/fs/cgroup BPF=/sys/fs/bpf
+readonly EPERM=1 ENOMEM=12 ENOSPC=28
+
+# ask ARGUMENT...: the one command.
+ask()
+{
+	expect 0 perfaudit "$@"
+	printf '$ perfaudit %s\n%s\n' "$*" "$stdout"
+}
+
+# says REGEX: a line of the answer matches; a blank stands for any number.
+says()
+{
+	assert_match "$stdout" "${1// / +}"
+}
+
+# fill_allowance UID: two default rings of perf record, on two CPUs.
+fill_allowance()
+{
+	factory_start events count=2 pages=128 "uid=$1" unprivileged=1 \
+		comm=profiler
+}
+
+# start_link ARGUMENT...: false before Linux 5.15.
+start_link()
+{
+	local result=0
+
+	factory_start held-by-bpf-link "$@" || result=$?
+	((result != 4)) || skip "no BPF perf links"
+	assert_eq "$result" 0 "the factory's status"
+}
+
+# A probe stays busy for a moment after its last event is closed.
+define_kprobe()
+{
+	echo "p:$1 kernel_restart" >>"$TRACING/kprobe_events"
+	defer wait_until delete_kprobe "$1"
+}
+
+delete_kprobe()
+{
+	echo "-:$1" 2>/dev/null >>"$TRACING/kprobe_events"
+}
+
+# limited_perf UID ULIMIT-KB OPTION...
+limited_perf()
+{
+	as_user "$1" prlimit "--memlock=$(($2 * 1024))" \
+		perf record -q -B -N --no-bpf-event -e cpu-clock:u -o /dev/null \
+		"${@:3}" true
+}
+
+test_01_allowance_spent_by_another_container()
+{
+	local profiler victim
+
+	mkdir "$CGROUPS/pod"
+	defer wait_until rmdir "$CGROUPS/pod"
+	mkfifo said
+	unshare --pid --fork --kill-child perfaudit-factory events count=2 \
+		pages=128 uid=1101 unprivileged=1 comm=profiler \
+		<>said >ready 2>&1 &
+	wait_until grep -q hold ready
+	read -r profiler _ <"/proc/$!/task/$!/children" || :
+	echo "$profiler" >"$CGROUPS/pod/cgroup.procs"
+	factory_start refused pages=1 uid=1101 unprivileged=1 memlock=0 comm=victim
+	victim=$f_pid
+	assert_eq "$f_errno" "$EPERM" errno
+
+	ask why --uid 1101
+	says "The last, of victim\[$victim\] \(uid 1101\)"
+	says "memlock 0 pages"
+	says "shortfall 2 pages .* lacks CAP_IPC_LOCK"
+	says "1101 profiler $profiler 1 2 258 1 MiB /pod$"
+}
+
+test_02_ring_too_large_for_the_limit()
+{
+	refute limited_perf 1102 64 -m 1024
+
+	ask why
+	says "request 1025 pages \(4 MiB\)"
+	says "allowance 258 pages"
+	says "spill 767 pages"
+	says "shortfall 751 pages"
+	says "largest data area that fits has 256 pages"
+	says "'ulimit -l 3068' or 'sysctl kernel.perf_event_mlock_kb=2020'"
+	stdout=${stdout#*as \'perf record\' maps them}
+	says "largest data area that fits has 128 pages"
+	says "'ulimit -l 7168'"
+	assert limited_perf 1102 7168 -m 1024
+}
+
+test_03_io_uring_fails_beside_a_profiler()
+{
+	fill_allowance 1103
+	factory_start uring-refused uid=1103 unprivileged=1 memlock=128 comm=db
+
+	ask why --pid "$f_pid"
+	says "^ *1103 258 258 258 0$"
+	says "1103 profiler [0-9]+ 2 258"
+	if ((f_errno)); then
+		assert_eq "$f_errno" "$ENOMEM" errno
+		says "This kernel shares the counter"
+		says "They fail now for db\[$f_pid\], whose limit is 128 pages"
+	else
+		says "This kernel counts perf apart"
+	fi
+}
+
+test_04_error_that_comes_and_goes()
+{
+	local profiler
+
+	fill_allowance 1104
+	profiler=$f_pid
+	factory_start refused pages=128 uid=1104 unprivileged=1 memlock=0 comm=early
+	factory_stop
+	factory_start refused pages=8 uid=1104 unprivileged=1 memlock=0 comm=late
+	factory_stop
+	factory_stop "$profiler"
+	factory_start refused pages=128 uid=1104 unprivileged=1 memlock=0
+	assert_eq "$f_errno" 0 errno
+	factory_stop
+
+	ask why --uid 1104
+	says "^2 refused mappings"
+	says "early [0-9]+ 1104 EPERM 129 258 0 129 profiler\[$profiler\] 258$"
+	says "late [0-9]+ 1104 EPERM 9 258 0 9 profiler\[$profiler\] 258$"
+}
+
+test_05_descriptors_of_exited_targets()
+{
+	factory_start target-exited count=100 pages=1 comm=monitor
+
+	ask overview
+	says "^monitor $f_pid 0 100 0 100 800 KiB 800 KiB"
+	says "^Note: .*100 events"
+}
+
+test_06_creeping_descriptors()
+{
+	local program offset
+
+	factory_start creeping-agent rounds=4 comm=agent
+
+	ask who --pid "$f_pid"
+	says "^ *[0-9]+ 1 0 uprobe:.* agent $f_pid perfaudit-factory\+0x"
+	says "^ *[0-9]+ 4 0 uprobe:.* agent $f_pid perfaudit-factory\+0x"
+	[[ $stdout =~ \ 4\ +0\ uprobe:[^+]*\+(0x[0-9a-f]+) ]]
+	offset=${BASH_REMATCH[1]} program=$(command -v perfaudit-factory)
+	assert_match "$(addr2line -fe "$program" "$offset")" '^open_forgetful$'
+}
+
+test_07_links_on_dead_targets()
+{
+	local target
+
+	factory_start idle comm=app
+	target=$f_pid
+	start_link kind=uprobe "target=$target" comm=agent
+	factory_stop "$target"
+
+	ask who --pid "$f_pid"
+	says "uprobe:/.*perfaudit-factory:0x[0-9a-f]+ app\[$target\] \(exited\) agent $f_pid"
+	says "bpf_link link $f_link runs program $f_program \(factory\)"
+	says "bpf_fd $f_pid agent [0-9]+ yes keeps link $f_link"
+}
+
+test_08_uprobe_on_a_deleted_file()
+{
+	mkdir mnt
+	mount -t tmpfs tmpfs mnt
+	defer umount --lazy "$PWD/mnt"
+	cp "$(command -v perfaudit-factory)" mnt/app
+	factory_start events kind=uprobe "path=$PWD/mnt/app" comm=agent
+	rm mnt/app
+	refute umount mnt
+
+	ask who --file mnt
+	says "^ *$f_ids 1 0 uprobe:.*/app:0x[0-9a-f]+ yes "
+	says "^ *$f_ids fd $f_pid agent $f_fds "
+	factory_stop
+	assert umount mnt
+	mount -t tmpfs tmpfs mnt
+}
+
+test_09_creator_gone_descriptor_inherited()
+{
+	factory_start creator-exited
+
+	ask show "$f_ids"
+	says "creator .*\[$f_creator\] \(exited\)"
+	says "^ *$f_ids fd $f_heir [^[:space:]]+ $f_fds no "
+}
+
+test_09_descriptor_shared_by_many()
+{
+	local pid
+
+	factory_start events children=2
+
+	ask show "$f_ids"
+	for pid in $f_pid $f_children; do
+		says "^ *$f_ids fd $pid [^[:space:]]+ $f_fds no "
+	done
+	refute_match "$stdout" "not visible"
+}
+
+test_09_only_a_mapping_is_left()
+{
+	factory_start held-by-mapping pages=8 comm=mapper
+
+	ask show "$f_ids"
+	says "^ *$f_ids mapping $f_pid mapper data area, 9 pages"
+	refute_match "$stdout" "not visible| fd "
+}
+
+test_09_descriptor_in_a_socket()
+{
+	factory_start held-by-socket
+
+	ask show "$f_ids"
+	says "^ *$f_ids untraced .*1 holder not visible"
+	says "socket's queue"
+}
+
+test_10_kprobe_busy_through_perf()
+{
+	define_kprobe counted
+	factory_start events kind=tracepoint path=kprobes/counted comm=counter
+	refute delete_kprobe counted
+
+	ask who --probe counted
+	says "^ *$f_ids 1 0 kprobes:counted "
+	says "^ *$f_ids fd $f_pid counter $f_fds "
+	says "make counter\[$f_pid\] close"
+	factory_stop
+}
+
+test_10_kprobe_busy_through_tracefs()
+{
+	define_kprobe traced
+	set_file "$TRACING/events/kprobes/traced/enable" 1
+	refute delete_kprobe traced
+
+	ask who --probe traced
+	says "^No perf event matches.*set_event"
+}
+
+test_11_kprobe_busy_through_a_pinned_link()
+{
+	define_kprobe linked
+	defer rm -f "$BPF/link"
+	start_link kind=tracepoint path=kprobes/linked target=cpu \
+		"pinned=$BPF/link"
+	factory_stop
+	refute delete_kprobe linked
+
+	ask who --probe linked
+	says "kprobes:linked all tasks pinned BPF link $f_link"
+	says "bpf_pin keeps link $f_link at /link; a pin is no leak"
+	says "remove /link from the BPF file system"
+}
+
+test_12_pinned_array_that_preserves()
+{
+	defer rm "$BPF/array"
+	factory_start held-by-bpf-array target=cpu slot=3 preserve=1 \
+		"pinned=$BPF/array"
+	factory_stop
+
+	ask who --file "$BPF/array"
+	says "^ *$f_ids bpf_map map $f_map \(factory\) slot 3, preserved, no ring"
+	says "bpf_pin keeps map $f_map at /array"
+}
+
+test_12_pinned_array_that_does_not()
+{
+	defer rm "$BPF/array"
+	factory_start held-by-bpf-array target=cpu slot=3 "pinned=$BPF/array"
+	ask who --file "$BPF/array"
+	says "map $f_map \(factory\) slot 3, no ring"
+	factory_stop
+
+	ask who --file "$BPF/array"
+	says "^No perf event matches"
+}
+
+test_13_no_breakpoint_slot_left()
+{
+	local debugger thread watcher
+
+	factory_start held-by-ptrace count=2 comm=gdb
+	debugger=$f_pid thread=$f_child
+	factory_start events kind=breakpoint count=2 "target=$thread" comm=watcher
+	watcher=$f_pid
+	factory_start open-refused kind=breakpoint "target=$thread"
+	assert_eq "$f_errno" "$ENOSPC" errno
+
+	ask slots --pid "$thread"
+	says "4 slots per CPU"
+	says "^gdb\[$thread\] 0 2 2 ptrace: gdb $debugger$"
+	says "^gdb\[$thread\] 0 2 0 watcher $watcher$"
+}
+
+test_14_counter_taken_by_nobody()
+{
+	echo 1 >/sys/module/perfaudit_fixture/parameters/counters
+	defer sh -c 'echo 0 >/sys/module/perfaudit_fixture/parameters/counters'
+	factory_start events kind=pair target=cpu cpu=1 count=2 comm=kworker/1:9
+
+	ask slots
+	says "^fixture_pair 1 2 0 2 0 0 kworker/1:9 $f_pid$"
+	says " 0 1 0 1 0 0 kernel: fixture_create_counter.* \[perfaudit_fixture\]"
+}
+
+test_15_pinned_events_that_never_count()
+{
+	local ids
+
+	factory_start events kind=pair target=cpu count=4 bits=pinned comm=stat
+	read -ra ids <<<"$f_ids"
+
+	ask slots --pmu fixture_pair
+	says "^fixture_pair 0 4 0 2 4 2 stat $f_pid$"
+	says "^ *${ids[2]} .* error 1 [0-9]+ ms 0 ms stat $f_pid$"
+	says "^ *${ids[3]} .* error 1 [0-9]+ ms 0 ms stat $f_pid$"
+	refute_match "$stdout" "^ *(${ids[0]}|${ids[1]}) "
+}
+
+test_16_threads_copy_many_events()
+{
+	local threads=${FULL:+1000}
+
+	: "${threads:=10}"
+	factory_start events count=96 bits=inherit,disabled "threads=$threads" \
+		comm=server
+
+	ask overview
+	says "^server $f_pid 0 96 $((96 * threads)) 0 0 B 0 B [0-9.]+ MiB"
+	says "^Note: .*new thread .*server\[$f_pid\] copies 96 events \(1[0-9]{2} KiB\)"
+}
+
+test_17_events_on_a_removed_cgroup()
+{
+	local first
+
+	mkdir "$CGROUPS/job"
+	factory_start events "target=$CGROUPS/job" cpu=0 comm=exporter
+	first=$f_pid
+	factory_start events "target=$CGROUPS/job" cpu=1 comm=exporter
+	rmdir "$CGROUPS/job"
+
+	ask who --cgroup "$CGROUPS/job"
+	says "^2 events"
+	says "cgroup /job \(removed\) exporter $first "
+	says "^ *$f_ids fd $f_pid exporter $f_fds "
+}
+
+test_18_module_in_use()
+{
+	local counter
+
+	factory_start events kind=tracepoint comm=tracer \
+		path=perfaudit_fixture/fixture_tick
+	counter=$f_pid
+	refute rmmod perfaudit_fixture
+	factory_start events comm=bystander
+	factory_start events kind=pair target=cpu comm=stat
+
+	ask who --module perfaudit_fixture
+	says "^2 events"
+	says "perfaudit_fixture:fixture_tick .* tracer $counter "
+	says "fixture_pair/0x0 all tasks stat $f_pid "
+}

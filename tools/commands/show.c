@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One event, down to each reference. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/commands.h"
+#include "views/events.h"
+
+#define FRAMES_SHOWN 4
+
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit show [OPTION...] ID\n"
+		"Explain one event: its creator, target and payer, and each reference to it.\n"
+		"ID is the kernel's, as 'perfaudit list' and 'perfaudit who' print it.",
+	.examples = "  perfaudit show 42\n"
+		    "  perfaudit show 42 --noheadings -o PID,FD\n",
+	.operand = true,
+	.rows = 8,
+	.features = "bpf_holders probe_targets journal",
+};
+
+static void fact(const struct view *view, const char *label, const char *text)
+{
+	if (text)
+		view_say(view, "  %-9s %s", label, printable(text));
+}
+
+static const struct event *find_event(const struct snapshot *snap, int64_t id)
+{
+	const struct event *event = snapshot_event(snap, id);
+
+	if (!event && !snap->events.count)
+		fail("no event %" PRId64 ", nor any other", id);
+	if (!event)
+		fail("no event %" PRId64
+		     "; 'perfaudit list' shows the ids, which run from %" PRId64
+		     " to %" PRId64,
+		     id, snap->events.at->id,
+		     snap->events.at[snap->events.count - 1].id);
+	return event;
+}
+
+static void say_creator(const struct view *view, const struct event *event)
+{
+	const struct stack *stack = snapshot_stack(view->snap, event->stack);
+	struct json_object *list = json_put_array(view->json, "stack");
+	char *frames = stack && stack->frames ? xstrdup(stack->frames) : NULL;
+	const char *creator = describe_actor(view->snap, event->creator_comm,
+					     event->creator_pid, event->age_ms);
+
+	fact(view, "creator",
+	     scratch("%s, %s", creator ?: "unknown",
+		     known(event->age_ms) ?
+			     scratch("%s ago", human_age(event->age_ms)) :
+			     "before the module saw it"));
+	for (char *rest = frames; rest;) {
+		size_t earlier = json_object_array_length(list);
+		const char *frame = strsep(&rest, ";");
+
+		json_put_text(list, NULL, frame);
+		if (earlier < FRAMES_SHOWN || view->option[OPT_ALL])
+			fact(view, earlier ? "" : "opened at", frame);
+	}
+	free(frames);
+}
+
+static void say_ring(const struct view *view, const struct event *root)
+{
+	const struct buffer *buffer = snapshot_buffer(view->snap, root->buffer);
+	const char *aux_payer = NULL;
+
+	if (!buffer) {
+		fact(view, "ring", "none");
+	} else {
+		fact(view, "ring",
+		     scratch("buffer %" PRId64 ", %s", buffer->id,
+			     buffer_pages(buffer) ?
+				     counted(buffer_pages(buffer), "page") :
+				     "size unknown"));
+		fact(view, "paid", describe_payer(buffer, AREA_DATA));
+		if (or_zero(buffer->aux_pages))
+			aux_payer = describe_payer(buffer, AREA_AUX);
+	}
+	fact(view, "AUX paid", aux_payer);
+	json_put_text(view->json, "aux_payer", aux_payer);
+}
+
+static void say_refcount(const struct view *view, const struct event *event)
+{
+	static const char *const bases[] = {
+		[ORIGIN_UNKNOWN] = "its owner",
+		[ORIGIN_OPEN] = "its file",
+		[ORIGIN_INHERIT] = "its task",
+		[ORIGIN_KERNEL] = "its owner",
+	};
+	int64_t base = event->state != STATE_DEAD, users = 0, rest;
+	const char *text;
+
+	if (!known(event->refcount))
+		return;
+	for_each(other, view->snap->events)
+		users += other->aux_event == event->id;
+	rest = event->refcount - base - event->nr_children - users -
+	       event->pending_work;
+	json_put_number(view->json, "unexplained_refs", rest);
+
+	text = scratch("%" PRId64 " = %" PRId64 " for %s", event->refcount,
+		       base, bases[event->origin]);
+	if (event->nr_children)
+		text = scratch("%s + %u for copies", text, event->nr_children);
+	if (users)
+		text = scratch("%s + %" PRId64 " for its AUX area", text,
+			       users);
+	if (event->pending_work)
+		text = scratch("%s + 1 for task work", text);
+	if (rest)
+		text = scratch("%s, and %+" PRId64
+			       " unexplained; see 'perfaudit check'",
+			       text, rest);
+	fact(view, "refcount", text);
+}
+
+static const char *event_number(int64_t id)
+{
+	return known(id) ? scratch("event %" PRId64, id) : NULL;
+}
+
+static void say_facts(const struct view *view, const struct member *member)
+{
+	const struct event *event = member->event;
+	const struct task *holder =
+		snapshot_task(view->snap, member->keeper.pid);
+
+	view_say(view, "Event %" PRId64 ": %s, %s%s", event->id,
+		 printable(event->kind), event_state_names[event->state],
+		 event_is_ours(member->root) ? "; perfaudit's own" : "");
+	fact(view, "target",
+	     scratch("%s on %s", describe_target(event) ?: "unknown",
+		     known(event->cpu) ? scratch("CPU %d", event->cpu) :
+					 "any CPU"));
+	say_creator(view, event);
+	fact(view, "holder",
+	     holder && !event_is_ptrace(event) ?
+		     describe_task(holder) :
+		     named(member->keeper.name, member->keeper.pid));
+	fact(view, "copy of", event_number(event->parent));
+	fact(view, "led by", event_number(event->leader));
+	if (event->probe)
+		fact(view, "probe",
+		     scratch("%s%s", event->probe,
+			     event->probe_deleted ? " (deleted)" : ""));
+	if (known(event->program))
+		fact(view, "program",
+		     scratch("%" PRId64 " (%s)", event->program,
+			     event->program_name ?: ""));
+	fact(view, "module", event->module);
+	fact(view, "flags",
+	     event->flags && *event->flags ? event->flags : NULL);
+	fact(view, "time",
+	     scratch("enabled %s, running %s",
+		     human_age(event->enabled_ns / 1000000),
+		     human_age(event->running_ns / 1000000)));
+	say_ring(view, member->root);
+	say_refcount(view, event);
+}
+
+static int64_t wanted_id(const struct view *view)
+{
+	if (!view->operand)
+		fail_usage("which event? 'perfaudit list' shows the ids");
+	return parse_number("ID", view->operand, 0, INT64_MAX);
+}
+
+static bool is_wanted(const struct view *view, const struct event *event)
+{
+	return event->id == wanted_id(view);
+}
+
+int command_show(int argc, char **argv)
+{
+	const struct event *event;
+	struct sheet references;
+	struct events events;
+	struct view view;
+	int64_t id = 0;
+
+	view_parse(&view, &syntax, argc, argv);
+	if (!view.option[OPT_LIST_COLUMNS])
+		id = wanted_id(&view);
+	references_init(&references);
+	view_open(&view, &references.table);
+	event = find_event(view.snap, id);
+	events_init(&events, "events", NULL);
+	events_select(&events, &view, is_wanted);
+	events_group(&events, BY_EVENT);
+	references_add(&references, view.snap, &events);
+	references_add_internal(&references, view.snap, event);
+
+	if (view.format.json)
+		view_table(&view, NULL, &events.table);
+	say_facts(&view, events.members.at);
+	references_print(&view, &references);
+	sheet_free(&references);
+	events_free(&events);
+	return view_close(&view, STATUS_CLEAN);
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Why a mapping was or would be refused, and who used the allowance. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands/commands.h"
+#include "views/budget.h"
+#include "views/describe.h"
+
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit why [--pid PID | --uid USER] [OPTION...]\n"
+		"       perfaudit why --pid PID --pages N [OPTION...]\n"
+		"Explain recently refused mappings, or tell whether a new one would be refused;\n"
+		"the exit status is then 1. Both name who uses the user's allowance.",
+	.examples =
+		"  perfaudit why                  # Permission error mapping pages\n"
+		"  perfaudit why --pid $$ --pages 1024 --rings $(nproc)\n"
+		"  perfaudit why --uid postgres   # ENOMEM from io_uring\n",
+	.options = OPTION(PID) | OPTION(UID) | OPTIONS(PAGES, AUX),
+	.rows = 4,
+	.features = "journal buffer_layout",
+};
+
+#define SHOWN \
+	"AGE,COMM,PID,UID,ERROR,PAGES,USED,MEMLOCK,SHORT,PAYER,PAYER_PAGES"
+
+static const struct column refusal_columns[] = {
+	{ "AGE", COLUMN_AGE, "time since the refusal" },
+	{ "COMM", COLUMN_TEXT, "who was refused" },
+	{ "PID", COLUMN_NUMBER, "its pid" },
+	{ "NS_PID", COLUMN_NUMBER,
+	  "its pid in its container, if it still runs" },
+	{ "CGROUP", COLUMN_TEXT, "its cgroup, if it still runs" },
+	{ "UID", COLUMN_NUMBER, "its real uid" },
+	{ "ERROR", COLUMN_TEXT, "what mmap() returned" },
+	{ "REASON", COLUMN_TEXT, "what that means" },
+	{ "PAGES", COLUMN_NUMBER, "length of the mapping" },
+	{ "USED", COLUMN_NUMBER, "pages charged to the user at that time" },
+	{ "ALLOWANCE", COLUMN_NUMBER, "the user's allowance, in pages" },
+	{ "PINNED", COLUMN_NUMBER, "pages that the process had pinned" },
+	{ "MEMLOCK", COLUMN_NUMBER,
+	  "RLIMIT_MEMLOCK in pages; empty if unlimited" },
+	{ "SHORT", COLUMN_NUMBER, "pages by which that was exceeded" },
+	{ "PAYER", COLUMN_TEXT, "who had most of the allowance at that time" },
+	{ "PAYER_PAGES", COLUMN_NUMBER, "how much" },
+};
+
+static struct budget budget_at(const struct operation *refusal)
+{
+	return (struct budget){ refusal->allowance, refusal->user_before,
+				refusal->memlock,   refusal->pinned_before,
+				refusal->paranoid,  refusal->ipc_lock };
+}
+
+static struct request request_of(const struct operation *refusal)
+{
+	bool aux = refusal->area == AREA_AUX;
+
+	return (struct request){ refusal->pages - !aux, 1, aux };
+}
+
+static bool is_known(const struct budget *budget)
+{
+	return known(budget->allowance) && known(budget->charged) &&
+	       known(budget->pinned);
+}
+
+/* A security module also refuses with EPERM. */
+static int64_t shortfall_at(const struct operation *refusal)
+{
+	struct budget budget = budget_at(refusal);
+
+	if (compare_text(refusal->error, "EPERM") || !is_known(&budget) ||
+	    !known(refusal->pages))
+		return ABSENT;
+	return budget_shortfall(&budget, request_of(refusal));
+}
+
+static void add_refusal(struct sheet *sheet, const struct snapshot *snap,
+			const struct operation *op)
+{
+	const struct task *task = task_back_then(snap, op->pid, op->age_ms);
+	const struct cell row[ARRAY_SIZE(refusal_columns)] = {
+		NUMBER(op->age_ms),
+		TEXT(op->comm),
+		NUMBER(op->pid),
+		NUMBER(task->ns_pid),
+		TEXT(task->cgroup),
+		NUMBER(op->uid),
+		TEXT(op->error),
+		TEXT(op->reason),
+		NUMBER(op->pages),
+		NUMBER(op->user_before),
+		NUMBER(op->allowance),
+		NUMBER(op->pinned_before),
+		NUMBER(op->memlock),
+		NUMBER(shortfall_at(op)),
+		TEXT(named(op->payer_comm, op->payer_pid)),
+		NUMBER(op->payer_pages),
+	};
+
+	sheet_add(sheet, row);
+}
+
+/* The budget before the run of like mappings that ended in @refusal. */
+static struct budget budget_before_run(const struct snapshot *snap,
+				       const struct operation *refusal)
+{
+	struct budget budget = budget_at(refusal);
+	const struct operation *op = refusal;
+
+	for (int64_t rings = 1;
+	     rings < snap->header.cpus && op > snap->operations.at;) {
+		if ((--op)->pid != refusal->pid)
+			continue;
+		if (op->op != OP_MAP || op->pages != refusal->pages)
+			break;
+		budget.charged -= or_zero(op->user_due);
+		budget.pinned -= or_zero(op->pinned_due);
+		rings++;
+	}
+	return budget;
+}
+
+static void explain_refusal(const struct view *view, const struct operation *op)
+{
+	struct budget budget = budget_at(op);
+	struct json_object *account;
+
+	view_say(view, "\nThe last, of %s:",
+		 printable(describe_actor(view->snap, op->comm, op->pid,
+					  op->age_ms)));
+	if (!known(shortfall_at(op)) ||
+	    (!shortfall_at(op) && budget.pinned >= 0)) {
+		view_say(view, "  %s: %s", printable(op->error),
+			 printable(op->reason));
+		return;
+	}
+	account = json_put_object(view->json, "account");
+	budget_explain(view, &budget, request_of(op), account);
+	budget = budget_before_run(view->snap, op);
+	budget_advise_per_cpu(view, &budget, request_of(op), account);
+}
+
+/* Returns the newest refusal that the options choose, or NULL. */
+static const struct operation *say_refusals(const struct view *view,
+					    struct sheet *refusals)
+{
+	const struct snapshot *snap = view->snap;
+	const struct operation *newest = NULL;
+
+	for (size_t i = snap->operations.count; i--;) {
+		const struct operation *op = &snap->operations.at[i];
+
+		if (op->op != OP_REFUSED ||
+		    (known(view->uid) && op->uid != view->uid) ||
+		    (known(view->pid) && op->pid != view->pid &&
+		     op->tid != view->pid))
+			continue;
+		add_refusal(refusals, snap, op);
+		newest = newest ?: op;
+	}
+	if (!newest && known(view->pid) && !snapshot_task(snap, view->pid))
+		view_fail_pid(view);
+
+	if (newest)
+		view_say(view, "%s on record; sizes are pages",
+			 counted((int64_t)refusals->table.nr_rows,
+				 "refused mapping"));
+	else
+		view_say(view, "No refused mapping is on record.");
+	view_table(view, NULL, &refusals->table);
+	if (newest)
+		explain_refusal(view, newest);
+	return newest;
+}
+
+static struct request parse_request(const struct view *view)
+{
+	const char *const *option = view->option;
+	struct request request = { .rings = 1, .aux = option[OPT_AUX] };
+	int64_t pages;
+
+	if (!option[OPT_PID] || !option[OPT_PAGES])
+		fail_usage("a prediction needs both --pid and --pages");
+	if (option[OPT_RINGS])
+		request.rings =
+			parse_number("--rings", option[OPT_RINGS], 1, 1 << 20);
+	pages = parse_number("--pages", option[OPT_PAGES], request.aux,
+			     1 << 30);
+	/* The length of a whole mapping, such as 129, is just as clear. */
+	if (!request.aux && __builtin_popcountll(pages) > 1)
+		pages--;
+	if (__builtin_popcountll(pages) > 1)
+		fail_usage("mmap() takes a power of two, such as %lld pages, and not %s",
+			   1LL << (63 - __builtin_clzll(pages)),
+			   option[OPT_PAGES]);
+	request.pages = pages;
+	return request;
+}
+
+static int predict(const struct view *view, const struct task *task,
+		   struct request request)
+{
+	const struct header *header = &view->snap->header;
+	const struct user *user = snapshot_user(view->snap, task->uid);
+	struct budget budget = {
+		header->allowance, user ? user->charged : ABSENT,
+		task->memlock,	   task->pinned_vm,
+		header->paranoid,  task->ipc_lock
+	};
+	struct json_object *account;
+	bool refused;
+
+	if (!is_known(&budget)) {
+		complain("cannot tell: the snapshot lacks %s",
+			 known(budget.pinned) ?
+				 "the allowance or the user's counter" :
+				 "an address space for this task");
+		return STATUS_INCONCLUSIVE;
+	}
+	account = json_put_object(view->json, "account");
+	view_say(view, "A new mapping by %s:", printable(describe_task(task)));
+	refused = budget_explain(view, &budget, request, account);
+	if (!view->option[OPT_RINGS])
+		budget_advise_per_cpu(view, &budget, request, account);
+	return refused ? STATUS_FOUND : STATUS_CLEAN;
+}
+
+int command_why(int argc, char **argv)
+{
+	struct sheet refusals =
+		SHEET("refusals", refusal_columns,
+		      "AGE,COMM,PID,UID,ERROR,PAGES,USED,MEMLOCK,SHORT,PAYER,PAYER_PAGES");
+	struct request request = { 0 };
+	const struct task *task;
+	int status = STATUS_CLEAN;
+	struct view view;
+	int64_t uid;
+
+	view_parse(&view, &syntax, argc, argv);
+	if (view.option[OPT_PID] && view.option[OPT_UID])
+		fail_usage("give --pid or --uid, not both");
+	if (view.option[OPT_PAGES] || view.option[OPT_RINGS] ||
+	    view.option[OPT_AUX])
+		request = parse_request(&view);
+	view_open(&view, &refusals.table);
+	task = snapshot_task(view.snap, view.pid);
+	uid = task ? task->uid : view.uid;
+
+	if (!request.rings) {
+		const struct operation *newest = say_refusals(&view, &refusals);
+
+		if (newest && !known(uid))
+			uid = newest->uid;
+	} else if (task) {
+		status = predict(&view, task, request);
+	} else {
+		view_fail_pid(&view);
+	}
+	allowance_explain(&view, uid, task);
+	sheet_free(&refusals);
+	return view_close(&view, status);
+}

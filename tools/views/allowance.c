@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who uses a user's allowance now. */
+#include <stdlib.h>
+
+#include "views/budget.h"
+#include "views/describe.h"
+
+static const struct column user_columns[] = {
+	{ "UID", COLUMN_NUMBER },   { "ALLOWANCE", COLUMN_NUMBER },
+	{ "USED", COLUMN_NUMBER },  { "PERF", COLUMN_NUMBER },
+	{ "OTHER", COLUMN_NUMBER },
+};
+
+static const struct column payer_columns[] = {
+	{ "UID", COLUMN_NUMBER },   { "COMM", COLUMN_TEXT },
+	{ "PID", COLUMN_NUMBER },   { "NS_PID", COLUMN_NUMBER },
+	{ "AREAS", COLUMN_NUMBER }, { "PAGES", COLUMN_NUMBER },
+	{ "SIZE", COLUMN_BYTES },   { "CGROUP", COLUMN_TEXT },
+};
+
+struct payer {
+	int64_t uid, pages, areas, age_ms;
+	const char *comm;
+	int pid;
+};
+
+struct payers {
+	struct payer *at;
+	size_t count, capacity;
+};
+
+static int by_process(const void *left, const void *right)
+{
+	const struct payer *a = left, *b = right;
+
+	return compare_numbers(a->uid, b->uid) ?:
+						 compare_numbers(a->pid, b->pid);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct payer *a = left, *b = right;
+
+	return compare_numbers(b->pages, a->pages) ?: by_process(a, b);
+}
+
+static void merge(struct payers *payers)
+{
+	size_t kept = 0;
+
+	array_sort(*payers, by_process);
+	for_each(payer, *payers) {
+		if (!kept || by_process(&payers->at[kept - 1], payer)) {
+			payers->at[kept++] = *payer;
+			continue;
+		}
+		payers->at[kept - 1].pages += payer->pages;
+		payers->at[kept - 1].areas++;
+	}
+	payers->count = kept;
+	array_sort(*payers, largest_first);
+}
+
+/* A ring older than the module has no payer on record; its mapper stands in. */
+static int *find_mappers(const struct snapshot *snap)
+{
+	int *mappers = xcalloc(snap->buffers.count, sizeof(*mappers));
+
+	for_each(holder, snap->holders) {
+		const struct event *event = snapshot_event(snap, holder->event);
+		const struct buffer *buffer =
+			event ? snapshot_buffer(snap, event->buffer) : NULL;
+
+		if (buffer && holder->via == VIA_MAPPING)
+			mappers[buffer - snap->buffers.at] = holder->pid;
+	}
+	return mappers;
+}
+
+static void find_payers(struct payers *payers, const struct snapshot *snap,
+			int64_t uid)
+{
+	int *mappers = find_mappers(snap);
+
+	for_each(buffer, snap->buffers) {
+		struct payer areas[] = {
+			{ buffer->uid, buffer->user_pages, 1, buffer->age_ms,
+			  buffer->comm, buffer->pid },
+			{ known(buffer->aux_uid) ? buffer->aux_uid :
+						   buffer->uid,
+			  buffer->aux_user_pages, 1, ABSENT, buffer->aux_comm,
+			  buffer->aux_pid },
+		};
+
+		for (size_t i = 0; i < ARRAY_SIZE(areas); i++) {
+			if (!known(areas[i].pid))
+				areas[i].pid =
+					mappers[buffer - snap->buffers.at] ?:
+						ABSENT;
+			if (areas[i].pages > 0 &&
+			    (!known(uid) || areas[i].uid == uid))
+				*array_add(*payers) = areas[i];
+		}
+	}
+	free(mappers);
+	merge(payers);
+}
+
+static void say_payers(const struct view *view, int64_t uid)
+{
+	struct sheet sheet =
+		SHEET("payers", payer_columns,
+		      "UID,COMM,PID,NS_PID,AREAS,PAGES,SIZE,CGROUP");
+	struct payers payers = { 0 };
+
+	find_payers(&payers, view->snap, uid);
+	for_each(payer, payers) {
+		const struct task *task =
+			task_back_then(view->snap, payer->pid, payer->age_ms);
+		const struct cell row[ARRAY_SIZE(payer_columns)] = {
+			NUMBER(payer->uid),
+			TEXT(payer->comm ?: task->comm),
+			NUMBER(payer->pid),
+			NUMBER(task->ns_pid),
+			NUMBER(payer->areas),
+			NUMBER(payer->pages),
+			NUMBER(snapshot_bytes(view->snap, payer->pages)),
+			TEXT(task->cgroup),
+		};
+
+		sheet_add(&sheet, row);
+	}
+	view_table(view, NULL, &sheet.table);
+	sheet_free(&sheet);
+	free(payers.at);
+}
+
+static void say_sharing(const struct view *view, const struct task *task)
+{
+	const char *counter = view->snap->header.user_counter;
+	bool shared = !compare_text(counter, "locked_vm");
+	const struct user *user = task ? snapshot_user(view->snap, task->uid) :
+					 NULL;
+
+	json_put_text(view->json, "counter", counter);
+	json_put_flag(view->json, "shared", shared);
+	if (!shared) {
+		view_say(view,
+			 "This kernel counts perf apart, in %s: io_uring and others are unaffected.",
+			 printable(counter));
+		return;
+	}
+	view_say(view,
+		 "This kernel shares the counter, locked_vm, with io_uring and others. They hold\n"
+		 "all of it against RLIMIT_MEMLOCK, so perf's rings can make them fail.");
+	if (user && known(task->memlock) && !task->ipc_lock &&
+	    user->charged >= task->memlock)
+		view_say(view, "They fail now for %s, whose limit is %s.",
+			 printable(named(task->comm, task->tid)),
+			 pages_and_bytes(view, task->memlock));
+}
+
+void allowance_explain(const struct view *view, int64_t uid,
+		       const struct task *task)
+{
+	struct sheet sheet =
+		SHEET("users", user_columns, "UID,ALLOWANCE,USED,PERF,OTHER");
+
+	for_each(user, view->snap->users) {
+		bool exact = known(user->charged) && known(user->in_buffers) &&
+			     !user->unpriced;
+		const struct cell row[ARRAY_SIZE(user_columns)] = {
+			NUMBER(user->uid),
+			NUMBER(user->allowance),
+			NUMBER(user->charged),
+			NUMBER(exact ? user->in_buffers : ABSENT),
+			NUMBER(exact ? user->charged - user->in_buffers :
+				       ABSENT),
+		};
+
+		if (known(uid) ? user->uid == uid : or_zero(user->charged) != 0)
+			sheet_add(&sheet, row);
+	}
+	view_table(view, "The allowance now, in pages:", &sheet.table);
+	say_payers(view, uid);
+	say_sharing(view, task);
+	sheet_free(&sheet);
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "views/budget.h"
+
+/* Beyond any ring that the kernel can allocate. */
+#define LARGEST_RING (INT64_C(1) << 31)
+
+/* Settings that would each let a request pass, in KiB; ABSENT if none does. */
+struct remedies {
+	int64_t memlock_kb, mlock_kb;
+};
+
+static int64_t at_least_zero(int64_t number)
+{
+	return number > 0 ? number : 0;
+}
+
+static int64_t size_of(struct request request)
+{
+	return request.rings * (request.pages + !request.aux);
+}
+
+/* The kernel reads both counters as unsigned: a negative one is huge. */
+static int64_t allowance_left(const struct budget *budget)
+{
+	if (budget->charged < 0)
+		return 0;
+	return at_least_zero(budget->allowance - budget->charged);
+}
+
+static int64_t spill_of(const struct budget *budget, struct request request)
+{
+	return at_least_zero(size_of(request) - allowance_left(budget));
+}
+
+static bool pinned_wraps(const struct budget *budget, struct request request)
+{
+	request.rings = 1;
+	return budget->pinned + spill_of(budget, request) < 0;
+}
+
+static bool is_exempt(const struct budget *budget)
+{
+	return budget->ipc_lock ||
+	       (known(budget->paranoid) && budget->paranoid < 0);
+}
+
+int64_t budget_shortfall(const struct budget *budget, struct request request)
+{
+	if (is_exempt(budget) || !known(budget->memlock))
+		return 0;
+	return at_least_zero(budget->pinned + spill_of(budget, request) -
+			     budget->memlock);
+}
+
+static bool is_refused(const struct budget *budget, struct request request)
+{
+	return budget_shortfall(budget, request) ||
+	       (!is_exempt(budget) && pinned_wraps(budget, request));
+}
+
+static bool is_limited(const struct budget *budget)
+{
+	return !is_exempt(budget) &&
+	       (known(budget->memlock) || budget->pinned < 0);
+}
+
+/* ABSENT if there is no limit, or if not even a control page fits. */
+static int64_t largest_ring(const struct budget *budget, struct request request)
+{
+	if (is_exempt(budget) || !known(budget->memlock))
+		return ABSENT;
+	for (request.pages = LARGEST_RING; request.pages; request.pages /= 2)
+		if (!is_refused(budget, request))
+			return request.pages;
+	return request.aux || is_refused(budget, request) ? ABSENT : 0;
+}
+
+static struct remedies remedies_for(const struct header *header,
+				    const struct budget *budget,
+				    struct request request)
+{
+	struct remedies remedies = { ABSENT, ABSENT };
+	int64_t page_kb = header->page_size / 1024, room, allowance;
+
+	if (!budget_shortfall(budget, request) || pinned_wraps(budget, request))
+		return remedies;
+	remedies.memlock_kb = (budget->pinned + spill_of(budget, request)) *
+			      page_kb;
+
+	/* A process that is past its limit is refused even without a spill. */
+	room = budget->memlock - budget->pinned;
+	allowance = budget->charged + size_of(request) - room;
+	if (room >= 0 && budget->pinned >= 0 && budget->charged >= 0 &&
+	    header->cpus > 0)
+		remedies.mlock_kb = (allowance + header->cpus - 1) /
+				    header->cpus * page_kb;
+	return remedies;
+}
+
+const char *pages_and_bytes(const struct view *view, int64_t pages)
+{
+	int64_t bytes = snapshot_bytes(view->snap, pages);
+
+	return scratch("%s (%s)", counted(pages, "page"),
+		       view->format.bytes ? counted(bytes, "byte") :
+					    human_bytes(bytes));
+}
+
+static void put_line(const struct view *view, struct json_object *to,
+		     const char *key, int64_t pages, const char *meaning)
+{
+	json_put_number(to, scratch("%s_pages", key), pages);
+	json_put_number(to, scratch("%s_bytes", key),
+			snapshot_bytes(view->snap, pages));
+	view_say(view, "  %-10s %-22s %s", key,
+		 known(pages) ? pages_and_bytes(view, pages) : "unlimited",
+		 meaning);
+}
+
+static void advise(const struct view *view, const struct budget *budget,
+		   struct request request, struct json_object *to)
+{
+	struct remedies remedies =
+		remedies_for(&view->snap->header, budget, request);
+	int64_t largest = largest_ring(budget, request);
+
+	json_put_number(to, "rings", request.rings);
+	json_put_flag(to, "refused", is_refused(budget, request));
+	json_put_flag(to, "limited", is_limited(budget));
+	json_put_number(to, "largest_ring", largest);
+	json_put_number(to, "memlock_kb_needed", remedies.memlock_kb);
+	json_put_number(to, "mlock_kb_needed", remedies.mlock_kb);
+
+	if (known(largest))
+		view_say(view, "  the largest %s that fits has %s",
+			 request.aux ? "AUX area" : "data area",
+			 pages_and_bytes(view, largest));
+	else if (is_limited(budget) && budget->pinned >= 0)
+		view_say(view, "  no ring fits, however small");
+	if (known(remedies.memlock_kb))
+		view_say(view, "  this size needs 'ulimit -l %" PRId64 "'%s",
+			 remedies.memlock_kb,
+			 known(remedies.mlock_kb) ?
+				 scratch(" or 'sysctl kernel.perf_event_mlock_kb=%" PRId64
+					 "'",
+					 remedies.mlock_kb) :
+				 "");
+}
+
+bool budget_explain(const struct view *view, const struct budget *budget,
+		    struct request request, struct json_object *to)
+{
+	bool refused = is_refused(budget, request);
+
+	put_line(view, to, "request", size_of(request),
+		 scratch("%s of %s%s",
+			 counted(request.rings,
+				 request.aux ? "AUX area" : "ring"),
+			 counted(request.pages, "page"),
+			 request.aux ? "" : " and a control page"));
+	put_line(view, to, "allowance", budget->allowance,
+		 "per user: perf_event_mlock_kb for each CPU");
+	put_line(view, to, "used", budget->charged,
+		 "of it, by all of the user's processes");
+	put_line(view, to, "spill", spill_of(budget, request),
+		 "of the request, past the allowance");
+	put_line(view, to, "pinned", budget->pinned,
+		 "by this process already (VmPin)");
+	put_line(view, to, "memlock", budget->memlock,
+		 "RLIMIT_MEMLOCK, for spill and pinned together");
+	put_line(view, to, "shortfall", budget_shortfall(budget, request),
+		 scratch("%s CAP_IPC_LOCK; perf_event_paranoid is %s",
+			 budget->ipc_lock ? "it has" : "it lacks",
+			 known(budget->paranoid) ?
+				 scratch("%" PRId64, budget->paranoid) :
+				 "unknown"));
+	json_put_flag(to, "ipc_lock", budget->ipc_lock);
+	json_put_number(to, "paranoid", budget->paranoid);
+
+	if (budget->charged < 0 || budget->pinned < 0)
+		view_say(view,
+			 "A counter is negative, which the kernel takes for huge; see 'perfaudit check'.");
+	if (is_exempt(budget))
+		view_say(view, "No limit applies, because of %s.",
+			 budget->ipc_lock ? "CAP_IPC_LOCK" :
+					    "perf_event_paranoid");
+	else if (refused)
+		view_say(view,
+			 "RLIMIT_MEMLOCK refuses it. CAP_IPC_LOCK or perf_event_paranoid=-1 lifts that;");
+	else
+		view_say(view, "It fits%s", known(budget->memlock) ? ":" : ".");
+	advise(view, budget, request, to);
+	return refused;
+}
+
+void budget_advise_per_cpu(const struct view *view, const struct budget *budget,
+			   struct request request, struct json_object *to)
+{
+	request.rings = view->snap->header.cpus;
+	if (request.rings < 2 || is_exempt(budget) || !known(budget->memlock))
+		return;
+	view_say(view, "With one for each of %s, as 'perf record' maps them:",
+		 counted(request.rings, "CPU"));
+	advise(view, budget, request, json_put_object(to, "per_cpu"));
+}

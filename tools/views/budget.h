@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_VIEWS_BUDGET_H
+#define PERFAUDIT_VIEWS_BUDGET_H
+
+/* The arithmetic by which perf_mmap() charges and refuses. Sizes are pages. */
+
+#include "views/view.h"
+
+/* What a process has used, and may use. */
+struct budget {
+	int64_t allowance, charged; /* of its user */
+	int64_t memlock, pinned; /* memlock is ABSENT when unlimited */
+	int64_t paranoid;
+	bool ipc_lock;
+};
+
+struct request {
+	int64_t pages; /* of each ring, without the control page */
+	int64_t rings;
+	bool aux; /* an AUX area has no control page */
+};
+
+/*
+ * Adds the account of @request to the text, and to the JSON object @to.
+ * Returns whether it is refused.
+ */
+bool budget_explain(const struct view *view, const struct budget *budget,
+		    struct request request, struct json_object *to);
+
+/* The same in short, for as many such rings as there are CPUs. */
+void budget_advise_per_cpu(const struct view *view, const struct budget *budget,
+			   struct request request, struct json_object *to);
+
+/* Pages by which @request exceeds RLIMIT_MEMLOCK, or 0. */
+int64_t budget_shortfall(const struct budget *budget, struct request request);
+
+/* Who uses the allowance of @uid, or for ABSENT of all. @task may be NULL. */
+void allowance_explain(const struct view *view, int64_t uid,
+		       const struct task *task);
+
+/* "129 pages (516 KiB)", as scratch text. */
+const char *pages_and_bytes(const struct view *view, int64_t pages);
+
+#endif

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <string.h>
+
+#include "output/text.h"
+#include "snapshot/fields.h"
+#include "views/describe.h"
+
+#define NS_PER_MS 1000000
+
+const char *named(const char *comm, int pid)
+{
+	return known(pid) ? scratch("%s[%d]", comm ?: "?", pid) : comm;
+}
+
+const struct task *task_or_blank(const struct snapshot *snap, int64_t tid)
+{
+	static struct task blank;
+
+	if (known(blank.pid))
+		record_clear(record_kind_named("task"), &blank);
+	return snapshot_task(snap, tid) ?: &blank;
+}
+
+const struct task *task_back_then(const struct snapshot *snap, int pid,
+				  int64_t age_ms)
+{
+	const struct task *task = task_or_blank(snap, pid);
+
+	if (known(age_ms) &&
+	    task->start_ns > snap->header.time_ns - (age_ms - 1) * NS_PER_MS)
+		return task_or_blank(snap, ABSENT);
+	return task;
+}
+
+const char *describe_task(const struct task *task)
+{
+	const char *more = "";
+
+	if (known(task->ns_pid))
+		more = scratch(", pid %d in its container", task->ns_pid);
+	if (task->cgroup && strcmp(task->cgroup, "/") != 0)
+		more = scratch("%s, cgroup %s", more, task->cgroup);
+	return scratch("%s (uid %" PRId64 "%s)", named(task->comm, task->tid),
+		       task->uid, more);
+}
+
+const char *describe_actor(const struct snapshot *snap, const char *comm,
+			   int pid, int64_t age_ms)
+{
+	struct task task = *task_back_then(snap, pid, age_ms);
+
+	if (!known(pid))
+		return NULL;
+	if (!known(task.pid))
+		return scratch("%s (exited)", named(comm, pid));
+	task.comm = comm ?: task.comm;
+	return describe_task(&task);
+}
+
+const char *describe_target(const struct event *event)
+{
+	const char *what, *fate = "";
+
+	if (event->cgroup_removed)
+		fate = " (removed)";
+	else if (event->target_state > TASK_LIVE)
+		fate = event->target_state == TASK_EXITING ? " (exiting)" :
+							     " (exited)";
+	else if (event->state == STATE_EXIT)
+		fate = " (detached)";
+
+	if (known(event->target_tid))
+		what = named(event->target_comm, event->target_tid);
+	else if (event->cgroup || known(event->cgroup_id))
+		what = scratch("cgroup %s", event->cgroup ?: "?");
+	else if (known(event->cpu))
+		what = "all tasks";
+	else
+		return NULL;
+	return *fate ? scratch("%s%s", what, fate) : what;
+}
+
+const char *describe_payer(const struct buffer *buffer, enum area area)
+{
+	bool aux = area == AREA_AUX;
+	int64_t user = aux ? buffer->aux_user_pages : buffer->user_pages;
+	int64_t pinned = aux ? buffer->aux_pinned_pages : buffer->pinned_pages;
+	const char *mapper = aux ? named(buffer->aux_comm, buffer->aux_pid) :
+				   named(buffer->comm, buffer->pid);
+
+	if (!known(user) || !known(pinned))
+		return NULL;
+	return scratch("%s by uid %" PRId64 ", %" PRId64 " by pinned_vm of %s",
+		       counted(user, "page"),
+		       aux && known(buffer->aux_uid) ? buffer->aux_uid :
+						       buffer->uid,
+		       pinned, mapper ?: "an unknown process");
+}
+
+/* Frames through which every caller of perf passes. */
+static bool is_plumbing(const char *frame, size_t length)
+{
+	static const char *const parts[] = {
+		"perf_event_alloc+",
+		"perf_event_create_kernel_counter+",
+		"_hw_breakpoint+",
+		"/libc.so",
+		"/libc-",
+		"/ld-musl-",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (memmem(frame, length, parts[i], strlen(parts[i])))
+			return true;
+	return false;
+}
+
+const char *describe_site(const struct snapshot *snap,
+			  const struct event *event)
+{
+	const struct stack *stack = snapshot_stack(snap, event->stack);
+	const char *frame = stack ? stack->frames : NULL, *slash;
+	size_t length;
+
+	if (!frame)
+		return NULL;
+	for (;; frame += length + 1) {
+		length = strcspn(frame, ";");
+		if (!frame[length] || !is_plumbing(frame, length))
+			break;
+	}
+	slash = memrchr(frame, '/', length);
+	if (slash) {
+		length -= slash + 1 - frame;
+		frame = slash + 1;
+	}
+	return scratch("%.*s", (int)length, frame);
+}
+
+bool event_is_ptrace(const struct event *event)
+{
+	return event->handler && !strncmp(event->handler, "ptrace_", 7);
+}
+
+bool event_is_ours(const struct event *event)
+{
+	return !compare_text(event->creator_comm, "perfaudit-refs") &&
+	       !compare_text(event->pmu, "uprobe");
+}
+
+/* A counter without a handler of its own gets one of perf's. */
+static const char *kernel_owner(const struct snapshot *snap,
+				const struct event *event)
+{
+	if (event->handler && !strstr(event->handler, "perf_event_output"))
+		return scratch("kernel: %s", event->handler);
+	return scratch("kernel: %s", describe_site(snap, event) ?: "unknown");
+}
+
+static struct keeper bpf_keeper(const struct snapshot *snap,
+				const struct holder *holder)
+{
+	size_t count;
+	const struct bpf_reference *first =
+		snapshot_bpf_references(snap, holder, &count);
+
+	return (struct keeper){ scratch("%sBPF %s %" PRId64,
+					count && first->pin ? "pinned " : "",
+					holder->via == VIA_BPF_LINK ? "link" :
+								      "map",
+					holder->bpf_id),
+				ABSENT };
+}
+
+static bool holds(const struct snapshot *snap, const struct holder *holder)
+{
+	size_t count;
+	const struct bpf_reference *references;
+
+	if (known(holder->pid))
+		return true;
+	/* Pins have no pid and sort first. */
+	references = snapshot_bpf_references(snap, holder, &count);
+	return count && known(references[count - 1].pid);
+}
+
+struct keeper event_keeper(const struct snapshot *snap,
+			   const struct event *event)
+{
+	const struct event *root = event_root(snap, event);
+	struct party party;
+
+	if (event_is_ptrace(root)) {
+		int tracer = task_or_blank(snap, root->target_tid)->tracer;
+		const char *comm = task_or_blank(snap, tracer)->comm;
+
+		return (struct keeper){
+			scratch("ptrace: %s", comm ?: "detached"), tracer
+		};
+	}
+	if (root->origin == ORIGIN_KERNEL)
+		return (struct keeper){ kernel_owner(snap, root), ABSENT };
+	if (!root->nr_holders)
+		return (struct keeper){ "(not visible)", ABSENT };
+	/* Descriptors and mappings sort before links and maps. */
+	if (!holds(snap, root->holders))
+		return bpf_keeper(snap, root->holders);
+	party = event_party(snap, root);
+	if (event_is_ours(root))
+		party.comm = scratch("%s (perfaudit's own)", party.comm);
+	return (struct keeper){ party.comm, party.pid };
+}
+
+int64_t buffer_pages(const struct buffer *buffer)
+{
+	if (!buffer || !known(buffer->data_pages))
+		return 0;
+	return 1 + buffer->data_pages + or_zero(buffer->aux_pages);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_VIEWS_DESCRIBE_H
+#define PERFAUDIT_VIEWS_DESCRIBE_H
+
+/*
+ * The parties to an event in words. The text is raw, may be scratch text, and
+ * is NULL where there is nothing to say.
+ */
+
+#include "snapshot/snapshot.h"
+
+/* "perf[812]". */
+const char *named(const char *comm, int pid);
+
+/* The task, or one whose fields are all absent. */
+const struct task *task_or_blank(const struct snapshot *snap, int64_t tid);
+
+/* The same, unless the pid has gone to a newer task within @age_ms. */
+const struct task *task_back_then(const struct snapshot *snap, int pid,
+				  int64_t age_ms);
+
+/* "perf[812] (uid 1000, pid 7 in its container, cgroup /pod)". */
+const char *describe_task(const struct task *task);
+
+/* The same for whoever acted @age_ms ago, and may have exited since. */
+const char *describe_actor(const struct snapshot *snap, const char *comm,
+			   int pid, int64_t age_ms);
+
+const char *describe_target(const struct event *event);
+const char *describe_payer(const struct buffer *buffer, enum area area);
+
+/* The frame of the code that asked for the event. */
+const char *describe_site(const struct snapshot *snap,
+			  const struct event *event);
+
+/* Who keeps an event alive. Unlike event_party() it never guesses a pid. */
+struct keeper {
+	const char *name;
+	int pid;
+};
+
+struct keeper event_keeper(const struct snapshot *snap,
+			   const struct event *event);
+
+bool event_is_ptrace(const struct event *event);
+
+/* One of the uprobes of 'perfaudit refs'. */
+bool event_is_ours(const struct event *event);
+
+/* Control page, data and AUX; 0 for NULL. */
+int64_t buffer_pages(const struct buffer *buffer);
+
+#endif
