@@ -105,6 +105,8 @@ qemu_command()
 		# Emulated vector instructions are slower than plain code.
 		cpu=qemu64,+smep,+smap,+rdrand,+popcnt,+ssse3,+sse4.1,+sse4.2
 		arguments='console=ttyS0 no_timer_check tsc=reliable'
+		# Interpreting QEMU's PCI routing table is slow, above all under KASAN.
+		arguments+=' pci=noacpi'
 		if [[ -z $icount ]] && kvm_works; then
 			accel=(-accel kvm) cpu=host
 		fi ;;
@@ -117,7 +119,7 @@ qemu_command()
 	esac
 	[[ -z $icount ]] || accel=(-accel tcg -icount 'shift=0,sleep=off')
 	arguments+=' loglevel=5 panic=-1 oops=panic mitigations=off'
-	arguments+=' cryptomgr.notests printk.devkmsg=on'
+	arguments+=' cryptomgr.notests pty.legacy_count=0 printk.devkmsg=on'
 
 	qemu+=("${accel[@]}" -cpu "$cpu" -smp "$cpus" -m "$memory"
 	       -nodefaults -display none -nic none -no-reboot
