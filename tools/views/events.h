@@ -67,6 +67,6 @@ void references_add(struct sheet *references, const struct snapshot *snap,
 void references_add_internal(struct sheet *references,
 			     const struct snapshot *snap,
 			     const struct event *event);
-void references_print(const struct view *view, const struct sheet *references);
+void references_print(struct view *view, const struct sheet *references);
 
 #endif

@@ -279,12 +279,12 @@ static int compare_remedies(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void references_print(const struct view *view, const struct sheet *references)
+void references_print(struct view *view, const struct sheet *references)
 {
 	ARRAY(const char *) remedies = { 0 };
 	size_t distinct = 0;
 
-	view_table(view, "Kept alive by:", &references->table);
+	view_last_table(view, "Kept alive by:", &references->table);
 	for (size_t i = RELEASE; i < references->cells.count; i += NR_COLUMNS)
 		if (references->cells.at[i].text)
 			*array_add(remedies) = references->cells.at[i].text;

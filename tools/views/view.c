@@ -88,7 +88,7 @@ int view_close(struct view *view, int status)
 						"Take another."));
 		status = STATUS_INCONCLUSIVE;
 	}
-	if (view->format.json && !view->format.members)
+	if (view->format.json && !view->json_printed)
 		json_print(view->json);
 	else
 		json_object_put(view->json);
@@ -159,23 +159,52 @@ static void print_rows(const struct view *view, const struct table *table,
 	free(filled);
 }
 
+static struct table_options format_of(const struct view *view,
+				      const struct table *table)
+{
+	if (table == view->main)
+		return view->format;
+	return (struct table_options){ .bytes = view->format.bytes,
+				       .json = view->format.json };
+}
+
+/* JSON has room for every column of a sheet. */
+static struct table in_full(const struct view *view, const struct table *table)
+{
+	struct table whole = *table;
+
+	if (table->cell == sheet_cell && !format_of(view, table).output)
+		whole.defaults = NULL;
+	return whole;
+}
+
 void view_table(const struct view *view, const char *title,
 		const struct table *table)
 {
-	struct table_options format = { .bytes = view->format.bytes };
+	struct table_options format = format_of(view, table);
+	struct table whole = in_full(view, table);
 
-	if (table == view->main)
-		format = view->format;
-	if (view->format.json) {
-		struct table whole = *table;
-
-		if (table->cell == sheet_cell && !format.output)
-			whole.defaults = NULL;
+	if (format.json) {
 		table_put(&whole, &format, view->json);
 	} else if (table->nr_rows && (!view->bare || table == view->main)) {
 		view_say(view, "%s%s", title ? "\n" : "", title ?: "");
 		print_rows(view, table, format, view->syntax->rows);
 	}
+}
+
+void view_last_table(struct view *view, const char *title,
+		     const struct table *table)
+{
+	struct table_options format = format_of(view, table);
+	struct table whole = in_full(view, table);
+
+	if (!format.json) {
+		view_table(view, title, table);
+		return;
+	}
+	format.members = view->json;
+	table_print(&whole, &format);
+	view->json_printed = true;
 }
 
 void view_listing(struct view *view, const struct table *table)
@@ -184,8 +213,8 @@ void view_listing(struct view *view, const struct table *table)
 	size_t limit = 0;
 
 	if (view->format.json) {
-		view->format.members = view->json;
-		table_print(table, &view->format);
+		view->main = table;
+		view_last_table(view, NULL, table);
 		return;
 	}
 	/* Leaves room for the heading, the last line and the prompt. */

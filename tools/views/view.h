@@ -67,6 +67,7 @@ struct view {
 	struct snapshot *snap;
 	const struct table *main;
 	struct json_object *json;
+	bool json_printed;
 };
 
 /* Exits after --help or a usage error. */
@@ -85,6 +86,10 @@ void view_say(const struct view *view, const char *format, ...) PRINTF(2, 3);
 /* A part of both forms. In text it is cut to fit a screen; @title may be NULL. */
 void view_table(const struct view *view, const char *title,
 		const struct table *table);
+
+/* The same where nothing follows in JSON, whose rows need not be kept then. */
+void view_last_table(struct view *view, const char *title,
+		     const struct table *table);
 
 /* Prints the remarks that the JSON form has under @key. */
 void view_remarks(const struct view *view, const char *key, const char *label);
