@@ -30,59 +30,133 @@ examples. *perfaudit -V* or *--version* prints the version.
 # WHO HOLDS WHAT
 
 These commands share the options under *TABLE OPTIONS* and *FILTERS*; each
-one's *--help* says which apply to it.
+one's *--help* says which apply to it. In text they cut each table to fit a
+screen and leave out columns that are empty throughout. Pids are the host's;
+NS_PID is the pid inside a container.
+
+Their JSON is one object. It has *complete*, *not_covered* (each with *name*,
+*count* and *text*) and the keys named below. A table is an array whose keys are
+its columns in lower case; sizes are bytes and times milliseconds. If the
+snapshot is incomplete they say so and exit with 3.
+
+A *holder* keeps an event alive, and need not be its creator, its target or the
+payer of its ring. Tables name one: the creator if it still holds the event,
+else another process, a BPF link or map, "ptrace:" and the debugger, or
+"kernel:" and a function. "(not visible)" is a reference that cannot be traced,
+such as a descriptor in a socket's queue. The uprobes of *perfaudit refs* are
+marked "perfaudit's own"; that goes by the task's name, which anyone can take.
 
 ## overview
 
 *perfaudit* [*overview*]
 
 Who uses perf, on one screen: each holder's events, inherited copies, stale
-events, ring and kernel memory, then notes on waste.
+events, ring and kernel memory, then notes on waste. An event is stale when its
+task or cgroup is gone. Kernel memory adds up the structures of events, task
+contexts and dead tasks that events keep, so it is a lower bound.
+
+JSON: *totals*, *holders* (the main table), *notes*, *refusals*.
 
 ## list
 
 *perfaudit list* [*events*|*tasks*|*contexts*|*buffers*|*users*]
 
-One row per object; events by default.
+One row per object; events by default. It is cut only on a terminal. Tasks are
+those that perf is involved with or that have pinned pages. Objects other than
+events have the keys of *perfaudit-snapshot*(5) as columns, with sizes in pages.
 
 *-T*, *--tree*
-	Draw events, tasks or contexts as a tree.
+	Draw copies under their original and members under their leader, threads
+	under their process, or cloned contexts under their parent.
+
+JSON: the table, named after the object.
 
 ## show
 
 *perfaudit show* _ID_
 
-One event: its creator, target and payer, and each reference to it.
+One event: its creator, target and payer, what its reference count consists of,
+and each reference. VIA is one of:
+
+*fd*, *mapping*
+	A process has a descriptor, or has mapped the ring.
+
+*bpf_link*, *bpf_map*
+	A link, or a slot of a perf event array, has the event's file.
+
+*bpf_fd*, *bpf_pin*
+	A descriptor or a pin keeps that link or map.
+
+*untraced*
+	COUNT references on the file that cannot be traced.
+
+*kernel*, *ptrace*
+	The kernel made it, for itself or for a debugger.
+
+*copy*, *aux_event*, *task_work*
+	An inherited copy, a user of its AUX area, a queued signal.
+
+*none*
+	It is being opened or freed. If that lasts, *check* finds it leaked.
+
+JSON: *events* (one row with all columns), *stack*, *aux_payer*,
+*unexplained_refs*, *references* (the main table).
 
 ## who
 
-*perfaudit who* _FILTER_...
+*perfaudit who* [_FILTER_...]
 
-The events that concern a process, probe, file, module, cgroup or PMU, what
-keeps them alive, and how to release them.
+The events that concern a process, user, probe, file, module, cgroup or PMU,
+grouped by kind, holder and the code that opened them; then their references as
+in *show*, and how to release them. OPENED_AT is the first frame outside the C
+library, as an offset in its file. It exits with 0 even if nothing matches.
+
+JSON: *groups* (the main table), *references*.
 
 ## why
 
-*perfaudit why* [*--pid* _PID_ *--pages* _N_]
+*perfaudit why* [*--pid* _PID_ | *--uid* _USER_]++
+*perfaudit why* *--pid* _PID_ *--pages* _N_ [*--rings* _N_] [*--aux*]
 
-Explains recently refused mappings. With *--pages* it says whether a new one
-would be refused, by which limit, and which setting would do.
+Lists recently refused mappings, and explains the last with the limits of that
+moment. With *--pages* it says whether a new mapping would be refused, and exits
+with 1 if so. Both end with who uses the user's allowance now.
+
+A ring is charged to its user's allowance, *perf_event_mlock_kb* for each online
+CPU. The rest spills into the pinned pages of the process. The kernel refuses
+when those would exceed RLIMIT_MEMLOCK, unless the process has CAP_IPC_LOCK in
+the initial user namespace or *perf_event_paranoid* is -1. The prediction covers
+this rule alone, not a lack of memory or a security module.
 
 *-m*, *--pages* _N_
-	Data pages of a ring, as in *perf record -m*.
+	Data pages of a ring, as in *perf record -m*: 0 or a power of two. A
+	length with its control page, such as 129, is understood too.
 
 *--rings* _N_
-	How many such rings; 1 by default.
+	How many such rings. By default it answers for one, and adds advice for
+	one on each CPU.
 
 *--aux*
-	The pages are an AUX area's.
+	The pages are an AUX area's, whose ring is already mapped.
+
+JSON: *refusals* (the main table), *account*, *users*, *payers*, *counter*,
+*shared*. The account has *request*, *allowance*, *used*, *spill*, *pinned*,
+*memlock* and *shortfall*, each as _NAME_\_pages and _NAME_\_bytes; *ipc_lock*
+and *paranoid*; and the advice, which *per_cpu* repeats: *rings*, *refused*,
+*limited*, *largest_ring* (data pages; null if none fits or nothing limits it),
+*memlock_kb_needed* and *mlock_kb_needed* (null if needless or useless).
 
 ## slots
 
-*perfaudit slots*
+*perfaudit slots* [*--pid* _PID_] [*--pmu* _GLOB_]
 
-The events of each PMU and CPU, those that get no counter, and the breakpoint
-slots of each thread and CPU.
+The events of each PMU and CPU by holder, with software PMUs last. Then events
+that are short of a counter: in the error state, waiting, or running for less
+than 99% of the time enabled. Then breakpoints by thread and CPU, where FREE is
+how many more could be opened there. FREE takes all breakpoints to share one set
+of registers, as on x86.
+
+JSON: *pmus* (the main table), *starved*, *breakpoint_slots*, *breakpoints*.
 
 # DO THE BOOKS BALANCE
 
@@ -198,17 +272,22 @@ Balances the gets and puts of a user program; see *perfaudit-refs*(1).
 
 # FILTERS
 
+All that are given must match.
+
 *-p*, *--pid* _PID_
-	This process or thread, as the host numbers it.
+	This process or thread, as the host numbers it: events that it holds,
+	opened or is the target of.
 
 *-u*, *--uid* _USER_
 	This user, by name or number.
 
 *--probe* _GLOB_
-	Events on a probe, tracepoint or function.
+	Events on a probe, tracepoint or function: *myprobe*, *kprobes/myprobe*,
+	*sched:sched_switch* or *vfs_read*.
 
 *--file* _PATH_
-	Uprobes and BPF pins at or below a path.
+	Uprobes and BPF pins at or below a path. On the running kernel a file
+	or a mount point also matches by device and inode, under any name.
 
 *--module* _NAME_
 	Events that pin a module, or that it created.
@@ -220,7 +299,8 @@ Balances the gets and puts of a user program; see *perfaudit-refs*(1).
 	Events of a PMU.
 
 *-Q*, *--filter* _TEST_
-	Rows where _COLUMN_=_GLOB_ or _COLUMN_!=_GLOB_. May be repeated.
+	Rows where _COLUMN_=_GLOB_ or _COLUMN_!=_GLOB_. May be repeated. Numbers
+	are compared in base units, and flags as yes or no.
 
 # TABLE OPTIONS
 
