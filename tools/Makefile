@@ -4,6 +4,8 @@
 #   make -C tools install     into $(DESTDIR)$(PREFIX)/bin
 #   make -C tools unit        host tests under ASan and UBSan; T=NAME runs
 #                             tests/unit/NAME_test.c alone
+#   make -C tools fuzz        a short seeded run of libFuzzer on the reader and
+#                             the diff; FUZZ=OPTIONS replaces its limits
 #
 # WERROR=1 makes warnings fatal.
 
@@ -61,6 +63,7 @@ flags:
 	@:
 
 -include $(TOP)/tests/unit/Makefile.inc
+-include $(TOP)/tests/fuzz/Makefile.inc
 -include refs/Makefile.inc
 include data.mk
 -include $(OBJECTS:.o=.d)

@@ -14,6 +14,7 @@
 
 static ARRAY(void *) kept;
 static char *directory;
+static pid_t directory_owner;
 
 /* Whatever is reachable at exit is no leak. */
 void *until_exit(void *memory)
@@ -30,7 +31,8 @@ static int remove_entry(const char *path, const struct stat *status, int type,
 
 static void remove_directory(void)
 {
-	nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	if (getpid() == directory_owner)
+		nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *temporary_path(const char *name)
@@ -39,6 +41,7 @@ const char *temporary_path(const char *name)
 		directory = xasprintf("%s/perfaudit-unit-XXXXXX",
 				      getenv("TMPDIR") ?: "/tmp");
 		assert_non_null(mkdtemp(directory));
+		directory_owner = getpid();
 		atexit(remove_directory);
 	}
 	return until_exit(xasprintf("%s/%s", directory, name));

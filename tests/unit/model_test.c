@@ -16,11 +16,11 @@ static void absent_keys_have_one_reading(void **state)
 
 static void holder_answers_for_inherited_copies(void **state)
 {
-	const struct snapshot *snap = sketch_snapshot(
-		"event id=9 parent=7 origin=inherit creator_comm=forker;"
-		"event id=7 origin=open creator_pid=5 creator_comm=opener;"
-		"holder event=7 via=fd pid=6 fd=3;"
-		"task pid=6 tid=6 uid=1000 comm='a\\x0ab'");
+	const struct snapshot *snap =
+		sketch_snapshot("event id=9 parent=7 origin=inherit creator_comm=forker;"
+				"event id=7 origin=open creator_pid=5 creator_comm=opener;"
+				"holder event=7 via=fd pid=6 fd=3;"
+				"task pid=6 tid=6 uid=1000 comm='a\\x0ab'");
 	struct party party = event_party(snap, snapshot_event(snap, 9));
 
 	assert_string_equal(party.comm, "a\nb");

@@ -58,13 +58,15 @@ static void warn_of_blind_spots(const struct diff *diff,
 
 	for (int side = OLD; side <= NEW; side++)
 		if (diff->digests[side]->gaps)
-			complain("%s is incomplete (%s), so differences may be missing or false; take it again",
+			complain("%s is incomplete (%s), so differences may be missing "
+				 "or false; take it again",
 				 printable(diff->digests[side]->name),
 				 diff->digests[side]->gaps);
 	if ((known(filter->pid) || known(filter->uid)) &&
 	    !selects_any(diff->digests[OLD]) &&
 	    !selects_any(diff->digests[NEW]))
-		complain("nothing in either snapshot matches the filter; pids and uids are the host's");
+		complain("nothing in either snapshot matches the filter; pids "
+			 "and uids are the host's");
 	if (request->detail && diff->by_totals)
 		complain("--detail has no effect: ids hold for one load of the module");
 }

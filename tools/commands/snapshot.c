@@ -69,7 +69,8 @@ int command_snapshot(int argc, char **argv)
 	file_commit(file);
 
 	if (!snap->header.complete)
-		complain("this snapshot is incomplete (%s); take another, and see the module's status file",
+		complain("this snapshot is incomplete (%s); take another, and "
+			 "see the module's status file",
 			 snapshot_gaps(snap));
 	snapshot_free(snap);
 	return STATUS_CLEAN;

@@ -65,7 +65,8 @@ const struct profile *catalog_profile(struct catalog *catalog,
 		*copy = *profile;
 		copy->label.comm = catalog_text(catalog, profile->label.comm);
 		copy->label.kind = catalog_text(catalog, profile->label.kind);
-		node = must(tsearch(copy, &catalog->profiles, compare_profiles));
+		node = must(tsearch(copy, &catalog->profiles,
+				    compare_profiles));
 	}
 	catalog->latest = *node;
 	return *node;

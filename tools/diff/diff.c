@@ -64,7 +64,7 @@ static bool add_pair(struct group *group, const struct pair *pair)
 		add_totals(group, OLD, old);
 	if (new)
 		add_totals(group, NEW, new);
-	for (int i = 0; old && new && i < MAX_VALUES; i++) {
+	for (int i = 0; old && new &&i < MAX_VALUES; i++) {
 		int64_t from = old->profile->values[i];
 		int64_t to = new->profile->values[i];
 
@@ -110,9 +110,9 @@ static void take_pair(struct merge *merge, const struct item *old,
 	const struct pair pair = { { old, new } };
 	struct diff *diff = merge->diff;
 
-	if (!(old && old->involved) && !(new && new->involved))
+	if (!(old && old->involved) && !(new &&new->involved))
 		return;
-	if (!(old && old->selected) && !(new && new->selected))
+	if (!(old && old->selected) && !(new &&new->selected))
 		return;
 	if (add_pair(group_for(merge, pair_item(&pair)), &pair) &&
 	    !diff->by_totals)
@@ -176,8 +176,9 @@ static int compare_groups(const void *left, const void *right)
 	const struct group *b = *(struct group *const *)right;
 	int order = compare_numbers(a->label.object, b->label.object);
 
-	order = order ?: compare_numbers(llabs(b->count[NEW] - b->count[OLD]),
-					 llabs(a->count[NEW] - a->count[OLD]));
+	order = order ?:
+			compare_numbers(llabs(b->count[NEW] - b->count[OLD]),
+					llabs(a->count[NEW] - a->count[OLD]));
 	return order ?: compare_labels(&a->label, &b->label);
 }
 

@@ -4,7 +4,10 @@
 
 #include "diff/digest.h"
 
-enum side { OLD, NEW };
+enum side {
+	OLD,
+	NEW
+};
 
 /* How one value moved in a group. */
 struct drift {

@@ -81,7 +81,7 @@ int compare_items(const struct item *a, const struct item *b)
 		return compare_text(a->profile->label.kind,
 				    b->profile->label.kind);
 	return compare_numbers(a->id, b->id) ?:
-		       compare_numbers(a->born, b->born);
+					       compare_numbers(a->born, b->born);
 }
 
 /* @concerned: the filter's pid has to do with it, if not as its @pid. */

@@ -8,7 +8,18 @@
 #include "output/table.h"
 #include "output/text.h"
 
-enum { MARK, OBJECT, ID, COMMAND, PID, UID, KIND, BEFORE, AFTER, CHANGE };
+enum {
+	MARK,
+	OBJECT,
+	ID,
+	COMMAND,
+	PID,
+	UID,
+	KIND,
+	BEFORE,
+	AFTER,
+	CHANGE
+};
 
 static const struct column columns[] = {
 	[MARK] = { " ", COLUMN_TEXT },
@@ -26,7 +37,8 @@ static const struct column columns[] = {
 static const char *join(const char *text, const char *glue, const char *more)
 {
 	return text && more ? scratch("%s%s%s", text, glue, more) :
-			      text ?: more;
+	       text	    ?:
+			      more;
 }
 
 static const char *value_text(const struct value_info *info, int64_t value)
@@ -50,7 +62,8 @@ static const char *drift_text(const struct diff *diff,
 	if (!drift->changed)
 		return NULL;
 	if (drift->mixed)
-		return scratch("%s in %" PRId64, info->name, drift->changed);
+		return scratch("%s differs in %" PRId64, info->name,
+			       drift->changed);
 	text = scratch("%s %s -> %s", info->name,
 		       value_text(info, drift->each[OLD]),
 		       value_text(info, drift->each[NEW]));

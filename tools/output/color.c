@@ -7,7 +7,11 @@
 #include "output/message.h"
 #include "output/text.h"
 
-static enum { UNDECIDED, OFF, ON } setting;
+static enum {
+	UNDECIDED,
+	OFF,
+	ON
+} setting;
 
 void color_choose(const char *when)
 {

@@ -2,7 +2,13 @@
 #ifndef PERFAUDIT_OUTPUT_COLOR_H
 #define PERFAUDIT_OUTPUT_COLOR_H
 
-enum color { COLOR_NONE, COLOR_BOLD, COLOR_RED, COLOR_GREEN, COLOR_YELLOW };
+enum color {
+	COLOR_NONE,
+	COLOR_BOLD,
+	COLOR_RED,
+	COLOR_GREEN,
+	COLOR_YELLOW
+};
 
 /* The argument of --color: auto (the default), always, never; NULL is always. */
 void color_choose(const char *when);

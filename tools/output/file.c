@@ -74,7 +74,8 @@ static const char *final_name(const char *path)
 		if (!statfs(directory_of(path), &fs) &&
 		    fs.f_type == PROC_SUPER_MAGIC)
 			return NULL;
-		path = scratch("%s%.*s", *target == '/' ? "" : directory_of(path),
+		path = scratch("%s%.*s",
+			       *target == '/' ? "" : directory_of(path),
 			       (int)length, target);
 	}
 	give_up(path, ELOOP);

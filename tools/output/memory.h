@@ -40,7 +40,7 @@ void array_order(struct array *array, size_t size,
 	array_order((void *)&(items), sizeof(*(items).at), compare)
 
 /* Declares @item, a pointer to each element in turn. */
-#define for_each(item, items)                      \
+#define for_each(item, items)                        \
 	for (typeof(*(items).at) *item = (items).at; \
 	     item && item < (items).at + (items).count; item++)
 

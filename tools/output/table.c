@@ -217,7 +217,8 @@ static size_t draw_part(const struct view *view, size_t next)
 
 	for (size_t drawn = 0; next < view->rows.count; next++, drawn++) {
 		const void *row = view->rows.at[next].row;
-		unsigned int depth = table->depth ? table->depth(table, row) : 0;
+		unsigned int depth = table->depth ? table->depth(table, row) :
+						    0;
 
 		if (drawn >= ROWS_AT_ONCE && !depth)
 			break;

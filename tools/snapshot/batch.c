@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -78,7 +79,8 @@ static void refill(struct batch *batch)
 		batch->error = errno ?: EIO;
 	batch->start = 0;
 	batch->end = left + got;
-	if (!batch->total && got >= 3 && !memcmp(batch->buffer, "\xef\xbb\xbf", 3))
+	if (!batch->total && got >= 3 &&
+	    !memcmp(batch->buffer, "\xef\xbb\xbf", 3))
 		batch->start = 3;
 	batch->total += got;
 }
@@ -125,9 +127,10 @@ static void *parse_lines(void *argument)
 	size_t room = record_size_max();
 
 	for (;;) {
-		size_t end = batch->next_line += LINES_PER_TURN;
+		size_t first =
+			atomic_fetch_add(&batch->next_line, LINES_PER_TURN);
 
-		for (size_t i = end - LINES_PER_TURN; i < end; i++) {
+		for (size_t i = first; i < first + LINES_PER_TURN; i++) {
 			if (i >= batch->lines.count)
 				return NULL;
 			batch->lines.at[i].record = batch->records + i * room;

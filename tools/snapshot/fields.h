@@ -6,7 +6,13 @@
 
 #include "snapshot/snapshot.h"
 
-enum field_type { FIELD_INT, FIELD_INT64, FIELD_FLAG, FIELD_TEXT, FIELD_WORD };
+enum field_type {
+	FIELD_INT,
+	FIELD_INT64,
+	FIELD_FLAG,
+	FIELD_TEXT,
+	FIELD_WORD
+};
 
 struct field {
 	const char *name;

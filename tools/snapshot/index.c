@@ -17,8 +17,8 @@ static void sort_records(struct array *array, const struct record_kind *kind)
 	for (size_t i = 1; i < array->count; i++) {
 		const void *record = array->at + i * kind->size;
 
-		if (compare_records(record - kind->size, record,
-				    (void *)kind) > 0) {
+		if (compare_records(record - kind->size, record, (void *)kind) >
+		    0) {
 			qsort_r(array->at, array->count, kind->size,
 				compare_records, (void *)kind);
 			return;

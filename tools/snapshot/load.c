@@ -33,10 +33,16 @@ static const char *why_not_loaded(void)
 	const char *lockdown = setting(LOCKDOWN);
 
 	if (strstr(lockdown, "[confidentiality]"))
-		return "the module is not loaded, and refuses to load under confidentiality lockdown; boot with lockdown=integrity";
+		return "the module is not loaded, and refuses to load under "
+		       "confidentiality lockdown; boot with "
+		       "lockdown=integrity";
 	if (strstr(lockdown, "[integrity]") ||
 	    *setting("/sys/module/module/parameters/sig_enforce") == 'Y')
-		return "the module is not loaded; run 'modprobe perfaudit'. This kernel takes only signed modules: if it rejects the signature (\"Key was rejected by service\", \"Operation not permitted\"), enrol DKMS's key with 'mokutil --import /var/lib/dkms/mok.pub' and reboot";
+		return "the module is not loaded; run 'modprobe perfaudit'. "
+		       "This kernel takes only signed modules: if it rejects "
+		       "the signature (\"Key was rejected by service\", "
+		       "\"Operation not permitted\"), enrol DKMS's key with "
+		       "'mokutil --import /var/lib/dkms/mok.pub' and reboot";
 	return "the module is not loaded; run 'modprobe perfaudit'";
 }
 
@@ -58,7 +64,8 @@ static const char *why_not_live(int error)
 			       strerror(error));
 	if (statfs(DEBUGFS, &fs))
 		return "there is no " DEBUGFS
-		       "; mount sysfs, or use a kernel with CONFIG_DEBUG_FS and without debugfs=off";
+		       "; mount sysfs, or use a kernel with CONFIG_DEBUG_FS "
+		       "and without debugfs=off";
 	if (fs.f_type != DEBUGFS_MAGIC)
 		return "debugfs is not mounted; run 'mount -t debugfs none " DEBUGFS
 		       "'";

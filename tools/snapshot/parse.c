@@ -48,7 +48,8 @@ static void accept_record(struct line *line, const struct record_kind *kind)
 {
 	line->kind = kind;
 	line->type = kind == &header_kind ? LINE_HEADER : LINE_RECORD;
-	if (!line->problem && !known(field_number(kind->fields, line->record)) &&
+	if (!line->problem &&
+	    !known(field_number(kind->fields, line->record)) &&
 	    !strcmp(kind->fields->name, "id"))
 		line->problem = xasprintf("this %s has no \"id\"", kind->name);
 }
@@ -79,7 +80,8 @@ static void fill(struct kind_memo *memos, struct line *line,
 	struct json_object_iter member;
 
 	memcpy(line->record, memos->blank, memos->kind->size);
-	json_object_object_foreachC(object, member) {
+	json_object_object_foreachC(object, member)
+	{
 		struct memo *memo =
 			memo_find(memos, guess, member.key, strlen(member.key));
 		const char *wanted;
@@ -141,8 +143,7 @@ static bool is_kernel_log(const char *text)
 	return end;
 }
 
-static char *syntax_problem(struct json_tokener *tokener,
-			    const struct line *line)
+static char *syntax_problem(struct json_tokener *tokener, struct line *line)
 {
 	enum json_tokener_error error = json_tokener_get_error(tokener);
 
@@ -156,7 +157,8 @@ static char *syntax_problem(struct json_tokener *tokener,
 			return xstrdup("a kernel message splits the record");
 	if (strstr(line->text, "}\r"))
 		return xstrdup("lines end with CR alone, not LF or CRLF");
-	if (line->text[line->length - 1] != '}')
+	line->cut_short = line->text[line->length - 1] != '}';
+	if (line->cut_short)
 		return xstrdup("the record is cut short");
 	return xasprintf("not valid JSON (%s)", json_tokener_error_desc(error));
 }
@@ -182,7 +184,8 @@ void parse_line(struct parser *parser, struct line *line)
 		if (!take_shortcut(parser, line))
 			parse_whole(parser, line);
 	} else if (line->length && !is_kernel_log(line->text)) {
-		line->problem = xstrdup("neither a record nor a kernel message");
+		line->problem =
+			xstrdup("neither a record nor a kernel message");
 	}
 	if (line->problem)
 		line->type = LINE_BAD;

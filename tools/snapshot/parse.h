@@ -29,6 +29,7 @@ struct line {
 	void *record; /* the caller's room for record_size_max() bytes */
 	int64_t count; /* of the end */
 	char *problem; /* of a bad line; the caller frees it */
+	bool cut_short; /* the problem is that its end is missing */
 };
 
 struct parser *parser_new(struct strings *strings);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,7 +44,8 @@ static PRINTF(2, 3) void refuse(struct reader *reader, const char *format, ...)
 static void refuse_length(struct reader *reader)
 {
 	refuse(reader,
-	       "more lines than the limit of %ld; lower the module's max_objects and take a new snapshot",
+	       "more lines than the limit of %ld; lower the module's "
+	       "max_objects and take a new snapshot",
 	       MAX_LINES);
 }
 
@@ -82,7 +84,8 @@ static void refuse_foreign(struct reader *reader, const struct line *line)
 		{ "\x1f\x8b", "compressed; unpack it with gunzip" },
 		{ "\3757zXZ", "compressed; unpack it with unxz" },
 		{ "\x28\xb5\x2f\xfd", "compressed; unpack it with unzstd" },
-		{ "PERFILE2", NOT_OURS " but a recording of perf's; " MAKE_ONE },
+		{ "PERFILE2",
+		  NOT_OURS " but a recording of perf's; " MAKE_ONE },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(disguises); i++) {
@@ -94,7 +97,8 @@ static void refuse_foreign(struct reader *reader, const struct line *line)
 	}
 	if (!strcmp(line->text, "{"))
 		refuse(reader,
-		       "indented JSON, but a snapshot has one record a line; 'jq -c .' restores that");
+		       "indented JSON, but a snapshot has one record a line; "
+		       "'jq -c .' restores that");
 	else
 		refuse(reader, NOT_OURS " (%s); " MAKE_ONE,
 		       line->problem ?: "it does not begin with a header");
@@ -109,7 +113,8 @@ static void take_header(struct reader *reader, const struct line *line)
 	else if (header->format != SNAPSHOT_FORMAT)
 		refuse(reader,
 		       "format %" PRId64
-		       " from module version %.40s is %s than these tools (version %s, format %d); upgrade %s",
+		       " from module version %.40s is %s than these tools "
+		       "(version %s, format %d); upgrade %s",
 		       header->format, printable(header->version),
 		       header->format > SNAPSHOT_FORMAT ? "newer" : "older",
 		       PERFAUDIT_VERSION, SNAPSHOT_FORMAT,
@@ -140,13 +145,14 @@ static void take_end(struct reader *reader, const struct line *line)
 
 static bool is_cut_off(const struct reader *reader, const struct line *line)
 {
+	static const char start[] = "{\"record\":\"header\"";
 	const struct batch *batch = &reader->batch;
 
-	return line->type == LINE_BAD && batch->unfinished &&
-	       line == &batch->lines.at[batch->lines.count - 1] &&
-	       *line->text == '{' && line->text[line->length - 1] != '}' &&
-	       (reader->snap->nr_records ||
-		strstr(line->text, "\"record\":\"header\""));
+	if (!line->cut_short || !batch->unfinished ||
+	    line != &batch->lines.at[batch->lines.count - 1])
+		return false;
+	return reader->snap->nr_records ||
+	       !strncmp(line->text, start, MIN(line->length, strlen(start)));
 }
 
 static void take_line(struct reader *reader, const struct line *line)

@@ -41,7 +41,12 @@ enum event_state {
 	STATE_VANISHED,
 };
 
-enum origin { ORIGIN_UNKNOWN, ORIGIN_OPEN, ORIGIN_INHERIT, ORIGIN_KERNEL };
+enum origin {
+	ORIGIN_UNKNOWN,
+	ORIGIN_OPEN,
+	ORIGIN_INHERIT,
+	ORIGIN_KERNEL
+};
 
 enum task_state {
 	TASK_UNKNOWN,
@@ -52,10 +57,30 @@ enum task_state {
 	TASK_GONE,
 };
 
-enum via { VIA_UNKNOWN, VIA_FD, VIA_MAPPING, VIA_BPF_LINK, VIA_BPF_MAP };
-enum area { AREA_UNKNOWN, AREA_DATA, AREA_AUX };
-enum op { OP_UNKNOWN, OP_MAP, OP_UNMAP, OP_REFUSED };
-enum what { WHAT_UNKNOWN, WHAT_MODULE, WHAT_TASK, WHAT_CGROUP };
+enum via {
+	VIA_UNKNOWN,
+	VIA_FD,
+	VIA_MAPPING,
+	VIA_BPF_LINK,
+	VIA_BPF_MAP
+};
+enum area {
+	AREA_UNKNOWN,
+	AREA_DATA,
+	AREA_AUX
+};
+enum op {
+	OP_UNKNOWN,
+	OP_MAP,
+	OP_UNMAP,
+	OP_REFUSED
+};
+enum what {
+	WHAT_UNKNOWN,
+	WHAT_MODULE,
+	WHAT_TASK,
+	WHAT_CGROUP
+};
 
 /* The format's words for those values; the first is "unknown". */
 extern const char *const event_state_names[];

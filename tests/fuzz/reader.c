@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * libFuzzer's target. An input is read as a file, and again as the records of
+ * a snapshot with a sound header and end, which gets it as far as the diff.
+ */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "diff/diff.h"
+#include "snapshot/fields.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static struct snapshot *read_bytes(const void *data, size_t size)
+{
+	FILE *in = must(fmemopen((void *)data, size, "r"));
+	char *error;
+	struct snapshot *snap = snapshot_read(in, "input", NULL, &error);
+
+	assert(!snap != !error);
+	for (const char *at = error; at && *at; at++)
+		assert(*at >= ' ' && *at <= '~');
+	free(error);
+	fclose(in);
+	return snap;
+}
+
+/* @opening replaces each record's "{"; with a blank it avoids the shortcut. */
+static struct snapshot *read_records(const uint8_t *data, size_t size,
+				     const char *opening, int load)
+{
+	struct snapshot *snap;
+	size_t length, count = 1;
+	char *text;
+	FILE *out = must(open_memstream(&text, &length));
+
+	fprintf(out,
+		"{\"record\":\"header\",\"format\":1,\"page_size\":4096,\"load_id\":\"%d\"}\n",
+		load);
+	for (size_t i = 0; i < size; i++) {
+		if (data[i] == '{' && (!i || data[i - 1] == '\n')) {
+			fputs(opening, out);
+			count++;
+		} else {
+			fputc_unlocked(data[i], out);
+		}
+	}
+	fprintf(out, "\n{\"record\":\"end\",\"count\":%zu}\n", count);
+	fclose(out);
+	snap = read_bytes(text, length);
+	free(text);
+	return snap;
+}
+
+static void assert_equal(const struct snapshot *a, const struct snapshot *b)
+{
+	for (const struct record_kind *kind = record_kinds; kind->name;
+	     kind++) {
+		const struct array *x = snapshot_array(a, kind);
+		const struct array *y = snapshot_array(b, kind);
+
+		assert(x->count == y->count);
+		for (size_t i = 0; i < x->count; i++)
+			assert(!record_compare(kind, kind->nr_fields,
+					       x->at + i * kind->size,
+					       y->at + i * kind->size));
+	}
+}
+
+/* Returns how many groups differ. */
+static size_t compare(const struct snapshot *old, const struct snapshot *new,
+		      bool detail)
+{
+	static const struct filter all = { ABSENT, ABSENT };
+	struct catalog *catalog = catalog_new();
+	struct digest digests[2];
+	struct diff diff;
+	size_t groups;
+
+	digest_make(&digests[OLD], old, &all, catalog);
+	digest_make(&digests[NEW], new, &all, catalog);
+	diff_make(&diff, &digests[OLD], &digests[NEW]);
+	diff_print(&diff, detail);
+	diff_print_json(&diff, detail);
+	groups = diff.groups.count;
+	diff_free(&diff);
+	digest_free(&digests[OLD]);
+	digest_free(&digests[NEW]);
+	catalog_free(catalog);
+	return groups;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const uint8_t *middle = memchr(data + size / 2, '\n', size - size / 2);
+	struct snapshot *file = read_bytes(data, size);
+	struct snapshot *quick = read_records(data, size, "{", 0);
+	struct snapshot *slow = read_records(data, size, "{ ", 0);
+	struct snapshot *half = NULL;
+
+	assert(!quick == !slow);
+	if (file)
+		assert(!compare(file, file, false));
+	if (quick) {
+		assert_equal(quick, slow);
+		assert(!compare(quick, slow, false));
+		half = read_records(data, middle ? middle - data : 0, "{",
+				    size % 4 == 0);
+	}
+	if (half)
+		compare(half, quick, size % 2);
+	snapshot_free(file);
+	snapshot_free(quick);
+	snapshot_free(slow);
+	snapshot_free(half);
+	return 0;
+}
