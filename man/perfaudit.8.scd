@@ -164,7 +164,9 @@ JSON: *pmus* (the main table), *starved*, *breakpoint_slots*, *breakpoints*.
 
 *perfaudit check* [_SNAPSHOT_...]
 
-Checks the kernel's invariants, live or on saved snapshots of one boot.
+Checks the kernel's invariants, live or in the newest of several saved snapshots
+of one boot. A discrepancy takes a few seconds of further captures to confirm.
+"Not covered" lines say what could not be judged; they leave the status at 0.
 
 *-J*, *--json*
 	Report as JSON.
@@ -172,21 +174,25 @@ Checks the kernel's invariants, live or on saved snapshots of one boot.
 *--ktap*
 	Report as KTAP, for a kernel test suite.
 
-*--suppressions* _FILE_
-	Leave out the findings that _FILE_ lists.
+*-s*, *--suppressions* _FILE_
+	Leave out the findings that _FILE_ lists, and count them. A line is a
+	class and any of *cause=*, *object=*, *name=*, *comm=* and *uid=*, all as
+	shell patterns.
 
 ## run
 
 *perfaudit run* [_OPTION_...] *--* _COMMAND_...
 
-Runs _COMMAND_, and fails on what it newly leaks or unbalances. It takes the
-options of *check*, and:
+Runs _COMMAND_, and fails on what it newly leaks or unbalances. The
+command's own status is reported, but is no part of the exit status. It takes
+the options of *check*, and:
 
 *--output* _FILE_
 	Write the report to _FILE_.
 
 *--bisect*
-	Exit as *git bisect run* expects.
+	Exit with 125, which *git bisect run* skips, if the kernel cannot be
+	judged, or if nothing is found and the command failed.
 
 ## snapshot
 

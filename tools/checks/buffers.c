@@ -74,8 +74,10 @@ static void check_mappings(struct pass *pass, const struct buffer *buffer)
 static void check_share(struct pass *pass, struct reading reading,
 			int64_t share, int64_t size)
 {
-	if (reading.above)
-		reading.above = reading.below = UNBOUNDED;
+	if (reading.above) {
+		reading.above = UNBOUNDED;
+		reading.below = UNBOUNDED;
+	}
 	if (share < 0 || share > size)
 		add_count(pass, reading, share < 0 ? 0 : size, share);
 }

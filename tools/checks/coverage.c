@@ -54,13 +54,13 @@ static void add_holders(struct json_object *to, const struct pass *pass)
 			  event_is_installed(event) && !event->opening &&
 			  !event->churn && event->state != STATE_DEAD;
 	add_remark(to, "hidden_holders", events,
-		   scratch("%s whose file has no visible holder, as in a socket's queue, io_uring or a running call",
+		   scratch("%s with no visible holder (a socket, io_uring, a running call)",
 			   counted(events, "event")));
 
 	for_each(buffer, pass->snap->buffers)
 		buffers += !buffer->churn && hidden_mappings(pass, buffer);
 	add_remark(to, "hidden_mappings", buffers,
-		   scratch("%s mapped in an address space that could not be read, as of an exiting process",
+		   scratch("%s mapped out of sight, as by an exiting process",
 			   counted(buffers, "buffer")));
 }
 
@@ -74,7 +74,7 @@ static void add_shared_counts(struct json_object *to,
 			  compare_text(user->counter, "perf_mlock")) &&
 			 user->charged > user->in_buffers + user->churn;
 	add_remark(to, "shared_counter", users,
-		   scratch("pages beyond perf's known share in the counter of %s; they may be io_uring's, BPF's or an older buffer's",
+		   scratch("a surplus of %s that may be io_uring's, BPF's or older",
 			   counted(users, "user")));
 
 	for_each(item, snap->borrowed)
@@ -104,7 +104,7 @@ static void add_suspects(struct json_object *to, const struct trial *trial)
 	}
 	if (example)
 		add_remark(to, "busy", busy,
-			   scratch("%s that never stood still, such as a %s",
+			   scratch("%s that never stood still, such as %s",
 				   counted(busy, "count"),
 				   finding_class_name(example->class)));
 	add_remark(to, "older_events", unseen,

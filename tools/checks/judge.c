@@ -2,13 +2,17 @@
 /* From a trial to a verdict. */
 #include "checks/finding.h"
 
+static const char unconfirmed_words[] =
+	"one pass cannot tell a fault from a running call (%s, such as %s). "
+	"Add a later snapshot of this boot, or save one with "
+	"'perfaudit snapshot', which confirms what it finds";
+
 static const char *loss_words(const char *loss)
 {
 	static const struct {
 		const char *name, *words;
 	} losses[] = {
-		{ "probes_off",
-		  "kprobes or ftrace were switched off; see debug/kprobes/enabled and kernel.ftrace_enabled" },
+		{ "probes_off", "kprobes or ftrace were switched off" },
 		{ "probes_missed", "one of the module's hooks did not run" },
 		{ "births_missed", "an event was created unseen" },
 		{ "table_full",
@@ -49,14 +53,13 @@ static void find_doubts(const struct trial *trial, struct judgement *judgement)
 		    reading->class != MAPS_UNREAD)
 			continue;
 		give_up(judgement, "maps_unread",
-			scratch("the address space of %s stayed locked, so its mappings are unknown. Try again once it runs",
+			scratch("the address space of %s stayed locked; try again once it runs",
 				task_words(task->comm, task->tid)));
 		return;
 	}
 	if (unconfirmed)
 		give_up(judgement, "unconfirmed",
-			scratch("one pass cannot tell a fault from a running call (%s, the first a %s). Give a later snapshot of this boot as well, or save one with 'perfaudit snapshot', which confirms what it finds",
-				counted(count, "suspect"),
+			scratch(unconfirmed_words, counted(count, "suspect"),
 				finding_class_name(unconfirmed->class)));
 }
 
@@ -71,7 +74,7 @@ void trial_conclude(const struct trial *trial, struct judgement *judgement,
 	};
 	if (trial->lost) {
 		give_up(judgement, trial->lost,
-			scratch("%s. The module repairs itself, so try again once the cause is gone",
+			scratch("%s; the module repairs itself, so try again",
 				loss_words(trial->lost)));
 		return;
 	}

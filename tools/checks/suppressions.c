@@ -70,7 +70,7 @@ static void parse_line(struct suppressions *all, char *line, const char *where)
 	if (!word || *word == '#')
 		return;
 	if (!names_a_class(word))
-		fail("%s: '%s' matches no class; use the word that begins a finding, such as user-drift",
+		fail("%s: '%s' matches no class; use one such as user-drift",
 		     where, printable(word));
 	rule = array_add(all->rules);
 	rule->class = word;

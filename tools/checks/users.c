@@ -118,8 +118,6 @@ void explain_user_drift(struct finding *finding)
 		      finding->snap->header.user_counter ?: "the counter");
 	if (!drift_has_healed(reading))
 		outlook =
-			reading->id ?
-				"; the counter stays wrong while this uid has a process" :
-				"; root's counter stays wrong until reboot";
+			"; the counter stays wrong while this uid has a process";
 	detail(finding, "look at", "%s%s", where_to_look(reading), outlook);
 }

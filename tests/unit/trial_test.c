@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How passes add up to a verdict: live, since a baseline, and once saved. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "checks/trial.h"
+#include "harness.h"
+#include "output/text.h"
+
+#define EVENT "event id=7 origin=kernel state=active "
+#define RIGHT EVENT "refcount=1"
+#define WRONG EVENT "refcount=2"
+#define HIDDEN EVENT "refcount=2 churn=1"
+#define COUNTER "counter name=nr_mmap_events events=0 in_flight=0 "
+#define SHIFT "operation op=map uid=1000 user_shift=4 "
+#define PASSES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static struct judgement judgement;
+static char *saved;
+
+static const char *pass_at(const char *sketch, int number)
+{
+	return scratch("%s;header time_ns=%d00000000", sketch, 3 * number);
+}
+
+/* Passes come 0.3 s apart, and the last sketch repeats for as long as needed. */
+static void try_since(const char *const *before, const char *const *sketches)
+{
+	struct baseline baseline = { 0 };
+	struct trial trial;
+	size_t size;
+	FILE *out;
+
+	while (before &&
+	       baseline_add(&baseline, snapshot_load(sketch_file(*before))))
+		before += !!before[1];
+	trial_begin(&trial, sketch_snapshot(pass_at(*sketches, 1)),
+		    before ? &baseline : NULL);
+	while (trial_is_open(&trial)) {
+		assert_in_range(trial.passes, 1, 12);
+		sketches += !!sketches[1];
+		trial_hear(&trial, sketch_snapshot(pass_at(*sketches,
+							   trial.passes + 1)));
+	}
+	judgement_free(&judgement);
+	trial_conclude(&trial, &judgement, NULL);
+
+	out = must(open_memstream(&saved, &size));
+	trial_save(&trial, out);
+	fclose(out);
+	until_exit(saved);
+	trial_free(&trial);
+	baseline_free(&baseline);
+}
+
+#define try(...) try_since(NULL, PASSES(__VA_ARGS__))
+
+static void assert_verdict(enum verdict verdict, int passes)
+{
+	assert_int_equal(judgement.verdict, verdict);
+	assert_int_equal(judgement.passes, passes);
+}
+
+static void assert_excess(const char *excess)
+{
+	const char *json = json_object_get_string(judgement.findings);
+
+	assert_int_equal(json_object_array_length(judgement.findings), 1);
+	assert_string_equal(json_at(json, "/0/excess"), excess);
+}
+
+static void assert_not_covered(const char *name)
+{
+	assert_int_equal(judgement.verdict, VERDICT_CLEAN);
+	assert_contains(json_object_get_string(judgement.not_covered), name);
+}
+
+static void nothing_suspect_takes_one_pass(void **state)
+{
+	try(RIGHT " churn=5");
+	assert_verdict(VERDICT_CLEAN, 1);
+	assert_string_equal(saved, "");
+}
+
+static void a_finding_takes_two_seconds(void **state)
+{
+	try(WRONG);
+	assert_verdict(VERDICT_FINDINGS, 8);
+}
+
+static void the_ledgers_word_takes_one_pass(void **state)
+{
+	try(SHIFT "seq=1");
+	assert_verdict(VERDICT_FINDINGS, 1);
+}
+
+static void one_refutation_clears(void **state)
+{
+	try(WRONG, WRONG, WRONG, WRONG, WRONG, WRONG, WRONG, RIGHT, WRONG);
+	assert_verdict(VERDICT_CLEAN, 8);
+	try(WRONG, "");
+	assert_verdict(VERDICT_CLEAN, 2);
+	try(WRONG, EVENT "refcount=0");
+	assert_verdict(VERDICT_CLEAN, 2);
+}
+
+static void churn_hides_a_fault_only_while_it_lasts(void **state)
+{
+	try(EVENT "refcount=5 churn=9", HIDDEN, WRONG);
+	assert_excess("1");
+	try(HIDDEN);
+	assert_verdict(VERDICT_CLEAN, 4);
+	assert_not_covered("busy");
+}
+
+static void occasional_proofs_are_no_finding(void **state)
+{
+	try(WRONG, HIDDEN, WRONG, HIDDEN, WRONG, HIDDEN, WRONG, HIDDEN, WRONG);
+	assert_not_covered("busy");
+}
+
+static void a_growing_leak_is_found(void **state)
+{
+	try(COUNTER "value=3", COUNTER "value=9",
+	    COUNTER "value=30 in_flight=2");
+	assert_excess("3");
+}
+
+#define CLOSING(n)                                                    \
+	"event id=7 origin=open state=dead detached refcount=" #n ";" \
+	"event id=8 parent=7 state=off refcount=1"
+
+static void a_close_that_gets_on_is_no_leak(void **state)
+{
+	try(CLOSING(9), CLOSING(8), CLOSING(7), CLOSING(6), CLOSING(5));
+	assert_not_covered("busy");
+	try(CLOSING(1));
+	assert_excess("1");
+}
+
+static void a_loss_in_any_pass_is_inconclusive(void **state)
+{
+	try(WRONG, WRONG ";header complete=false;"
+			 "loss name=stacks_dropped count=1 pending;"
+			 "loss name=table_full count=1 pending");
+	assert_verdict(VERDICT_INCONCLUSIVE, 2);
+	assert_string_equal(judgement.reason, "table_full");
+	assert_int_equal(json_object_array_length(judgement.findings), 0);
+	try(WRONG, WRONG ";header load_id=other");
+	assert_string_equal(judgement.reason, "reloaded");
+}
+
+static void a_loss_told_to_another_reader_counts(void **state)
+{
+	try_since(PASSES("loss name=probes_off count=1"),
+		  PASSES("loss name=probes_off count=2"));
+	assert_string_equal(judgement.reason, "probes_off");
+	try_since(PASSES("loss name=stacks_dropped count=1"),
+		  PASSES("loss name=stacks_dropped count=2"));
+	assert_verdict(VERDICT_CLEAN, 1);
+	try_since(PASSES("header complete=false", ""), PASSES(""));
+	assert_verdict(VERDICT_CLEAN, 1);
+}
+
+static void only_a_task_that_stays_unread_is_inconclusive(void **state)
+{
+	try("task pid=5 tid=5 maps_unread", "task pid=6 tid=6 maps_unread");
+	assert_verdict(VERDICT_CLEAN, 2);
+	try("task pid=5 tid=5 maps_unread");
+	assert_string_equal(judgement.reason, "maps_unread");
+}
+
+static void only_what_is_new_counts_since_a_baseline(void **state)
+{
+	try_since(PASSES(WRONG), PASSES(WRONG));
+	assert_verdict(VERDICT_CLEAN, 1);
+	try_since(PASSES(HIDDEN, WRONG), PASSES(WRONG));
+	assert_verdict(VERDICT_CLEAN, 1);
+	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=2"));
+	assert_verdict(VERDICT_CLEAN, 1);
+	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=5"));
+	assert_excess("2");
+	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=-1"));
+	assert_excess("-1");
+}
+
+static void only_new_shifts_count_since_a_baseline(void **state)
+{
+	const char *old = "header journal_seq=1;" SHIFT "seq=1;"
+			  "user uid=1000 charged=4 in_buffers=0 ";
+
+	try_since(PASSES(old), PASSES(old));
+	assert_verdict(VERDICT_CLEAN, 1);
+	try_since(PASSES(old),
+		  PASSES(until_exit(xasprintf("%s charged=8;" SHIFT "seq=2",
+					      old))));
+	assert_excess("4");
+	assert_string_equal(json_at(json_object_get_string(judgement.findings),
+				    "/0/operations/0/seq"),
+			    "2");
+}
+
+#define LATE "header census=false; feature name=births available;" COUNTER
+
+static void an_unseen_event_explains_no_growth(void **state)
+{
+	try(LATE "value=3");
+	assert_not_covered("older_events");
+	try_since(PASSES(LATE "value=3"), PASSES(LATE "value=4"));
+	assert_excess("1");
+}
+
+/* Judges the first pass of the last trial from a file, with its records. */
+static struct outcome check_saved(const char *first)
+{
+	const char *text = sketch_text(first);
+	const char *end = strstr(text, "{\"record\":\"end\"");
+	const char *body = scratch("%.*s%s", (int)(end - text), text, saved);
+	int lines = 0;
+
+	for (const char *at = body; *at; at++)
+		lines += *at == '\n';
+	return perfaudit("check",
+			 temporary_file(scratch("%s{\"record\":\"end\",\"count\":%d}\n",
+						body, lines)));
+}
+
+static void a_saved_snapshot_carries_its_trial(void **state)
+{
+	try(EVENT "refcount=5 churn=9;" COUNTER "value=1", WRONG);
+	assert_contains(check_saved(EVENT "refcount=5 churn=9;" COUNTER
+					  "value=1")
+				.out,
+			"(expected 1, observed 2)");
+	try(WRONG, RIGHT);
+	assert_int_equal(check_saved(WRONG).status, 0);
+	try(WRONG, "header complete=false");
+	assert_int_equal(check_saved(WRONG).status, 3);
+}
+
+static int forget(void **state)
+{
+	judgement_free(&judgement);
+	return 0;
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(nothing_suspect_takes_one_pass),
+		cmocka_unit_test(a_finding_takes_two_seconds),
+		cmocka_unit_test(the_ledgers_word_takes_one_pass),
+		cmocka_unit_test(one_refutation_clears),
+		cmocka_unit_test(churn_hides_a_fault_only_while_it_lasts),
+		cmocka_unit_test(occasional_proofs_are_no_finding),
+		cmocka_unit_test(a_growing_leak_is_found),
+		cmocka_unit_test(a_close_that_gets_on_is_no_leak),
+		cmocka_unit_test(a_loss_in_any_pass_is_inconclusive),
+		cmocka_unit_test(a_loss_told_to_another_reader_counts),
+		cmocka_unit_test(only_a_task_that_stays_unread_is_inconclusive),
+		cmocka_unit_test(only_what_is_new_counts_since_a_baseline),
+		cmocka_unit_test(only_new_shifts_count_since_a_baseline),
+		cmocka_unit_test(an_unseen_event_explains_no_growth),
+		cmocka_unit_test(a_saved_snapshot_carries_its_trial),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, forget);
+}
