@@ -98,7 +98,7 @@ void check_users(struct pass *pass)
 static const char *where_to_look(const struct reading *reading)
 {
 	if (!compare_text(reading->cause, "wrong-user"))
-		return "perf_mmap_close(), which refunds an AUX area to whoever paid for the data area";
+		return "perf_mmap_close(), which refunds an AUX area to the data area's payer";
 	if (!compare_text(reading->cause, "second-map"))
 		return "perf_mmap(), which charges again for an area that is already mapped";
 	if (!compare_text(reading->cause, "split-aux"))
