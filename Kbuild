@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+obj-m := perfaudit.o
+
+# Each directory is compiled as one unit. Parsing the kernel's headers once per
+# file takes four times as long, and the hooks gain from inlining across files.
+perfaudit-y := module/main.o module/peek.o
+perfaudit-y += $(patsubst %, module/%/unit.o, compat ledger walk capture publish)
+
+ccflags-y := -I$(src)/module -I$(obj)/.compat
+ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
+
+# A full source tree gives the ring buffer's layout without BTF.
+ifneq ($(wildcard $(srctree)/kernel/events/internal.h),)
+ccflags-y += -DPA_PERF_INTERNAL_H='"$(abspath $(srctree))/kernel/events/internal.h"'
+endif
+
+# The answers depend on the kernel, which the command line names.
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = mkdir -p $(@D) && $(CONFIG_SHELL) $(src)/module/compat/probe.sh \
+	$< $@ $(CURDIR):$(KERNELRELEASE) $(CC) $(filter-out -Wp%, $(c_flags)) \
+	$(call cc-option, -ferror-limit=0)
+
+$(obj)/.compat/have.h: $(src)/module/compat/probes.list \
+		$(src)/module/compat/probe.sh \
+		$(objtree)/include/generated/autoconf.h FORCE
+	$(call if_changed,probe)
+
+$(addprefix $(obj)/, $(perfaudit-y)): $(obj)/.compat/have.h
+
+targets += .compat/have.h
+clean-files := .compat

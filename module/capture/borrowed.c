@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/capture.h"
+#include "ledger/borrowed.h"
+#include "ledger/churn.h"
+
+static struct pa_borrowed_record *add_row(struct pa_capture *capture,
+					  const char *what, u64 born_ns,
+					  const struct pa_actor *actor)
+{
+	struct pa_borrowed_record *row =
+		pa_row_add(capture->pool, PA_RECORD_BORROWED);
+
+	row->what = what;
+	row->age_ms = pa_age_ms(capture, born_ns);
+	if (born_ns) {
+		row->pid = actor->pid;
+		memcpy(row->comm, actor->comm, TASK_COMM_LEN);
+	}
+	return row;
+}
+
+static void add_modules(struct pa_capture *capture)
+{
+	struct pa_borrowed_record *row;
+	char name[MODULE_NAME_LEN];
+	struct pa_module_loan loan;
+	unsigned int i, in_flight;
+	unsigned long flags;
+	long refs;
+
+	for (i = 0;; i++) {
+		pa_lock(flags);
+		if (i >= pa_nr_modules) {
+			pa_unlock(flags);
+			return;
+		}
+		loan = pa_modules[i];
+		refs = pa_module_refs(loan.module);
+		in_flight = pa_events_in_flight;
+		memcpy(name, loan.module->name, sizeof(name));
+		pa_unlock(flags);
+
+		row = add_row(capture, "module", loan.born_ns, &loan.actor);
+		row->name = pa_text(capture->pool, name);
+		row->refs = refs;
+		row->stray_refs = loan.stray;
+		row->foreign_refs = loan.foreign;
+		if (loan.known && !in_flight)
+			row->foreign_refs += refs - loan.expected;
+		row->churn = pa_churn_of(loan.module) + in_flight;
+	}
+}
+
+/* A reaped task, and with it its cgroups, is let go by an RCU callback. */
+static void await_callbacks(struct pa_capture *capture)
+{
+	if (!capture->callbacks_ran)
+		rcu_barrier();
+	capture->callbacks_ran = true;
+}
+
+static bool task_exists(const struct pa_entry *entry)
+{
+	const struct task_struct *task = entry->address;
+
+	return pa_peek(task->start_time) == entry->task.start_time &&
+	       pa_peek_int(&task->usage) > 0;
+}
+
+static void add_task(struct pa_capture *capture, const struct pa_entry *entry)
+{
+	const struct task_struct *task = entry->address;
+	bool reaped = pa_peek(task->exit_state) == EXIT_DEAD &&
+		      !pa_peek_int(&task->rcu_users);
+	struct pa_borrowed_record *row;
+	char name[TASK_COMM_LEN];
+	int refs;
+
+	if (reaped && task_exists(entry))
+		await_callbacks(capture);
+	refs = pa_peek_int(&task->usage);
+	pa_peek_string(name, sizeof(name), task->comm);
+	if (!task_exists(entry)) {
+		pa_drop_entry(entry);
+		return;
+	}
+	row = add_row(capture, "task", entry->born_ns, &entry->actor);
+	row->name = pa_text(capture->pool, name);
+	row->id = pa_peek(task->pid);
+	row->refs = refs;
+	row->stray_refs = entry->task.stray;
+	row->released = reaped;
+}
+
+#ifdef CONFIG_CGROUP_PERF
+static bool is_empty(const struct list_head *list)
+{
+	return pa_peek(list->next) == list;
+}
+
+static void add_cgroup(struct pa_capture *capture, const struct pa_entry *entry)
+{
+	const struct cgroup_subsys_state *css = entry->address;
+	const struct cgroup *cgroup = pa_peek(css->cgroup);
+	const struct percpu_ref_data *data;
+	struct pa_borrowed_record *row;
+	long refs;
+
+	/* Until it is removed, its count is spread over the CPUs. */
+	if (pa_peek(css->serial_nr) == entry->id) {
+		if (pa_peek(css->flags) & CSS_ONLINE)
+			return;
+		await_callbacks(capture);
+	}
+	data = pa_peek(css->refcnt.data);
+	refs = pa_peek_long(&data->count);
+	if (refs <= 0 || pa_peek(css->serial_nr) != entry->id) {
+		pa_drop_entry(entry);
+		return;
+	}
+	row = add_row(capture, "cgroup", entry->born_ns, &entry->actor);
+	row->name = pa_cgroup_path(capture, cgroup);
+	row->id = entry->id;
+	row->refs = refs;
+	row->released = is_empty(&css->children) &&
+			is_empty(&cgroup->e_csets[perf_event_cgrp_id]);
+	row->churn = pa_churn_of(css);
+}
+#else
+static void add_cgroup(struct pa_capture *capture, const struct pa_entry *entry)
+{
+}
+#endif
+
+void pa_capture_borrowed(struct pa_capture *capture)
+{
+	struct pa_entry entry;
+
+	add_modules(capture);
+	pa_ledger_rewind(PA_TASK);
+	while (pa_next_entry(capture, &entry))
+		add_task(capture, &entry);
+	pa_ledger_rewind(PA_CGROUP);
+	while (pa_next_entry(capture, &entry))
+		add_cgroup(capture, &entry);
+}

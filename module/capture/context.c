@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/capture.h"
+#include "ledger/churn.h"
+
+#define MAX_PMU_CONTEXTS 1024
+
+/*
+ * For a context that nothing was seen to point to. Its death may have been
+ * missed and its memory reused, so it has to prove that it is still there.
+ */
+static bool survives(const struct perf_event_context *ctx)
+{
+	const struct task_struct *task = pa_peek(ctx->task);
+	int i;
+
+	if (pa_peek_int(&ctx->refcount) <= 0 ||
+	    !pa_list_is_sound(&ctx->event_list))
+		return false;
+	if (task == PA_TOMBSTONE)
+		return true;
+	for (i = 0; i < PA_TASK_CONTEXTS; i++)
+		if (pa_task_context(task, i) == ctx)
+			return true;
+	return false;
+}
+
+static void describe_task(const struct pa_entry *entry,
+			  const struct task_struct *task,
+			  struct pa_context_record *row)
+{
+	struct pa_actor actor = entry->actor;
+
+	if (!task) {
+		if (entry->context.cpu >= 0)
+			row->cpu = entry->context.cpu;
+		return;
+	}
+	if (task == PA_TOMBSTONE) {
+		row->task_state = "gone";
+	} else {
+		row->task_state = pa_task_state(task) ?: "live";
+		pa_actor_of(&actor, task);
+	}
+	if (!actor.pid)
+		return;
+	row->pid = actor.pid;
+	row->tid = actor.tid;
+	memcpy(row->comm, actor.comm, TASK_COMM_LEN);
+}
+
+static void add_pmu_contexts(struct pa_capture *capture,
+			     const struct pa_entry *entry)
+{
+	const struct list_head *cursor = NULL;
+	struct pa_pmu_context_record *row;
+	struct pa_pmu_context_view view;
+	int i;
+
+	for (i = 0; i < MAX_PMU_CONTEXTS &&
+		    pa_next_pmu_context(entry->address, &cursor, &view);
+	     i++) {
+		row = pa_row_add(capture->pool, PA_RECORD_PMU_CONTEXT);
+		row->context = entry->id;
+		row->type = pa_peek(view.pmu->type);
+		row->pmu = pa_pmu_name(capture, view.pmu);
+		row->refcount = view.refcount;
+		row->embedded = view.embedded;
+		row->nr_events = view.nr_events;
+	}
+}
+
+/* Also forgets that the context was reached, for the next capture. */
+static s64 parent_id(const struct pa_entry *copy,
+		     const struct perf_event_context *parent)
+{
+	struct pa_entry *entry;
+	unsigned long flags;
+	s64 id = PA_NONE;
+
+	pa_lock(flags);
+	entry = pa_ledger_find(PA_CONTEXT, copy->address);
+	if (entry)
+		entry->reached = false;
+	entry = entry ? pa_context_adopt(parent) : NULL;
+	if (entry)
+		id = entry->id;
+	pa_unlock(flags);
+	return id;
+}
+
+static void add_context(struct pa_capture *capture, const struct pa_entry *entry)
+{
+	const struct perf_event_context *live = entry->address;
+	struct perf_event_context *ctx = &capture->context;
+	struct pa_context_record *row;
+
+	pa_copy(ctx, live);
+	row = pa_row_add(capture->pool, PA_RECORD_CONTEXT);
+	row->id = entry->id;
+	row->pmu = pa_pmu_name(capture, pa_context_pmu(ctx));
+	describe_task(entry, ctx->task, row);
+	row->parent = parent_id(entry, ctx->parent_ctx);
+	row->refcount = refcount_read(&ctx->refcount);
+	row->nr_events = ctx->nr_events;
+	row->pins = ctx->pin_count;
+	row->locked = mutex_is_locked(&ctx->mutex);
+	add_pmu_contexts(capture, entry);
+	/* The kernel counts each event that joins or leaves the list. */
+	row->churn = (u32)(pa_peek(live->generation) - entry->context.generation);
+	row->churn = row->churn << PA_CHURN_BITS | pa_churn_slot(live);
+}
+
+void pa_capture_contexts(struct pa_capture *capture)
+{
+	struct pa_context_record *row;
+	struct pa_entry entry;
+	size_t i;
+
+	pa_ledger_rewind(PA_CONTEXT);
+	while (pa_next_entry(capture, &entry)) {
+		if (entry.reached || survives(entry.address))
+			add_context(capture, &entry);
+		else
+			pa_drop_entry(&entry);
+	}
+
+	/* Clones are copied after their parent, so its churn has had to wait. */
+	for (i = 0; (row = pa_row(capture->pool, PA_RECORD_CONTEXT, i)); i++) {
+		row->churn = (row->churn >> PA_CHURN_BITS) +
+			     pa_churn_in(row->churn & (BIT(PA_CHURN_BITS) - 1));
+		cond_resched();
+	}
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/pid_namespace.h>
+
+#include "capture/capture.h"
+#include "compat/arch.h"
+#include "ledger/borrowed.h"
+#include "ledger/buffers.h"
+#include "ledger/churn.h"
+
+static const char *const origins[] = {
+	[PA_OPENED] = "open",
+	[PA_INHERITED] = "inherit",
+	[PA_KERNEL_COUNTER] = "kernel",
+};
+
+static const char *state_of(const struct perf_event *event)
+{
+	switch (event->state) {
+	case PERF_EVENT_STATE_ACTIVE:
+		return "active";
+	case PERF_EVENT_STATE_INACTIVE:
+		return "inactive";
+	case PERF_EVENT_STATE_OFF:
+		return "off";
+	case PERF_EVENT_STATE_ERROR:
+		return "error";
+	case PERF_EVENT_STATE_EXIT:
+		return "exit";
+	default:
+		return pa_event_revoked(event) ? "revoked" : "dead";
+	}
+}
+
+/* Whether its creator is, for all we can tell, still in the same call. */
+static bool is_being_created(const struct pa_entry *entry)
+{
+	struct task_struct *task;
+	bool same_call;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(entry->actor.tid, &init_pid_ns), PIDTYPE_PID);
+	same_call = task && !task->exit_state &&
+		    pa_task_syscall(task) == entry->event.syscall;
+	rcu_read_unlock();
+	return same_call;
+}
+
+static void describe_birth(const struct pa_capture *capture,
+			   const struct pa_entry *entry,
+			   struct pa_event_record *row)
+{
+	row->id = entry->id;
+	row->origin = origins[entry->event.origin];
+	row->age_ms = pa_age_ms(capture, entry->born_ns);
+	if (entry->event.stack)
+		row->stack = entry->event.stack;
+	if (!entry->actor.pid)
+		return;
+	row->creator_pid = entry->actor.pid;
+	row->creator_tid = entry->actor.tid;
+	row->creator_uid = entry->actor.uid;
+	memcpy(row->creator_comm, entry->actor.comm, TASK_COMM_LEN);
+}
+
+static void describe_target(struct pa_capture *capture,
+			    struct pa_event_record *row)
+{
+	const struct cgroup_subsys_state *css = pa_event_css(&capture->event);
+	const struct task_struct *target = capture->event.hw.target;
+
+	if (capture->event.cpu >= 0)
+		row->cpu = capture->event.cpu;
+	if (target) {
+		row->target_pid = pa_peek(target->tgid);
+		row->target_tid = pa_peek(target->pid);
+		pa_peek_bytes(row->target_comm, target->comm, TASK_COMM_LEN);
+		row->target_state = pa_task_state(target);
+	}
+	if (css) {
+		row->cgroup = pa_cgroup_path(capture, pa_peek(css->cgroup));
+		row->cgroup_id = pa_peek(css->serial_nr);
+		row->cgroup_removed = !(pa_peek(css->flags) & CSS_ONLINE);
+	}
+}
+
+static s64 id_of(const struct perf_event *relative)
+{
+	return relative ? (s64)pa_peek(relative->id) ?: PA_NONE : PA_NONE;
+}
+
+static void describe_links(const struct pa_entry *entry,
+			   const struct perf_event *event,
+			   struct pa_event_record *row)
+{
+	const struct pmu *pmu = pa_event_context_pmu(event);
+
+	row->parent = id_of(event->parent);
+	row->aux_event = id_of(event->aux_event);
+	if (event->group_leader != entry->address)
+		row->leader = id_of(event->group_leader);
+	if (pmu)
+		row->pmu_context = pa_peek(pmu->type);
+	if (event->owner == PA_TOMBSTONE)
+		row->origin = origins[PA_KERNEL_COUNTER];
+	else if (event->owner)
+		row->owner_tid = pa_peek(event->owner->pid);
+	row->detached = !(event->attach_state & PERF_ATTACH_CONTEXT);
+	if (event->parent && row->detached)
+		row->opening = is_being_created(entry);
+}
+
+static void describe_counts(struct perf_event *event,
+			    struct pa_event_record *row)
+{
+	row->state = state_of(event);
+	row->refcount = atomic_long_read(&event->refcount);
+	row->pending_work = pa_event_pending_work(event);
+	row->mmap_count = *(const int *)&event->mmap_count;
+	row->locked = mutex_is_locked(&event->child_mutex) ||
+		      mutex_is_locked(&event->mmap_mutex);
+	/* Unsigned in the kernel, but no reader takes the 64th bit. */
+	row->count = local64_read(&event->count) & S64_MAX;
+	row->enabled_ns = event->total_time_enabled;
+	row->running_ns = event->total_time_running;
+}
+
+/* Returns whether the event is installed; else nothing in it may be followed. */
+static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
+		     struct pa_event_record *row)
+{
+	struct perf_event *event = &capture->event;
+
+	describe_birth(capture, entry, row);
+	if (!pa_peek_bytes(event, entry->address, sizeof(*event)) ||
+	    event->id != entry->id) {
+		row->state = "vanished";
+		return false;
+	}
+	if (!event->ctx) {
+		row->state = "uninstalled";
+		/* It may have been installed, and its call ended, just now. */
+		row->opening = is_being_created(entry) ||
+			       pa_event_is_live(entry->address);
+		return false;
+	}
+	describe_target(capture, row);
+	describe_links(entry, event, row);
+	describe_counts(event, row);
+	pa_capture_kind(capture, row);
+	return true;
+}
+
+/* The event is alive while we hold the lock, and so is what it points to. */
+static void adopt_belongings(const struct pa_capture *capture,
+			     const struct perf_event *live,
+			     struct pa_event_record *row)
+{
+	const struct perf_event *event = &capture->event;
+	struct pa_entry *entry = pa_context_adopt(event->ctx);
+
+	if (entry) {
+		row->context = entry->id;
+		entry->reached = true;
+		if (!event->hw.target)
+			entry->context.cpu = event->cpu;
+		else if (!entry->actor.pid)
+			pa_actor_of(&entry->actor, event->hw.target);
+	}
+	entry = event->rb ? pa_buffer_adopt(pa_peek(live->rb)) : NULL;
+	if (entry) {
+		row->buffer = entry->id;
+		entry->reached = true;
+	}
+	if (pa_event_css(event))
+		pa_cgroup_adopt(pa_event_css(event));
+}
+
+/* What was read counts only if the event has not begun to die meanwhile. */
+static bool still_stands(struct pa_capture *capture, const struct pa_entry *copy,
+			 bool installed, struct pa_event_record *row)
+{
+	const struct pa_entry *entry;
+	unsigned long flags;
+	bool stands;
+
+	if (!copy->address)
+		return true;
+	pa_lock(flags);
+	entry = pa_ledger_find(PA_EVENT, copy->address);
+	stands = entry && entry->id == copy->id;
+	if (stands && installed)
+		adopt_belongings(capture, copy->address, row);
+	pa_unlock(flags);
+	return stands;
+}
+
+static void count_abandoned(struct pa_capture *capture, u32 counts)
+{
+	for (; counts; counts &= counts - 1)
+		capture->abandoned[__ffs(counts)]++;
+}
+
+void pa_capture_events(struct pa_capture *capture)
+{
+	struct pa_event_record draft, *row;
+	struct pa_task_record *owner;
+	struct pa_entry entry;
+	bool installed;
+
+	pa_ledger_rewind(PA_EVENT);
+	while (pa_next_entry(capture, &entry)) {
+		pa_record_clear(&draft, sizeof(draft));
+		installed = describe(capture, &entry, &draft);
+		if (!still_stands(capture, &entry, installed, &draft))
+			continue;
+		if (!installed && draft.opening != true)
+			count_abandoned(capture, entry.event.counts);
+		owner = installed ? pa_recall(capture->pool, PA_MEMO_TASK,
+					      capture->event.owner) :
+				    NULL;
+		if (owner)
+			owner->opened++;
+		row = pa_row_add(capture->pool, PA_RECORD_EVENT);
+		*row = draft;
+		row->churn = pa_churn_slot(entry.address);
+	}
+}
+
+/*
+ * A root's count must be held against children that are copied after it, so its
+ * churn is known only when all are. Until then the member holds the slot.
+ */
+void pa_capture_event_churn(struct pa_capture *capture)
+{
+	struct pa_event_record *row;
+	size_t i;
+
+	for (i = 0; (row = pa_row(capture->pool, PA_RECORD_EVENT, i)); i++) {
+		row->churn = pa_churn_in(row->churn);
+		cond_resched();
+	}
+}

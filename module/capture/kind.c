@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Says in words what the event in capture->event counts, and how. */
+#include <linux/hw_breakpoint.h>
+#include <linux/kallsyms.h>
+#include <linux/kdev_t.h>
+
+#include "capture/capture.h"
+#include "compat/layout.h"
+
+static const char *const software_events[] = {
+	"cpu-clock",	    "task-clock",	"page-faults",	"context-switches",
+	"cpu-migrations",   "minor-faults",	"major-faults", "alignment-faults",
+	"emulation-faults", "dummy",		"bpf-output",	"cgroup-switches",
+};
+
+static const char *const hardware_events[] = {
+	"cycles",
+	"instructions",
+	"cache-references",
+	"cache-misses",
+	"branches",
+	"branch-misses",
+	"bus-cycles",
+	"stalled-cycles-frontend",
+	"stalled-cycles-backend",
+	"ref-cycles",
+};
+
+/* The clocks have PMUs of their own, with no name or a private one. */
+const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu)
+{
+	const char *name = pa_recall(capture->pool, PA_MEMO_PMU, pmu);
+
+	if (name || !pmu)
+		return name;
+	name = pa_text_at(capture->pool, pa_peek(pmu->name));
+	if (!*name || !strcmp(name, "cpu_clock") || !strcmp(name, "task_clock"))
+		name = "software";
+	pa_note(capture->pool, PA_MEMO_PMU, pmu, name);
+	return name;
+}
+
+/* Never the address itself, which is what the kernel prints for no symbol. */
+static const char *symbol_text(struct pa_capture *capture, const void *address,
+			       bool with_offset)
+{
+	char *name = capture->scratch, *size, *rest;
+
+	BUILD_BUG_ON(sizeof(capture->scratch) < KSYM_SYMBOL_LEN);
+	sprint_symbol(name, (unsigned long)address);
+	size = strchr(name, with_offset ? '/' : '+');
+	if (!size)
+		return "kernel";
+	rest = strchrnul(size, ' ');
+	memmove(size, rest, strlen(rest) + 1);
+	return pa_text(capture->pool, name);
+}
+
+static const char *breakpoint_kind(struct pa_capture *capture,
+				   const struct perf_event_attr *attr)
+{
+	const char *place;
+
+	if ((s64)attr->bp_addr >= 0)
+		place = pa_textf(capture->pool, "0x%llx", attr->bp_addr);
+	else
+		place = symbol_text(capture, (void *)attr->bp_addr, true);
+	return pa_textf(capture->pool, "breakpoint:%s/%llu:%s%s%s", place,
+			attr->bp_len, attr->bp_type & HW_BREAKPOINT_R ? "r" : "",
+			attr->bp_type & HW_BREAKPOINT_W ? "w" : "",
+			attr->bp_type & HW_BREAKPOINT_X ? "x" : "");
+}
+
+static const char *describe_uprobe(struct pa_capture *capture,
+				   const struct pa_probe_view *probe,
+				   struct pa_event_record *row)
+{
+	const struct inode *inode = pa_peek(probe->dentry->d_inode);
+	const struct super_block *sb = pa_peek(inode->i_sb);
+	dev_t device = pa_peek(sb->s_dev);
+
+	row->probe = pa_textf(capture->pool, "%s:0x%lx",
+			      pa_text_at(capture->pool, probe->name),
+			      probe->offset);
+	row->probe_device =
+		pa_textf(capture->pool, "%u:%u", MAJOR(device), MINOR(device));
+	row->probe_inode = pa_peek(inode->i_ino) & S64_MAX;
+	row->probe_deleted = !pa_peek(inode->i_nlink);
+	return pa_textf(capture->pool, "%s:%s",
+			probe->returns ? "uretprobe" : "uprobe", row->probe);
+}
+
+static const char *describe_kprobe(struct pa_capture *capture,
+				   const struct pa_probe_view *probe,
+				   struct pa_event_record *row)
+{
+	const char *place;
+
+	if (probe->name) {
+		place = pa_text_at(capture->pool, probe->name);
+		row->probe = pa_textf(capture->pool, "%s+0x%lx", place,
+				      probe->offset);
+	} else {
+		row->probe = symbol_text(capture, probe->address, true);
+	}
+	if (!probe->name || probe->offset)
+		place = row->probe;
+	return pa_textf(capture->pool, "%s:%s",
+			probe->returns ? "kretprobe" : "kprobe", place);
+}
+
+static const char *trace_kind(struct pa_capture *capture,
+			      const struct trace_event_call *call,
+			      struct pa_event_record *row)
+{
+	const struct trace_event_class *class = pa_peek(call->class);
+	const char *name = pa_peek(call->name), *kind = row->pmu;
+	const struct module *module = pa_trace_call_module(call);
+	struct pa_probe_view probe;
+
+	if (module)
+		row->module = pa_text_at(capture->pool, module->name);
+	if (pa_read_probe(call, &probe))
+		kind = probe.dentry ? describe_uprobe(capture, &probe, row) :
+				      describe_kprobe(capture, &probe, row);
+	/* One made for this event alone has a meaningless name. */
+	if (capture->event.attr.type != PERF_TYPE_TRACEPOINT)
+		return kind;
+	if (pa_peek(call->flags) & TRACE_EVENT_FL_TRACEPOINT)
+		name = pa_peek(((const struct tracepoint *)name)->name);
+	return pa_textf(capture->pool, "%s:%s",
+			pa_text_at(capture->pool, pa_peek(class->system)),
+			pa_text_at(capture->pool, name));
+}
+
+static const char *kind_of(struct pa_capture *capture,
+			   struct pa_event_record *row)
+{
+	const struct trace_event_call *call = pa_event_trace_call(&capture->event);
+	const struct perf_event_attr *attr = &capture->event.attr;
+
+	if (!row->pmu)
+		return "revoked";
+	if (!strcmp(row->pmu, "software") &&
+	    attr->config < ARRAY_SIZE(software_events))
+		return software_events[attr->config];
+	/* The upper half selects one of a hybrid processor's PMUs. */
+	if (attr->type == PERF_TYPE_HARDWARE &&
+	    (u32)attr->config < ARRAY_SIZE(hardware_events))
+		return hardware_events[(u32)attr->config];
+	if (attr->type == PERF_TYPE_BREAKPOINT)
+		return breakpoint_kind(capture, attr);
+	if (call)
+		return trace_kind(capture, call, row);
+	return pa_textf(capture->pool, "%s/%s", row->pmu, row->config);
+}
+
+#define BIT_OF(name) { #name, attr->name }
+
+static const char *spell_flags(struct pa_capture *capture)
+{
+	const struct perf_event_attr *attr = &capture->event.attr;
+	const struct {
+		const char *name;
+		bool set;
+	} flags[] = {
+		BIT_OF(disabled),
+		BIT_OF(inherit),
+		BIT_OF(pinned),
+		BIT_OF(exclusive),
+		BIT_OF(exclude_user),
+		BIT_OF(exclude_kernel),
+		BIT_OF(exclude_hv),
+		BIT_OF(exclude_idle),
+		BIT_OF(exclude_host),
+		BIT_OF(exclude_guest),
+		BIT_OF(mmap),
+		BIT_OF(mmap_data),
+		BIT_OF(mmap2),
+		BIT_OF(comm),
+		BIT_OF(task),
+		BIT_OF(freq),
+		BIT_OF(inherit_stat),
+		BIT_OF(enable_on_exec),
+		BIT_OF(context_switch),
+		BIT_OF(write_backward),
+		BIT_OF(namespaces),
+		BIT_OF(ksymbol),
+		BIT_OF(bpf_event),
+		BIT_OF(aux_output),
+		BIT_OF(cgroup),
+		BIT_OF(text_poke),
+		{ "build_id", pa_attr_build_id(attr) },
+		{ "inherit_thread", pa_attr_signal_bit(attr, inherit_thread) },
+		{ "remove_on_exec", pa_attr_signal_bit(attr, remove_on_exec) },
+		{ "sigtrap", pa_attr_signal_bit(attr, sigtrap) },
+		{ "sampling", attr->sample_period },
+		{ "callchain", attr->sample_type & PERF_SAMPLE_CALLCHAIN },
+	};
+	char *end = capture->scratch;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(flags); i++)
+		if (flags[i].set)
+			end += sprintf(end, ",%s", flags[i].name);
+	return end == capture->scratch ?
+		       "" :
+		       pa_text(capture->pool, capture->scratch + 1);
+}
+
+static const char *flags_of(struct pa_capture *capture)
+{
+	const struct perf_event_attr *attr = &capture->event.attr;
+	const char *text;
+	u64 key;
+
+	/* The bits fill the word after read_format, and no more than 40 of it. */
+	memcpy(&key, (const void *)attr + offsetofend(typeof(*attr), read_format),
+	       sizeof(key));
+	key = le64_to_cpu((__force __le64)key) << 2 | !!attr->sample_period << 1 |
+	      !!(attr->sample_type & PERF_SAMPLE_CALLCHAIN);
+	text = pa_recall(capture->pool, PA_MEMO_FLAGS, (const void *)key);
+	if (!text) {
+		text = spell_flags(capture);
+		pa_note(capture->pool, PA_MEMO_FLAGS, (const void *)key, text);
+	}
+	return text;
+}
+
+static const char *config_of(struct pa_capture *capture)
+{
+	const void *key = (const void *)capture->event.attr.config;
+	const char *text = pa_recall(capture->pool, PA_MEMO_CONFIG, key);
+
+	if (!text) {
+		text = pa_textf(capture->pool, "0x%llx",
+				capture->event.attr.config);
+		pa_note(capture->pool, PA_MEMO_CONFIG, key, text);
+	}
+	return text;
+}
+
+static void describe_program(struct pa_capture *capture,
+			     struct pa_event_record *row)
+{
+	const struct bpf_prog *program = pa_event_program(&capture->event);
+	const struct bpf_prog_aux *aux;
+
+	if (!program)
+		return;
+	aux = pa_peek(program->aux);
+	row->program = pa_peek(aux->id);
+	row->program_name = pa_text_at(capture->pool, aux->name);
+}
+
+void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row)
+{
+	const struct perf_event *event = &capture->event;
+	const struct module *module = pa_peek(event->pmu->module);
+
+	row->pmu = pa_pmu_name(capture, event->pmu);
+	row->config = config_of(capture);
+	row->kind = kind_of(capture, row);
+	row->flags = flags_of(capture);
+	if (module)
+		row->module = pa_text_at(capture->pool, module->name);
+	if (event->owner == PA_TOMBSTONE)
+		row->handler = symbol_text(capture, event->overflow_handler, false);
+	describe_program(capture, row);
+}

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/hash.h>
+#include <linux/jhash.h>
+#include <linux/mm.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "capture/pool.h"
+#include "ledger/ledger.h"
+
+#define MEMO_BITS 13
+#define ROWS_PER_CHUNK 16
+#define MAX_TEXT 512
+
+struct pa_block {
+	struct pa_block *previous;
+	char bytes[SZ_64K - sizeof(void *)];
+};
+
+struct pa_note {
+	struct pa_note *next;
+	const void *key;
+	const void *value;
+	enum pa_topic topic;
+};
+
+static const size_t record_sizes[PA_RECORDS] = {
+	[PA_RECORD_HEADER] = sizeof(struct pa_header_record),
+	[PA_RECORD_FEATURE] = sizeof(struct pa_feature_record),
+	[PA_RECORD_LOSS] = sizeof(struct pa_loss_record),
+	[PA_RECORD_COUNTER] = sizeof(struct pa_counter_record),
+	[PA_RECORD_SLOTS] = sizeof(struct pa_slots_record),
+	[PA_RECORD_BORROWED] = sizeof(struct pa_borrowed_record),
+	[PA_RECORD_USER] = sizeof(struct pa_user_record),
+	[PA_RECORD_TASK] = sizeof(struct pa_task_record),
+	[PA_RECORD_CONTEXT] = sizeof(struct pa_context_record),
+	[PA_RECORD_PMU_CONTEXT] = sizeof(struct pa_pmu_context_record),
+	[PA_RECORD_BUFFER] = sizeof(struct pa_buffer_record),
+	[PA_RECORD_EVENT] = sizeof(struct pa_event_record),
+	[PA_RECORD_HOLDER] = sizeof(struct pa_holder_record),
+	[PA_RECORD_BPF_REFERENCE] = sizeof(struct pa_bpf_reference_record),
+	[PA_RECORD_STACK] = sizeof(struct pa_stack_record),
+	[PA_RECORD_OPERATION] = sizeof(struct pa_operation_record),
+};
+
+/* Failing is better than waking the OOM killer on a machine that leaks. */
+#define GFP_CAPTURE (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+
+struct pa_pool *pa_pool_create(void)
+{
+	struct pa_pool *pool = kzalloc(sizeof(*pool), GFP_CAPTURE);
+	int kind;
+
+	if (!pool)
+		return NULL;
+	for (kind = 0; kind < PA_RECORDS; kind++)
+		xa_init(&pool->rows[kind].chunks);
+	pool->memo = kvcalloc(1 << MEMO_BITS, sizeof(*pool->memo), GFP_CAPTURE);
+	if (pool->memo)
+		return pool;
+	kfree(pool);
+	return NULL;
+}
+
+void pa_pool_free(struct pa_pool *pool)
+{
+	struct pa_block *block;
+	int kind;
+
+	for (kind = 0; kind < PA_RECORDS; kind++)
+		xa_destroy(&pool->rows[kind].chunks);
+	while ((block = pool->blocks)) {
+		pool->blocks = block->previous;
+		kvfree(block);
+		cond_resched();
+	}
+	kvfree(pool->memo);
+	kfree(pool);
+}
+
+/* Call between bounded steps, with no spinlock held. False means give up. */
+bool pa_breathe(struct pa_pool *pool)
+{
+	pa_ledger_refill();
+	cond_resched();
+	if (!pool->error && fatal_signal_pending(current))
+		pool->error = -EINTR;
+	return !pool->error;
+}
+
+static void *allocate(struct pa_pool *pool, size_t size)
+{
+	struct pa_block *block = pool->blocks;
+
+	size = ALIGN(size, sizeof(u64));
+	if (!block || pool->block_used + size > sizeof(block->bytes)) {
+		block = pool->error ? NULL : kvmalloc(sizeof(*block), GFP_CAPTURE);
+		if (!block) {
+			pool->error = pool->error ?: -ENOMEM;
+			return NULL;
+		}
+		block->previous = pool->blocks;
+		pool->blocks = block;
+		pool->block_used = 0;
+	}
+	pool->block_used += size;
+	return block->bytes + pool->block_used - size;
+}
+
+/* Returns a record with every member absent. */
+void *pa_row_add(struct pa_pool *pool, enum pa_record kind)
+{
+	struct pa_rows *rows = &pool->rows[kind];
+	size_t size = record_sizes[kind];
+	void *row = rows->next;
+
+	if (rows->count % ROWS_PER_CHUNK == 0) {
+		row = allocate(pool, size * ROWS_PER_CHUNK);
+		if (!row || xa_insert(&rows->chunks, rows->count / ROWS_PER_CHUNK,
+				      row, GFP_CAPTURE)) {
+			pool->error = pool->error ?: -ENOMEM;
+			return &pool->spare;
+		}
+	}
+	rows->next = row + size;
+	rows->count++;
+	pa_record_clear(row, size);
+	return row;
+}
+
+/* Returns NULL past the last. */
+void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index)
+{
+	struct pa_rows *rows = &pool->rows[kind];
+
+	if (index >= rows->count)
+		return NULL;
+	return xa_load(&rows->chunks, index / ROWS_PER_CHUNK) +
+	       index % ROWS_PER_CHUNK * record_sizes[kind];
+}
+
+static struct pa_note **notes_of(const struct pa_pool *pool, const void *key)
+{
+	return &pool->memo[hash_ptr(key, MEMO_BITS)];
+}
+
+/* Does not sleep. */
+void *pa_recall(const struct pa_pool *pool, enum pa_topic topic, const void *key)
+{
+	const struct pa_note *note;
+
+	for (note = *notes_of(pool, key); note; note = note->next)
+		if (note->key == key && note->topic == topic)
+			return (void *)note->value;
+	return NULL;
+}
+
+void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
+	     const void *value)
+{
+	struct pa_note *note = allocate(pool, sizeof(*note));
+
+	if (!note)
+		return;
+	*note = (struct pa_note){ *notes_of(pool, key), key, value, topic };
+	*notes_of(pool, key) = note;
+}
+
+/* Returns a lasting copy, which equal texts share. */
+const char *pa_text(struct pa_pool *pool, const char *text)
+{
+	size_t size = strlen(text) + 1;
+	const void *key = (const void *)(unsigned long)jhash(text, size, 0);
+	char *copy = pa_recall(pool, PA_MEMO_TEXT, key);
+
+	if (copy && !strcmp(copy, text))
+		return copy;
+	copy = allocate(pool, size);
+	if (!copy)
+		return "";
+	memcpy(copy, text, size);
+	pa_note(pool, PA_MEMO_TEXT, key, copy);
+	return copy;
+}
+
+const char *pa_textf(struct pa_pool *pool, const char *format, ...)
+{
+	char text[MAX_TEXT];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	return pa_text(pool, text);
+}
+
+/* For a string that may be freed while it is read. */
+const char *pa_text_at(struct pa_pool *pool, const char *unsafe)
+{
+	char text[MAX_TEXT];
+
+	return pa_text(pool, pa_peek_string(text, sizeof(text), unsafe));
+}

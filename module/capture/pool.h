@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The memory of one capture, freed all at once. Everything here may sleep.
+ * Running out of memory sets @error and hands out something harmless, so
+ * callers need no error paths: pa_breathe() ends their loops.
+ */
+#ifndef PERFAUDIT_CAPTURE_POOL_H
+#define PERFAUDIT_CAPTURE_POOL_H
+
+#include <linux/xarray.h>
+
+#include "records.h"
+
+/* What a note in the memo is about. */
+enum pa_topic {
+	PA_MEMO_TEXT,
+	PA_MEMO_TASK,
+	PA_MEMO_FILES,
+	PA_MEMO_MM,
+	PA_MEMO_USER,
+	PA_MEMO_CGROUP,
+	PA_MEMO_PMU,
+	PA_MEMO_FLAGS,
+	PA_MEMO_CONFIG,
+	PA_MEMO_BPF,
+};
+
+struct pa_rows {
+	struct xarray chunks;
+	void *next; /* in the last chunk */
+	size_t count;
+};
+
+struct pa_pool {
+	struct pa_rows rows[PA_RECORDS];
+	struct pa_block *blocks;
+	size_t block_used;
+	struct pa_note **memo;
+	int error;
+	/* Stands in for a record that could not be allocated. */
+	union {
+		struct pa_event_record event;
+		struct pa_operation_record operation;
+	} spare;
+};
+
+struct pa_pool *pa_pool_create(void);
+void pa_pool_free(struct pa_pool *pool);
+bool pa_breathe(struct pa_pool *pool);
+
+void *pa_row_add(struct pa_pool *pool, enum pa_record kind);
+void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index);
+
+void *pa_recall(const struct pa_pool *pool, enum pa_topic topic, const void *key);
+void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
+	     const void *value);
+
+const char *pa_text(struct pa_pool *pool, const char *text);
+__printf(2, 3) const char *pa_textf(struct pa_pool *pool, const char *format, ...);
+const char *pa_text_at(struct pa_pool *pool, const char *unsafe);
+
+#endif

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/uaccess.h>
+
+#include "compat/arch.h"
+#include "peek.h"
+
+/* The system call that @task entered last. Its stack may be gone already. */
+int pa_task_syscall(struct task_struct *task)
+{
+	struct pt_regs regs;
+
+	if (!READ_ONCE(task->stack) || !pa_copy(&regs, task_pt_regs(task)))
+		return -1;
+	return syscall_get_nr(task, &regs);
+}
+
+/* The return address of a leaf function, where it is not on the stack. */
+unsigned long pa_user_link_register(const struct pt_regs *regs)
+{
+#if defined(CONFIG_ARM64)
+	return regs->regs[30];
+#elif defined(CONFIG_S390)
+	return regs->gprs[14];
+#else
+	return 0;
+#endif
+}
+
+/*
+ * Tells a return address from a function pointer that lies on the stack. Only
+ * x86 is decoded; elsewhere any address of code passes.
+ */
+bool pa_follows_user_call(unsigned long address)
+{
+	const void __user *before = (const void __user *)(address - 7);
+	u8 code[7];
+	int i;
+
+	if (copy_from_user_nofault(code, before, sizeof(code)))
+		return false;
+	if (!IS_ENABLED(CONFIG_X86) || code[2] == 0xe8)
+		return true;
+	/* An indirect call is ff /2, and two to seven bytes long. */
+	for (i = 0; i < sizeof(code) - 1; i++)
+		if (code[i] == 0xff && (code[i + 1] & 0x38) == 0x10)
+			return true;
+	return false;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What differs between architectures. */
+#ifndef PERFAUDIT_COMPAT_ARCH_H
+#define PERFAUDIT_COMPAT_ARCH_H
+
+#include <linux/hw_breakpoint.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+#include <linux/unistd.h>
+#include <asm/syscall.h>
+
+/* Argument @n, counted from 0, at the entry of a probed function. */
+static inline void *pa_argument(struct pt_regs *regs, unsigned int n)
+{
+#ifdef CONFIG_S390
+	return (void *)regs->gprs[2 + n];
+#else
+	return (void *)regs_get_kernel_argument(regs, n);
+#endif
+}
+
+static inline int pa_current_syscall(void)
+{
+	return syscall_get_nr(current, task_pt_regs(current));
+}
+
+#if defined(CONFIG_X86)
+#define PA_SYSCALL_NAME(name) "__x64_sys_" name
+#elif defined(CONFIG_ARM64)
+#define PA_SYSCALL_NAME(name) "__arm64_sys_" name
+#elif defined(CONFIG_S390)
+#define PA_SYSCALL_NAME(name) "__s390x_sys_" name
+#else
+#define PA_SYSCALL_NAME(name) "__do_sys_" name
+#endif
+
+#ifdef CONFIG_X86
+#define PA_BREAKPOINT_SLOTS HBP_NUM
+#else
+/* Found at boot, per kind of breakpoint, and kept in private variables. */
+#define PA_BREAKPOINT_SLOTS 0
+#endif
+
+int pa_task_syscall(struct task_struct *task);
+unsigned long pa_user_link_register(const struct pt_regs *regs);
+bool pa_follows_user_call(unsigned long address);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_COMPAT_BTF_H
+#define PERFAUDIT_COMPAT_BTF_H
+
+#include <linux/types.h>
+
+/**
+ * struct pa_btf_query - one offset to look up
+ * @type: a structure, or the section that holds a variable
+ * @member: the member or variable
+ * @offset: receives the offset in bytes; untouched if there is none
+ */
+struct pa_btf_query {
+	const char *type;
+	const char *member;
+	int *offset;
+};
+
+void pa_btf_lookup(const struct pa_btf_query *queries, size_t count);
+
+#endif

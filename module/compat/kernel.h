@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One face for the public structures of every supported kernel. */
+#ifndef PERFAUDIT_COMPAT_KERNEL_H
+#define PERFAUDIT_COMPAT_KERNEL_H
+
+#ifndef CONFIG_PERF_EVENTS
+#error "perfaudit needs a kernel with CONFIG_PERF_EVENTS."
+#endif
+#if !defined(CONFIG_KPROBES) || !defined(CONFIG_KRETPROBES)
+#error "perfaudit needs a kernel with CONFIG_KPROBES and CONFIG_KRETPROBES."
+#endif
+#ifndef CONFIG_DEBUG_FS
+#error "perfaudit needs a kernel with CONFIG_DEBUG_FS."
+#endif
+#ifndef CONFIG_64BIT
+#error "perfaudit does not support 32-bit kernels."
+#endif
+
+#include <linux/bpf.h>
+#include <linux/cgroup.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
+#include <linux/sched/user.h>
+#include <linux/trace_events.h>
+
+#include "have.h"
+#include "peek.h"
+
+/* What perf stores as a kernel counter's owner and an orphan context's task. */
+#define PA_TOMBSTONE ((struct task_struct *)-1L)
+
+/* The counter of user_struct that perf charges. */
+#ifdef HAVE_USER_PERF_MLOCK
+#define PA_USER_COUNTER perf_mlock
+#define pa_user_perf_mlock(user) pa_peek_long(&(user)->perf_mlock)
+#else
+#define PA_USER_COUNTER locked_vm
+#define pa_user_perf_mlock(user) PA_NONE
+#endif
+
+#ifdef HAVE_USER_LOCKED_VM
+#define pa_user_locked_vm(user) pa_peek_long(&(user)->locked_vm)
+#else
+#define pa_user_locked_vm(user) PA_NONE
+#endif
+
+/* A function pointer that is the same in all events, and nowhere else. */
+#ifdef HAVE_PENDING_IRQ
+#define PA_EVENT_SIGNATURE pending_irq.func
+#else
+#define PA_EVENT_SIGNATURE pending.func
+#endif
+
+#ifdef HAVE_PENDING_WORK
+#define pa_event_pending_work(event) (!!(event)->pending_work)
+#else
+#define pa_event_pending_work(event) false
+#endif
+
+#ifdef HAVE_STATE_REVOKED
+#define pa_event_revoked(event) ((event)->state == PERF_EVENT_STATE_REVOKED)
+#else
+#define pa_event_revoked(event) false
+#endif
+
+#ifdef HAVE_ATTR_BUILD_ID
+#define pa_attr_build_id(attr) ((attr)->build_id)
+#else
+#define pa_attr_build_id(attr) 0
+#endif
+
+/* The three bits that came with synchronous signals. */
+#ifdef HAVE_ATTR_SIGTRAP
+#define pa_attr_signal_bit(attr, bit) ((attr)->bit)
+#else
+#define pa_attr_signal_bit(attr, bit) 0
+#endif
+
+#ifdef HAVE_PMU_CONTEXTS
+/* One context per task and CPU, with a part for each PMU. */
+#define PA_TASK_CONTEXTS 1
+#define PA_TASK_CONTEXT(i) perf_event_ctxp
+#define pa_context_pmu(ctx) ((struct pmu *)NULL)
+#define pa_event_context_pmu(event) pa_peek((event)->pmu_ctx->pmu)
+#else
+/* Contexts belong to PMUs. Index 0 is a task's software context. */
+#define PA_TASK_CONTEXTS perf_nr_task_contexts
+#define PA_TASK_CONTEXT(i) perf_event_ctxp[perf_sw_context - (i)]
+#define pa_context_pmu(ctx) ((ctx)->pmu)
+#define pa_event_context_pmu(event) ((struct pmu *)NULL)
+#endif
+
+#define pa_task_context(task, i) pa_peek((task)->PA_TASK_CONTEXT(i))
+
+struct pa_pmu_context_view {
+	const struct pmu *pmu;
+	int refcount;
+	int nr_events;
+	bool embedded;
+};
+
+/*
+ * Steps through the PMU contexts of @ctx; *@cursor starts as NULL. The list is
+ * read without its lock, so the walk ends at a member that is not @ctx's.
+ */
+static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
+				       const struct list_head **cursor,
+				       struct pa_pmu_context_view *view)
+{
+#ifdef HAVE_PMU_CONTEXTS
+	const struct list_head *head = &ctx->pmu_ctx_list;
+	struct perf_event_pmu_context copy;
+
+	*cursor = pa_peek((*cursor ?: head)->next);
+	if (*cursor == head ||
+	    !pa_copy(&copy, list_entry(*cursor, typeof(copy), pmu_ctx_entry)) ||
+	    copy.ctx != ctx)
+		return false;
+	view->pmu = copy.pmu;
+	view->refcount = atomic_read(&copy.refcount);
+	view->nr_events = copy.nr_events;
+	view->embedded = copy.embedded;
+	return true;
+#else
+	return false;
+#endif
+}
+
+/* The kernel's own list of all events of a PMU, where it keeps one. */
+#ifdef HAVE_PMU_EVENT_LIST
+#define PA_PMU_LISTS_EVENTS true
+#define pa_pmu_events(pmu) (&(pmu)->events)
+#define PA_PMU_EVENTS_NODE offsetof(struct perf_event, pmu_list)
+#else
+#define PA_PMU_LISTS_EVENTS false
+#define pa_pmu_events(pmu) NULL
+#define PA_PMU_EVENTS_NODE 0
+#endif
+
+#ifdef CONFIG_CGROUP_PERF
+static inline const struct cgroup_subsys_state *
+pa_event_css(const struct perf_event *event)
+{
+	return event->cgrp ? &event->cgrp->css : NULL;
+}
+#else
+#define pa_event_css(event) ((struct cgroup_subsys_state *)NULL)
+#endif
+
+#ifdef CONFIG_EVENT_TRACING
+#define pa_event_trace_call(event) ((event)->tp_event)
+#else
+#define pa_event_trace_call(event) ((struct trace_event_call *)NULL)
+#endif
+
+#if defined(CONFIG_EVENT_TRACING) && defined(CONFIG_BPF_SYSCALL)
+#define pa_event_program(event) ((event)->prog)
+#else
+#define pa_event_program(event) ((struct bpf_prog *)NULL)
+#endif
+
+/* The module that an event on @call pins. */
+static inline const struct module *
+pa_trace_call_module(const struct trace_event_call *call)
+{
+#ifdef HAVE_DYNAMIC_TRACE_EVENTS
+	if (pa_peek(call->flags) & TRACE_EVENT_FL_DYNAMIC)
+		return NULL;
+	return pa_peek(call->module);
+#else
+	return pa_peek(call->mod);
+#endif
+}
+
+#ifdef HAVE_BPF_PERF_LINK
+#define PA_BPF_PERF_LINKS true
+#define pa_is_perf_link(link) (pa_peek((link)->type) == BPF_LINK_TYPE_PERF_EVENT)
+#else
+#define PA_BPF_PERF_LINKS false
+#define pa_is_perf_link(link) false
+#endif
+
+#ifdef HAVE_FILE_REF
+static inline long pa_file_refs(const struct file *file)
+{
+	file_ref_t copy;
+
+	pa_copy(&copy, &file->f_ref);
+	return file_ref_read(&copy);
+}
+#else
+#define pa_file_refs(file) pa_peek_long(&(file)->f_count)
+#endif
+
+/* With the hash came histograms inside bp_cpuinfo, and one for all CPUs. */
+#define PA_BREAKPOINTS_HASHED __is_defined(HAVE_BREAKPOINT_HASH)
+
+#ifdef CONFIG_MODULE_UNLOAD
+#define pa_module_refs(mod) module_refcount(mod)
+#else
+#define pa_module_refs(mod) 0
+#endif
+
+#endif

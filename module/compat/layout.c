@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/kprobes.h>
+#include <linux/path.h>
+
+#include "compat/arch.h"
+#include "compat/btf.h"
+#include "compat/layout.h"
+#include "compat/symbols.h"
+
+#ifdef PA_PERF_INTERNAL_H
+#include PA_PERF_INTERNAL_H
+#endif
+
+#define BUFFER_MEMBERS(each)                                           \
+	each(refcount), each(nr_pages), each(event_list),              \
+		each(mmap_count), each(mmap_locked), each(mmap_user),  \
+		each(aux_refcount), each(aux_nr_pages),                \
+		each(aux_mmap_count), each(aux_mmap_locked), each(aux_nest)
+#define NAME(member) member
+
+/* Byte offsets; negative while unknown. */
+static struct {
+	struct {
+		int BUFFER_MEMBERS(NAME);
+	} buffer;
+	struct {
+		int call, probes, list;
+	} trace;
+	struct {
+		int tp, rp, symbol;
+	} kprobe;
+	struct {
+		int tp, path, filename, offset, consumer, ret_handler;
+	} uprobe;
+	struct {
+		int variable, landmark, cpu_pinned, tsk_pinned;
+	} slots;
+	int link_file;
+	int slab_cache;
+} at;
+
+#define FROM_BTF(member) { "perf_buffer", #member, &at.buffer.member }
+#define FROM_SOURCE(member) \
+	at.buffer.member = offsetof(struct perf_buffer, member)
+
+static const struct pa_btf_query queries[] = {
+	BUFFER_MEMBERS(FROM_BTF),
+	{ "trace_probe_event", "call", &at.trace.call },
+	{ "trace_probe_event", "probes", &at.trace.probes },
+	{ "trace_probe", "list", &at.trace.list },
+	{ "trace_kprobe", "tp", &at.kprobe.tp },
+	{ "trace_kprobe", "rp", &at.kprobe.rp },
+	{ "trace_kprobe", "symbol", &at.kprobe.symbol },
+	{ "trace_uprobe", "tp", &at.uprobe.tp },
+	{ "trace_uprobe", "path", &at.uprobe.path },
+	{ "trace_uprobe", "filename", &at.uprobe.filename },
+	{ "trace_uprobe", "offset", &at.uprobe.offset },
+	{ "trace_uprobe", "consumer", &at.uprobe.consumer },
+	{ "uprobe_consumer", "ret_handler", &at.uprobe.ret_handler },
+	{ ".data..percpu", "bp_cpuinfo", &at.slots.variable },
+	{ ".data..percpu", "this_cpu_off", &at.slots.landmark },
+	{ "bp_cpuinfo", "cpu_pinned", &at.slots.cpu_pinned },
+	{ "bp_cpuinfo", "tsk_pinned", &at.slots.tsk_pinned },
+	{ "bpf_perf_link", "perf_file", &at.link_file },
+	{ "slab", "slab_cache", &at.slab_cache },
+};
+
+static bool all_known(const void *group, size_t size)
+{
+	const int *offsets = group;
+	size_t i;
+
+	for (i = 0; i < size / sizeof(*offsets); i++)
+		if (offsets[i] < 0)
+			return false;
+	return true;
+}
+
+#define known(group) all_known(&at.group, sizeof(at.group))
+
+void pa_layout_find(void)
+{
+	memset(&at, 0xff, sizeof(at));
+	pa_btf_lookup(queries, ARRAY_SIZE(queries));
+#ifdef PA_PERF_INTERNAL_H
+	BUFFER_MEMBERS(FROM_SOURCE);
+#endif
+#ifdef HAVE_PAGE_SLAB_CACHE
+	at.slab_cache = offsetof(struct page, slab_cache);
+#endif
+}
+
+/* With CONFIG_PERF_USE_VMALLOC, nr_pages is not the number of pages. */
+bool pa_knows_buffers(void)
+{
+	return known(buffer) && !IS_ENABLED(CONFIG_PERF_USE_VMALLOC);
+}
+
+void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
+{
+	view->refcount = pa_peek_int(buffer + at.buffer.refcount);
+	view->nr_pages = pa_peek_int(buffer + at.buffer.nr_pages);
+	view->mmap_count = pa_peek_int(buffer + at.buffer.mmap_count);
+	view->mmap_locked = pa_peek_long(buffer + at.buffer.mmap_locked);
+	view->mmap_user = pa_peek_pointer(buffer + at.buffer.mmap_user);
+	view->aux_refcount = pa_peek_int(buffer + at.buffer.aux_refcount);
+	view->aux_nr_pages = pa_peek_int(buffer + at.buffer.aux_nr_pages);
+	view->aux_mmap_count = pa_peek_int(buffer + at.buffer.aux_mmap_count);
+	view->aux_mmap_locked = pa_peek_long(buffer + at.buffer.aux_mmap_locked);
+	view->aux_nest = pa_peek_int(buffer + at.buffer.aux_nest);
+}
+
+bool pa_buffer_list_is_sound(const void *buffer)
+{
+	return pa_list_is_sound(buffer + at.buffer.event_list);
+}
+
+bool pa_knows_probes(void)
+{
+	return known(trace) && (known(kprobe) || known(uprobe));
+}
+
+/* Describes the first probe of @call; tracefs can append more to one event. */
+bool pa_read_probe(const struct trace_event_call *call,
+		   struct pa_probe_view *view)
+{
+	int flags = pa_peek(call->flags);
+	const struct kretprobe *kprobe;
+	const struct path *path;
+	const void *probe;
+
+	if (!(flags & (TRACE_EVENT_FL_KPROBE | TRACE_EVENT_FL_UPROBE)) ||
+	    !known(trace))
+		return false;
+	memset(view, 0, sizeof(*view));
+	probe = (const void *)call - at.trace.call + at.trace.probes;
+	probe = pa_peek_pointer(probe) - at.trace.list;
+
+	if ((flags & TRACE_EVENT_FL_KPROBE) && known(kprobe)) {
+		probe -= at.kprobe.tp;
+		kprobe = probe + at.kprobe.rp;
+		view->name = pa_peek_pointer(probe + at.kprobe.symbol);
+		view->address = pa_peek(kprobe->kp.addr);
+		view->offset = pa_peek(kprobe->kp.offset);
+		view->returns = pa_peek(kprobe->handler);
+		return true;
+	}
+	if ((flags & TRACE_EVENT_FL_UPROBE) && known(uprobe)) {
+		probe -= at.uprobe.tp;
+		path = probe + at.uprobe.path;
+		view->name = pa_peek_pointer(probe + at.uprobe.filename);
+		view->offset = pa_peek_long(probe + at.uprobe.offset);
+		view->dentry = pa_peek(path->dentry);
+		view->returns = pa_peek_pointer(probe + at.uprobe.consumer +
+						at.uprobe.ret_handler);
+		return true;
+	}
+	return false;
+}
+
+bool pa_knows_links(void)
+{
+	return !PA_BPF_PERF_LINKS || known(link_file);
+}
+
+/* The file of the event that @link holds, if it is that kind of link. */
+const struct file *pa_link_perf_file(const struct bpf_link *link)
+{
+	if (!known(link_file) || !pa_is_perf_link(link))
+		return NULL;
+	return pa_peek_pointer((const void *)link + at.link_file);
+}
+
+bool pa_knows_slots(void)
+{
+	return PA_BREAKPOINT_SLOTS && IS_ENABLED(CONFIG_SMP) && known(slots) &&
+	       (!PA_BREAKPOINTS_HASHED ||
+		pa_symbols[PA_SYMBOL_TASK_BREAKPOINTS]);
+}
+
+/* Entry N of a histogram counts the tasks that have N + 1 breakpoints. */
+static int breakpoints_in(const int *histogram)
+{
+	int i, sum = 0;
+
+	for (i = 0; histogram && i < PA_BREAKPOINT_SLOTS; i++)
+		sum += (i + 1) * pa_peek(histogram[i]);
+	return sum;
+}
+
+void pa_read_slots(int cpu, struct pa_slots_view *view)
+{
+	const void *info = NULL, *histogram;
+
+#if defined(CONFIG_X86) && defined(CONFIG_SMP)
+	/* BTF counts from the section's start, which has no exported name. */
+	info = per_cpu_ptr(&this_cpu_off, cpu);
+#endif
+	info += at.slots.variable - at.slots.landmark;
+	histogram = info + at.slots.tsk_pinned;
+	if (!PA_BREAKPOINTS_HASHED)
+		histogram = pa_peek_pointer(histogram);
+
+	view->cpu_pinned = pa_peek_int(info + at.slots.cpu_pinned);
+	view->task_pinned =
+		breakpoints_in(histogram) +
+		breakpoints_in(pa_symbols[PA_SYMBOL_TASK_BREAKPOINTS]);
+}
+
+/* The cache that owns a slab, or NULL for all of them if that is unknown. */
+const void *pa_slab_cache(const struct page *head)
+{
+	if (!known(slab_cache))
+		return NULL;
+	return pa_peek_pointer((const void *)head + at.slab_cache);
+}

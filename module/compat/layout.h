@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads the structures that the kernel keeps out of its headers. */
+#ifndef PERFAUDIT_COMPAT_LAYOUT_H
+#define PERFAUDIT_COMPAT_LAYOUT_H
+
+#include "compat/kernel.h"
+
+/* The members of struct perf_buffer that matter, by the kernel's names. */
+struct pa_buffer_view {
+	int refcount;
+	int nr_pages;
+	int mmap_count;
+	long mmap_locked;
+	const struct user_struct *mmap_user;
+	int aux_refcount;
+	int aux_nr_pages;
+	int aux_mmap_count;
+	long aux_mmap_locked;
+	int aux_nest;
+};
+
+/* Where a kprobe or uprobe sits. The pointers are to be peeked at. */
+struct pa_probe_view {
+	const char *name; /* symbol or path; NULL for a kprobe by address */
+	const void *address;
+	unsigned long offset;
+	const struct dentry *dentry;
+	bool returns;
+};
+
+struct pa_slots_view {
+	int cpu_pinned;
+	int task_pinned;
+};
+
+void pa_layout_find(void);
+
+bool pa_knows_buffers(void);
+void pa_read_buffer(const void *buffer, struct pa_buffer_view *view);
+bool pa_buffer_list_is_sound(const void *buffer);
+
+bool pa_knows_probes(void);
+bool pa_read_probe(const struct trace_event_call *call,
+		   struct pa_probe_view *view);
+
+bool pa_knows_links(void);
+const struct file *pa_link_perf_file(const struct bpf_link *link);
+
+bool pa_knows_slots(void);
+void pa_read_slots(int cpu, struct pa_slots_view *view);
+
+const void *pa_slab_cache(const struct page *head);
+
+#endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * No lookup by name is exported, but sprint_symbol() gives the name and size of
+ * whatever lies at an address, and so lets us step through the symbol table.
+ * Each step costs thousands of instructions, so each search starts from a known
+ * variable of the same section and ends with its last find.
+ */
+#include <linux/init.h>
+#include <linux/kallsyms.h>
+#include <linux/sched.h>
+
+#include "compat/arch.h"
+#include "compat/kernel.h"
+#include "compat/sample.h"
+#include "compat/symbols.h"
+
+#define MAX_STEPS 30000
+
+enum section { ABSENT, READ_MOSTLY, DATA, BSS };
+
+#define ONLY_IF(condition, section) ((condition) ? (section) : ABSENT)
+
+static const struct {
+	const char *name;
+	enum section section;
+} wanted[PA_SYMBOLS] = {
+	[PA_SYMBOL_MMAP_EVENTS] = { "nr_mmap_events", READ_MOSTLY },
+	[PA_SYMBOL_COMM_EVENTS] = { "nr_comm_events", READ_MOSTLY },
+	[PA_SYMBOL_TASK_EVENTS] = { "nr_task_events", READ_MOSTLY },
+	[PA_SYMBOL_NAMESPACES_EVENTS] = { "nr_namespaces_events", READ_MOSTLY },
+	[PA_SYMBOL_KSYMBOL_EVENTS] = { "nr_ksymbol_events", READ_MOSTLY },
+	[PA_SYMBOL_TEXT_POKE_EVENTS] = { "nr_text_poke_events", READ_MOSTLY },
+	[PA_SYMBOL_SWITCH_EVENTS] = { "nr_switch_events", READ_MOSTLY },
+	[PA_SYMBOL_BPF_EVENTS] = { "nr_bpf_events", READ_MOSTLY },
+	[PA_SYMBOL_BUILD_ID_EVENTS] = { "nr_build_id_events",
+					ONLY_IF(__is_defined(HAVE_ATTR_BUILD_ID),
+						READ_MOSTLY) },
+	[PA_SYMBOL_CGROUP_EVENTS] = { "nr_cgroup_events", READ_MOSTLY },
+	[PA_SYMBOL_FREQ_EVENTS] = { "nr_freq_events", READ_MOSTLY },
+	[PA_SYMBOL_CALLCHAIN_EVENTS] = { "nr_callchain_events", BSS },
+	[PA_SYMBOL_SCHED_COUNT] = { "perf_sched_count", BSS },
+	[PA_SYMBOL_SWEVENT_ENABLED] = { "perf_swevent_enabled", BSS },
+	[PA_SYMBOL_MLOCK_KB] = { "sysctl_perf_event_mlock", READ_MOSTLY },
+	[PA_SYMBOL_PARANOID] = { "sysctl_perf_event_paranoid", READ_MOSTLY },
+	[PA_SYMBOL_UID_HASH] = { "uidhash_table", BSS },
+	[PA_SYMBOL_BPF_MAPS] = { "map_idr",
+				 ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL), DATA) },
+	[PA_SYMBOL_BPF_LINKS] = { "link_idr",
+				  ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL),
+					  DATA) },
+	[PA_SYMBOL_TASK_BREAKPOINTS] = { "tsk_pinned_all",
+					 ONLY_IF(PA_BREAKPOINT_SLOTS &&
+							 PA_BREAKPOINTS_HASHED,
+						 BSS) },
+};
+
+const void *pa_symbols[PA_SYMBOLS];
+
+struct symbol {
+	char name[KSYM_SYMBOL_LEN];
+	unsigned long start;
+	unsigned long size;
+};
+
+static bool symbol_at(unsigned long address, struct symbol *symbol)
+{
+	char *numbers, *slash;
+	unsigned long offset;
+
+	sprint_symbol(symbol->name, address);
+	numbers = strchr(symbol->name, '+');
+	slash = numbers ? strchr(numbers, '/') : NULL;
+	if (!slash)
+		return false;
+	*numbers = '\0';
+	*slash = '\0';
+	*strchrnul(slash + 1, ' ') = '\0';
+	if (kstrtoul(numbers + 1, 16, &offset) ||
+	    kstrtoul(slash + 1, 16, &symbol->size))
+		return false;
+	symbol->start = address - offset;
+	return true;
+}
+
+static void search(enum section section, const void *from, bool upwards)
+{
+	unsigned long address = (unsigned long)from;
+	unsigned long missing = 0;
+	struct symbol symbol;
+	int steps, i;
+
+	for (i = 0; i < PA_SYMBOLS; i++)
+		if (wanted[i].section == section)
+			missing |= BIT(i);
+
+	for (steps = 0; missing && steps < MAX_STEPS; steps++) {
+		if (!symbol_at(address, &symbol))
+			return;
+		for_each_set_bit(i, &missing, PA_SYMBOLS) {
+			if (strcmp(symbol.name, wanted[i].name))
+				continue;
+			pa_symbols[i] = (const void *)symbol.start;
+			missing &= ~BIT(i);
+		}
+		address = upwards ? symbol.start + symbol.size :
+				    symbol.start - 1;
+		cond_resched();
+	}
+}
+
+void pa_symbols_find(void)
+{
+	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
+		return;
+	/* init/ is linked first, and kernel/bpf/ just before kernel/events/. */
+	search(READ_MOSTLY, &system_state, true);
+	search(BSS, &reset_devices, true);
+	search(DATA, pa_sample.pmu, false);
+}
+
+/* Whether this kernel has it at all, listed or not. */
+bool pa_symbol_exists(enum pa_symbol symbol)
+{
+	return wanted[symbol].section != ABSENT;
+}
+
+const char *pa_symbol_name(enum pa_symbol symbol)
+{
+	return wanted[symbol].name;
+}
+
+/* Whether @address is the start of a function with such a name. */
+bool pa_function_ends_with(const void *address, const char *suffix)
+{
+	size_t length, tail = strlen(suffix);
+	struct symbol symbol;
+
+	if (!symbol_at((unsigned long)address, &symbol) ||
+	    symbol.start != (unsigned long)address)
+		return false;
+	/* Link-time optimisation appends ".llvm.NUMBER" and the like. */
+	length = strcspn(symbol.name, ".");
+	return length >= tail &&
+	       !strncmp(symbol.name + length - tail, suffix, tail);
+}

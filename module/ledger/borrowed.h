@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * References that perf takes on modules, tasks and cgroups. Anybody may hold
+ * those, so a high count proves nothing: what counts is how it moved during
+ * perf's own calls.
+ */
+#ifndef PERFAUDIT_LEDGER_BORROWED_H
+#define PERFAUDIT_LEDGER_BORROWED_H
+
+#include "ledger/ledger.h"
+
+#define PA_MAX_MODULES 64
+
+/**
+ * struct pa_module_loan - a module that has a PMU
+ * @module: valid while the loan is listed
+ * @expected: its count if perf behaves and nobody else comes; 0 at first
+ * @stray: gained in windows in which perf had to do with it
+ * @foreign: gained at other times
+ * @known: @expected has been set
+ * @involved: perf had to do with it in the open window
+ * @born_ns: when the first stray reference was gained
+ * @actor: and by whom
+ */
+struct pa_module_loan {
+	struct module *module;
+	long expected;
+	long stray;
+	long foreign;
+	bool known;
+	bool involved;
+	u64 born_ns;
+	struct pa_actor actor;
+};
+
+/* A task's count at the start of a call, less the references it will drop. */
+struct pa_task_loan {
+	const struct task_struct *task;
+	u64 start_time;
+	int expected;
+};
+
+int pa_borrowed_start(void);
+void pa_borrowed_stop(void);
+void pa_modules_find(void);
+
+/* The caller of the rest holds pa_ledger_lock. */
+extern struct pa_module_loan pa_modules[PA_MAX_MODULES];
+extern unsigned int pa_nr_modules;
+
+void pa_modules_window_opens(void);
+void pa_modules_window_closes(void);
+void pa_modules_saw_failure(void);
+void pa_borrowed_forget(void);
+
+void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin);
+void pa_returning_from(const struct perf_event *event,
+		       struct pa_task_loan *loan);
+void pa_returned(const struct pa_task_loan *loan);
+struct pa_entry *pa_cgroup_adopt(const struct cgroup_subsys_state *css);
+
+#endif

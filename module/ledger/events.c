@@ -1,0 +1,382 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An event is in the ledger from the return of perf_event_alloc() to the entry
+ * of _free_event(). Both run in task context, where probes do not miss. Their
+ * other ends are hooked too: between the two ends an event holds references
+ * and counts without being known, and either call can sleep for seconds.
+ */
+#include <linux/bitops.h>
+
+#include "compat/arch.h"
+#include "compat/sample.h"
+#include "ledger/borrowed.h"
+#include "ledger/churn.h"
+#include "ledger/events.h"
+#include "ledger/hooks.h"
+#include "ledger/losses.h"
+#include "ledger/stacks.h"
+
+long pa_events_counted[PA_COUNTS];
+unsigned int pa_events_in_flight;
+
+static u32 counts_of(const struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	u32 counts;
+
+	BUILD_BUG_ON(PA_COUNTS > BITS_PER_TYPE(counts));
+	if (event->parent)
+		return 0;
+	counts = (attr->mmap || attr->mmap_data) << PA_SYMBOL_MMAP_EVENTS |
+		 attr->comm << PA_SYMBOL_COMM_EVENTS |
+		 attr->task << PA_SYMBOL_TASK_EVENTS |
+		 attr->namespaces << PA_SYMBOL_NAMESPACES_EVENTS |
+		 attr->ksymbol << PA_SYMBOL_KSYMBOL_EVENTS |
+		 attr->text_poke << PA_SYMBOL_TEXT_POKE_EVENTS |
+		 attr->context_switch << PA_SYMBOL_SWITCH_EVENTS |
+		 attr->bpf_event << PA_SYMBOL_BPF_EVENTS |
+		 pa_attr_build_id(attr) << PA_SYMBOL_BUILD_ID_EVENTS |
+		 attr->cgroup << PA_SYMBOL_CGROUP_EVENTS |
+		 attr->freq << PA_SYMBOL_FREQ_EVENTS;
+	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
+		counts |= BIT(PA_SYMBOL_CALLCHAIN_EVENTS);
+	if ((event->attach_state & (PERF_ATTACH_TASK | PERF_ATTACH_SCHED_CB)) ||
+	    (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) ||
+	    attr->context_switch || pa_event_css(event))
+		counts |= BIT(PA_SYMBOL_SCHED_COUNT);
+	if (attr->type == PERF_TYPE_SOFTWARE &&
+	    attr->config > PERF_COUNT_SW_TASK_CLOCK &&
+	    attr->config < PERF_COUNT_SW_MAX)
+		counts |= BIT(PA_SYMBOL_SWEVENT_ENABLED + attr->config);
+	return counts;
+}
+
+static void count(u32 counts, int change)
+{
+	for (; counts; counts &= counts - 1)
+		pa_events_counted[__ffs(counts)] += change;
+}
+
+/* @facts is the event itself where that is safe to read, and else a copy. */
+static struct pa_entry *enter(const struct perf_event *event,
+			      const struct perf_event *facts)
+{
+	struct pa_entry *entry = pa_ledger_add(PA_EVENT, event);
+
+	if (entry) {
+		entry->id = facts->id;
+		entry->event.counts = counts_of(facts);
+		count(entry->event.counts, 1);
+	}
+	return entry;
+}
+
+static void forget(struct pa_entry *entry)
+{
+	count(entry->event.counts, -1);
+	pa_ledger_remove(entry);
+}
+
+/* Another event has its address, so it was freed: past the hook, or unseen. */
+static void displace(struct pa_entry *entry)
+{
+	if (pa_is_damaged()) {
+		forget(entry);
+		return;
+	}
+	count(entry->event.counts, -1);
+	entry->event.counts = 0;
+	pa_ledger_retire(entry);
+}
+
+/* After a loss: drops @entry if its event may have died unseen. */
+void pa_event_purge(struct pa_entry *entry)
+{
+	const struct perf_event *event = entry->address;
+
+	if (pa_peek(event->id) != entry->id ||
+	    pa_peek_long(&event->refcount) <= 0 ||
+	    (pa_peek(event->ctx) && !pa_event_is_live(event)))
+		forget(entry);
+}
+
+/* Only an event points at itself from this place, so no copy of one passes. */
+static bool looks_like_event(const struct perf_event *event)
+{
+	const struct list_head *filters = &event->addr_filters.list;
+	const struct list_head *active = &event->active_entry;
+
+	if (pa_sample.signature &&
+	    pa_peek_pointer(&event->PA_EVENT_SIGNATURE) != pa_sample.signature)
+		return false;
+	return pa_peek(filters->next) == filters ||
+	       pa_peek(active->next) == active;
+}
+
+/*
+ * Freed memory keeps looking like an event. But one that was ever installed is
+ * freed only after its count reached zero, and until then holds its context.
+ */
+bool pa_event_is_live(const struct perf_event *event)
+{
+	long refcount = pa_peek_long(&event->refcount);
+
+	return refcount > 0 && refcount < INT_MAX && looks_like_event(event) &&
+	       pa_peek(event->group_leader) && pa_peek(event->ctx);
+}
+
+/* Too big for the stack; guarded by pa_ledger_lock. */
+static struct perf_event adoptee;
+
+static struct pa_entry *adopt(const struct perf_event *event,
+			      struct pa_entry *stale)
+{
+	struct pa_entry *entry;
+
+	/* The count falls before the death hook, which waits for our lock. */
+	if (!pa_copy(&adoptee, event) || !pa_event_is_live(event) ||
+	    pa_peek(event->id) != adoptee.id)
+		return NULL;
+	if (pa_sample.id && adoptee.id > pa_sample.id && !pa_is_damaged())
+		pa_lose(PA_LOSS_BIRTHS_MISSED);
+	if (stale)
+		displace(stale);
+	entry = enter(event, &adoptee);
+	if (!entry)
+		return NULL;
+	entry->event.syscall = INT_MIN;
+	if (adoptee.parent)
+		entry->event.origin = PA_INHERITED;
+	else if (adoptee.owner == PA_TOMBSTONE)
+		entry->event.origin = PA_KERNEL_COUNTER;
+	else if (adoptee.owner)
+		pa_actor_of(&entry->actor, adoptee.owner);
+	return entry;
+}
+
+/* Makes sure that the ledger knows @event, which may be any address at all. */
+enum pa_visit pa_event_visit(const struct perf_event *event, u32 mark)
+{
+	enum pa_visit result = PA_VISIT_FIRST;
+	struct pa_entry *entry;
+	unsigned long flags;
+
+	pa_lock(flags);
+	entry = pa_ledger_find(PA_EVENT, event);
+	if (!entry || entry->id != pa_peek(event->id))
+		entry = adopt(event, entry);
+	if (!entry)
+		result = looks_like_event(event) ? PA_VISIT_UNSETTLED :
+						   PA_VISIT_NO_EVENT;
+	else if (entry->event.mark == mark)
+		result = PA_VISIT_AGAIN;
+	else
+		entry->event.mark = mark;
+	pa_unlock(flags);
+	return result;
+}
+
+struct pa_entry *pa_context_adopt(const struct perf_event_context *ctx)
+{
+	struct pa_entry *entry;
+
+	if (!ctx)
+		return NULL;
+	entry = pa_ledger_find(PA_CONTEXT, ctx);
+	if (!entry) {
+		entry = pa_ledger_add(PA_CONTEXT, ctx);
+		if (entry) {
+			entry->context.cpu = -1;
+			entry->context.generation = pa_peek(ctx->generation);
+		}
+	}
+	return entry;
+}
+
+static void begin_flight(void)
+{
+	if (!pa_events_in_flight++)
+		pa_modules_window_opens();
+}
+
+static void end_flight(void)
+{
+	if (!--pa_events_in_flight)
+		pa_modules_window_closes();
+}
+
+static const void *breakpoints_if(const struct perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_BREAKPOINT ? PA_CHURN_BREAKPOINTS :
+							  NULL;
+}
+
+struct birth {
+	int syscall;
+	u16 stack;
+};
+
+static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	struct birth *birth = (struct birth *)call->data;
+	unsigned long flags;
+
+	birth->syscall = pa_current_syscall();
+	/*
+	 * All opens share one kernel stack, and so do all forks. The fifth
+	 * argument is the parent; a clone that moved it costs only a stack.
+	 */
+	if (birth->syscall == __NR_perf_event_open)
+		birth->stack = pa_stack_of_opener();
+	else
+		birth->stack = pa_argument(regs, 4) ? 0 : pa_stack_of_kernel();
+
+	pa_lock(flags);
+	begin_flight();
+	pa_unlock(flags);
+	return 0;
+}
+
+static void born(const struct perf_event *event, const struct birth *birth)
+{
+	struct pa_entry *entry = pa_ledger_find(PA_EVENT, event);
+	enum pa_origin origin = PA_KERNEL_COUNTER;
+
+	if (event->parent) {
+		origin = PA_INHERITED;
+		pa_churn_touch(event->parent);
+		pa_churn_touch(READ_ONCE(event->parent->ctx));
+	} else if (birth->syscall == __NR_perf_event_open) {
+		origin = PA_OPENED;
+	}
+	pa_churn_touch(event);
+	pa_churn_touch(breakpoints_if(event));
+	pa_borrowed_by(event, origin);
+
+	if (entry)
+		displace(entry);
+	entry = enter(event, event);
+	if (!entry)
+		return;
+	pa_born_now(entry);
+	entry->event.origin = origin;
+	entry->event.syscall = birth->syscall;
+	entry->event.stack = birth->stack;
+}
+
+static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	const struct perf_event *event = (void *)regs_return_value(regs);
+	unsigned long flags;
+
+	pa_lock(flags);
+	if (IS_ERR_OR_NULL(event))
+		pa_modules_saw_failure();
+	else
+		born(event, (const struct birth *)call->data);
+	end_flight();
+	pa_unlock(flags);
+	return 0;
+}
+
+struct death {
+	struct pa_task_loan loan;
+	u16 slots[6];
+};
+
+/* A context can outlive its last event, and then nothing else points to it. */
+static void remember_context(const struct perf_event *event)
+{
+	const struct task_struct *target = event->hw.target;
+	struct pa_entry *entry;
+
+	if (!target)
+		return;
+	entry = pa_context_adopt(event->ctx);
+	if (!entry || entry->actor.pid)
+		return;
+	memcpy(entry->actor.comm, target->comm, TASK_COMM_LEN);
+	entry->actor.pid = target->tgid;
+	entry->actor.tid = target->pid;
+}
+
+static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	const struct perf_event *event = pa_argument(regs, 0);
+	struct death *death = (struct death *)call->data;
+	const struct perf_event *parent = event->parent;
+	struct pa_entry *entry;
+	unsigned long flags;
+
+	pa_lock(flags);
+	begin_flight();
+	entry = pa_ledger_find(PA_EVENT, event);
+	if (entry)
+		forget(entry);
+	remember_context(event);
+	pa_returning_from(event, &death->loan);
+
+	death->slots[0] = pa_churn_begin(event->ctx, 1);
+	death->slots[1] = pa_churn_begin(event->rb, 1);
+	death->slots[2] = pa_churn_begin(breakpoints_if(event), 1);
+	death->slots[3] = pa_churn_begin(pa_event_css(event), 1);
+	death->slots[4] = pa_churn_begin(parent, 1);
+	/* Some kernels let go of the parent first. Its context has clones. */
+	death->slots[5] = pa_churn_begin(parent ? pa_peek(parent->ctx) : NULL, 1);
+	pa_unlock(flags);
+	return 0;
+}
+
+static int free_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	const struct death *death = (const struct death *)call->data;
+	unsigned long flags;
+	int i;
+
+	pa_lock(flags);
+	for (i = 0; i < ARRAY_SIZE(death->slots); i++)
+		pa_churn_end(death->slots[i], 1);
+	pa_returned(&death->loan);
+	end_flight();
+	pa_unlock(flags);
+	return 0;
+}
+
+/* Deaths come first: no birth may be seen whose death could be missed. */
+struct pa_hook pa_event_hooks[] = {
+	{ { "_free_event" },
+	  { .entry_handler = free_entry,
+	    .handler = free_return,
+	    .data_size = sizeof(struct death),
+	    .maxactive = PA_MAX_SLEEPERS } },
+	/* Where the compiler split it, callers may jump past the first part. */
+	{ { "perf_event_alloc.part.0", "perf_event_alloc",
+	    "perf_event_alloc.constprop.0" },
+	  { .entry_handler = alloc_entry,
+	    .handler = alloc_return,
+	    .data_size = sizeof(struct birth),
+	    .maxactive = PA_MAX_SLEEPERS } },
+	{}
+};
+
+/* An RCU callback, so it can be missed: a capture validates what is left. */
+static int context_freed(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct rcu_head *head = pa_argument(regs, 0);
+	struct pa_entry *entry;
+	unsigned long flags;
+
+	pa_lock(flags);
+	entry = pa_ledger_find(PA_CONTEXT, container_of(head,
+							struct perf_event_context,
+							rcu_head));
+	if (entry)
+		pa_ledger_remove(entry);
+	pa_unlock(flags);
+	return 0;
+}
+
+struct pa_hook pa_context_hooks[] = {
+	{ { "free_ctx" }, { .kp.pre_handler = context_freed } },
+	{}
+};

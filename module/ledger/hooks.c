@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Arms the probes, and notices when they stop firing. */
+#include "ledger/hooks.h"
+#include "ledger/losses.h"
+#include "ledger/users.h"
+
+static atomic_long_t canary_hits;
+
+static noinline void canary(void)
+{
+	barrier();
+}
+
+static int canary_hit(struct kprobe *probe, struct pt_regs *regs)
+{
+	atomic_long_inc(&canary_hits);
+	return 0;
+}
+
+static struct kprobe canary_probe = { .pre_handler = canary_hit };
+static bool canary_armed;
+
+/* A call from inside a handler is counted as missed, which also proves life. */
+static bool canary_sings(void)
+{
+	long before = atomic_long_read(&canary_hits) +
+		      READ_ONCE(canary_probe.nmissed);
+
+	canary();
+	return before != atomic_long_read(&canary_hits) +
+				 READ_ONCE(canary_probe.nmissed);
+}
+
+/* Counts a loss if not. Switching probes off leaves no count of the kernel's. */
+bool pa_hooks_work(void)
+{
+	if (canary_armed && canary_sings() && pa_hooks_have(PA_HOOKS_EVENTS))
+		return true;
+	pa_lose(PA_LOSS_PROBES_OFF);
+	return false;
+}
+
+/* Probes may go off and on again between two captures, so watch the switch. */
+static int switch_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	pa_doubt_begin();
+	return 0;
+}
+
+/* A pending return handler runs even after its probe was disarmed. */
+static int switch_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	pa_hooks_work();
+	pa_doubt_end();
+	return 0;
+}
+
+#define SWITCH_PROBE { .entry_handler = switch_entry, .handler = switch_return }
+
+static struct pa_hook kprobes_switch[] = {
+	{ { "write_enabled_file_bool" }, SWITCH_PROBE },
+	{}
+};
+
+static struct pa_hook ftrace_switch[] = {
+	{ { "ftrace_enable_sysctl" }, SWITCH_PROBE },
+	{}
+};
+
+static struct {
+	struct pa_hook *hooks;
+	bool misses_matter;
+	bool armed;
+} sets[PA_HOOK_SETS] = {
+	[PA_HOOKS_EVENTS] = { pa_event_hooks, true },
+	[PA_HOOKS_MAPPINGS] = { pa_mapping_hooks, true },
+	[PA_HOOKS_OPENS] = { pa_open_hooks },
+	[PA_HOOKS_CONTEXTS] = { pa_context_hooks },
+	[PA_HOOKS_KPROBES_SWITCH] = { kprobes_switch, true },
+	[PA_HOOKS_FTRACE_SWITCH] = { ftrace_switch },
+};
+
+#define for_each_hook(hook, set) \
+	for (hook = sets[set].hooks; hook->names[0]; hook++)
+
+static bool arm(struct pa_hook *hook)
+{
+	struct kretprobe *probe = &hook->probe;
+	const struct kretprobe pristine = *probe;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(hook->names) && hook->names[i]; i++) {
+		*probe = pristine;
+		probe->kp.symbol_name = hook->names[i];
+		probe->maxactive += 4 * num_possible_cpus();
+		if (!(probe->handler ? register_kretprobe(probe) :
+				       register_kprobe(&probe->kp)))
+			return true;
+	}
+	return false;
+}
+
+static void disarm(struct pa_hook *hook)
+{
+	if (hook->probe.handler)
+		unregister_kretprobe(&hook->probe);
+	else
+		unregister_kprobe(&hook->probe.kp);
+}
+
+static bool arm_set(enum pa_hook_set set)
+{
+	struct pa_hook *hook;
+
+	for_each_hook(hook, set) {
+		if (arm(hook))
+			continue;
+		while (hook-- != sets[set].hooks)
+			disarm(hook);
+		return false;
+	}
+	return true;
+}
+
+void pa_hooks_start(void)
+{
+	int set;
+
+	canary_probe.addr = (kprobe_opcode_t *)canary;
+	canary_armed = !register_kprobe(&canary_probe);
+	for (set = 0; set < PA_HOOK_SETS; set++)
+		WRITE_ONCE(sets[set].armed, arm_set(set));
+}
+
+/* Unregistering waits for a grace period, so it is done in two batches. */
+void pa_hooks_stop(void)
+{
+	struct kretprobe *returns[16];
+	struct kprobe *entries[8];
+	int nr_returns = 0, nr_entries = 0, set;
+	struct pa_hook *hook;
+
+	for (set = 0; set < PA_HOOK_SETS; set++) {
+		if (!sets[set].armed)
+			continue;
+		for_each_hook(hook, set) {
+			if (hook->probe.handler)
+				returns[nr_returns++] = &hook->probe;
+			else
+				entries[nr_entries++] = &hook->probe.kp;
+		}
+	}
+	if (canary_armed)
+		entries[nr_entries++] = &canary_probe;
+	unregister_kretprobes(returns, nr_returns);
+	unregister_kprobes(entries, nr_entries);
+}
+
+bool pa_hooks_have(enum pa_hook_set set)
+{
+	return READ_ONCE(sets[set].armed);
+}
+
+long pa_hooks_missed(void)
+{
+	const struct pa_hook *hook;
+	long missed = 0;
+	int set;
+
+	for (set = 0; set < PA_HOOK_SETS; set++) {
+		if (!sets[set].misses_matter)
+			continue;
+		for_each_hook(hook, set)
+			missed += READ_ONCE(hook->probe.nmissed) +
+				  READ_ONCE(hook->probe.kp.nmissed);
+	}
+	return missed;
+}

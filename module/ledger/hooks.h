@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Handlers run with preemption off, under any of perf's locks: they neither
+ * sleep nor allocate, and take no lock but pa_ledger_lock.
+ */
+#ifndef PERFAUDIT_LEDGER_HOOKS_H
+#define PERFAUDIT_LEDGER_HOOKS_H
+
+#include <linux/kprobes.h>
+
+/* So many tasks may sleep in a hooked function before a record is lost. */
+#define PA_MAX_SLEEPERS 1024
+
+/* The hooks of a set are armed all together or not at all. */
+enum pa_hook_set {
+	PA_HOOKS_EVENTS,
+	PA_HOOKS_MAPPINGS,
+	PA_HOOKS_OPENS,
+	PA_HOOKS_CONTEXTS,
+	PA_HOOKS_KPROBES_SWITCH,
+	PA_HOOKS_FTRACE_SWITCH,
+	PA_HOOK_SETS
+};
+
+/**
+ * struct pa_hook - a probe on one function
+ * @names: the names that the function may have, in the order to try
+ * @probe: with a return handler, a kretprobe; else just its kprobe
+ */
+struct pa_hook {
+	const char *names[4];
+	struct kretprobe probe;
+};
+
+/* Each ends with a hook that has no name. */
+extern struct pa_hook pa_event_hooks[];
+extern struct pa_hook pa_mapping_hooks[];
+extern struct pa_hook pa_open_hooks[];
+extern struct pa_hook pa_context_hooks[];
+
+void pa_hooks_start(void);
+void pa_hooks_stop(void);
+bool pa_hooks_have(enum pa_hook_set set);
+bool pa_hooks_work(void);
+long pa_hooks_missed(void);
+
+#endif

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of entries, and the reserve that hooks draw them from. */
+#include <linux/hash.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
+#include <linux/slab.h>
+#include <linux/uuid.h>
+#include <linux/vmalloc.h>
+#include <linux/workqueue.h>
+
+#include "ledger/ledger.h"
+#include "ledger/losses.h"
+
+#define BUCKET_BITS 15
+
+/* The reserve must outlast a burst of births while the worker waits to run. */
+#define RESERVE_LOW 3584
+#define RESERVE 4096
+#define RESERVE_HIGH 4608
+
+unsigned int pa_max_objects = 2 << 20;
+module_param_named(max_objects, pa_max_objects, uint, 0644);
+MODULE_PARM_DESC(max_objects, "Most objects to track, at 112 bytes each");
+
+DEFINE_RAW_SPINLOCK(pa_ledger_lock);
+
+static struct pa_entry **buckets;
+static struct list_head kinds[PA_KINDS];
+static unsigned int nr_entries;
+static u64 last_id;
+
+/* The rest of the current pass: after @done, up to and including @last. */
+static struct {
+	struct list_head *done, *last;
+} pass;
+
+static struct kmem_cache *entry_cache;
+static struct pa_entry *reserve;
+static unsigned int nr_reserve;
+
+static siphash_key_t opaque_key;
+static char load_id[UUID_STRING_LEN + 1];
+
+static void reserve_push(struct pa_entry *entry)
+{
+	entry->chain = reserve;
+	reserve = entry;
+	WRITE_ONCE(nr_reserve, nr_reserve + 1);
+}
+
+static struct pa_entry *reserve_pop(void)
+{
+	struct pa_entry *entry = reserve;
+
+	if (entry) {
+		reserve = entry->chain;
+		WRITE_ONCE(nr_reserve, nr_reserve - 1);
+	}
+	return entry;
+}
+
+/* May sleep. A failure shows later, as a loss, if the reserve does run dry. */
+void pa_ledger_refill(void)
+{
+	struct pa_entry *entry;
+	unsigned long flags;
+
+	while (READ_ONCE(nr_reserve) < RESERVE) {
+		entry = kmem_cache_alloc(entry_cache, GFP_KERNEL | __GFP_NOWARN);
+		if (!entry)
+			return;
+		pa_lock(flags);
+		reserve_push(entry);
+		pa_unlock(flags);
+	}
+}
+
+static void trim_reserve(unsigned int keep)
+{
+	struct pa_entry *entry;
+	unsigned long flags;
+
+	for (;;) {
+		pa_lock(flags);
+		entry = nr_reserve > keep ? reserve_pop() : NULL;
+		pa_unlock(flags);
+		if (!entry)
+			return;
+		kmem_cache_free(entry_cache, entry);
+		cond_resched();
+	}
+}
+
+static void balance_reserve(struct work_struct *work)
+{
+	pa_ledger_refill();
+	trim_reserve(RESERVE);
+}
+
+static DECLARE_WORK(reserve_work, balance_reserve);
+static struct workqueue_struct *reserve_queue;
+
+/* Waking the worker takes scheduler locks, which must not nest in ours. */
+static void queue_balancing(struct irq_work *work)
+{
+	queue_work(reserve_queue, &reserve_work);
+}
+
+static struct irq_work reserve_alarm;
+
+static void wake_worker(void)
+{
+	if (!work_pending(&reserve_work))
+		irq_work_queue(&reserve_alarm);
+}
+
+static struct pa_entry **bucket_of(const void *address)
+{
+	return &buckets[hash_ptr(address, BUCKET_BITS)];
+}
+
+struct pa_entry *pa_ledger_find(enum pa_kind kind, const void *address)
+{
+	struct pa_entry *entry;
+
+	lockdep_assert_held(&pa_ledger_lock);
+	for (entry = *bucket_of(address); entry; entry = entry->chain)
+		if (entry->address == address && entry->kind == kind)
+			break;
+	return entry;
+}
+
+/* Returns a blank entry with a fresh id, or counts a loss and returns NULL. */
+struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address)
+{
+	struct pa_entry **bucket = bucket_of(address);
+	struct pa_entry *entry;
+
+	lockdep_assert_held(&pa_ledger_lock);
+	if (nr_entries >= READ_ONCE(pa_max_objects)) {
+		pa_lose(PA_LOSS_TABLE_FULL);
+		return NULL;
+	}
+	if (nr_reserve < RESERVE_LOW)
+		wake_worker();
+	entry = reserve_pop();
+	if (!entry) {
+		pa_lose(PA_LOSS_NO_MEMORY);
+		return NULL;
+	}
+	*entry = (struct pa_entry){
+		.chain = *bucket,
+		.address = address,
+		.id = ++last_id,
+		.kind = kind,
+	};
+	*bucket = entry;
+	list_add_tail(&entry->order, &kinds[kind]);
+	nr_entries++;
+	return entry;
+}
+
+/* Frees the address for a new object, and keeps what is known of the old. */
+void pa_ledger_retire(struct pa_entry *entry)
+{
+	struct pa_entry **link = bucket_of(entry->address);
+
+	while (*link != entry)
+		link = &(*link)->chain;
+	*link = entry->chain;
+	entry->address = NULL;
+}
+
+void pa_ledger_remove(struct pa_entry *entry)
+{
+	lockdep_assert_held(&pa_ledger_lock);
+	if (entry->address)
+		pa_ledger_retire(entry);
+	if (pass.done == &entry->order)
+		pass.done = entry->order.prev;
+	if (pass.last == &entry->order)
+		pass.last = entry->order.prev;
+	list_del(&entry->order);
+	nr_entries--;
+	reserve_push(entry);
+	if (nr_reserve > RESERVE_HIGH)
+		wake_worker();
+}
+
+unsigned int pa_ledger_size(void)
+{
+	return nr_entries;
+}
+
+struct list_head *pa_ledger_list(enum pa_kind kind)
+{
+	return &kinds[kind];
+}
+
+/* Takes the lock. A pass leaves out later entries, so that it ends. */
+void pa_ledger_rewind(enum pa_kind kind)
+{
+	unsigned long flags;
+
+	pa_lock(flags);
+	pass.done = &kinds[kind];
+	pass.last = kinds[kind].prev;
+	pa_unlock(flags);
+}
+
+struct pa_entry *pa_ledger_next(void)
+{
+	lockdep_assert_held(&pa_ledger_lock);
+	if (pass.done == pass.last)
+		return NULL;
+	pass.done = pass.done->next;
+	return list_entry(pass.done, struct pa_entry, order);
+}
+
+/* Names an address without revealing it, in fewer bits than a double holds. */
+s64 pa_opaque_id(const void *address)
+{
+	if (!address)
+		return PA_NONE;
+	return siphash_1u64((unsigned long)address, &opaque_key) >> 16;
+}
+
+const char *pa_load_id(void)
+{
+	return load_id;
+}
+
+/* For a task that may be gone. */
+void pa_actor_of(struct pa_actor *actor, const struct task_struct *task)
+{
+	const struct cred *cred = pa_peek_pointer(&task->real_cred);
+
+	pa_peek_bytes(actor->comm, task->comm, TASK_COMM_LEN);
+	actor->pid = pa_peek(task->tgid);
+	actor->tid = pa_peek(task->pid);
+	actor->uid = pa_peek_int(&cred->uid);
+}
+
+int pa_ledger_start(void)
+{
+	u8 uuid[UUID_SIZE];
+	int kind;
+
+	for (kind = 0; kind < PA_KINDS; kind++)
+		INIT_LIST_HEAD(&kinds[kind]);
+	init_irq_work(&reserve_alarm, queue_balancing);
+	get_random_bytes(&opaque_key, sizeof(opaque_key));
+	generate_random_uuid(uuid);
+	snprintf(load_id, sizeof(load_id), "%pU", uuid);
+
+	buckets = vzalloc(sizeof(*buckets) << BUCKET_BITS);
+	entry_cache = kmem_cache_create("perfaudit_entry",
+					sizeof(struct pa_entry), 0, 0, NULL);
+	reserve_queue = alloc_workqueue("perfaudit", WQ_UNBOUND | WQ_HIGHPRI, 1);
+	if (!buckets || !entry_cache || !reserve_queue) {
+		pa_ledger_stop();
+		return -ENOMEM;
+	}
+	pa_ledger_refill();
+	return 0;
+}
+
+/* The hooks and the files are gone by now, so nothing else is here. */
+void pa_ledger_stop(void)
+{
+	struct pa_entry *entry, *next;
+	int kind;
+
+	irq_work_sync(&reserve_alarm);
+	if (reserve_queue)
+		destroy_workqueue(reserve_queue);
+	for (kind = 0; kind < PA_KINDS; kind++) {
+		list_for_each_entry_safe(entry, next, &kinds[kind], order) {
+			kmem_cache_free(entry_cache, entry);
+			cond_resched();
+		}
+	}
+	trim_reserve(0);
+	kmem_cache_destroy(entry_cache);
+	vfree(buckets);
+}

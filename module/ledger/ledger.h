@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The one set of known objects. An entry remembers an address and holds no
+ * reference, so whoever follows it must peek.
+ *
+ * pa_ledger_lock guards all that ledger/ keeps. Hooks take it, under any of
+ * perf's locks and in softirqs, so it is raw, taken with interrupts off, and
+ * innermost. An entry is valid only while it is held.
+ */
+#ifndef PERFAUDIT_LEDGER_H
+#define PERFAUDIT_LEDGER_H
+
+#include <linux/cred.h>
+#include <linux/sched/signal.h>
+#include <linux/spinlock.h>
+
+#include "compat/kernel.h"
+
+enum pa_kind {
+	PA_EVENT,
+	PA_CONTEXT,
+	PA_BUFFER, /* with its data area */
+	PA_AUX, /* an AUX area, under its buffer's address */
+	PA_USER,
+	PA_TASK,
+	PA_CGROUP,
+	PA_KINDS
+};
+
+enum pa_origin { PA_OPENED, PA_INHERITED, PA_KERNEL_COUNTER };
+
+struct pa_actor {
+	char comm[TASK_COMM_LEN];
+	pid_t pid; /* 0 if unknown */
+	pid_t tid;
+	uid_t uid;
+};
+
+struct pa_event_memory {
+	u32 counts; /* the global counts that it is in, one bit each */
+	u32 mark; /* of the last walk that passed */
+	int syscall; /* that its creator was in */
+	u16 stack;
+	u8 origin;
+};
+
+struct pa_context_memory {
+	u64 generation; /* at the start of the capture */
+	int cpu; /* or -1 */
+};
+
+enum pa_area_state {
+	PA_AREA_PAYING, /* allocated by a call that has not returned */
+	PA_AREA_PAID,
+	PA_AREA_UNPRICED, /* mapped, for shares that nobody saw */
+	PA_AREA_ENDED,
+};
+
+struct pa_area_memory {
+	const struct user_struct *user;
+	const struct mm_struct *mm; /* NULL if the payment was not seen */
+	u32 pages; /* with the control page; 0 if unknown */
+	u32 pinned; /* the mm's share */
+	int mappings; /* by the hooks; negative if they missed the start */
+	u16 unmapping; /* calls in flight; they keep the entry */
+	u16 unmaps; /* calls begun */
+};
+
+struct pa_user_memory {
+	long expected; /* the counter, once the running operations end */
+	long shift;
+	u64 window; /* the first sequence number that they can get */
+	u32 running;
+	u32 doubts; /* the ledger's count of doubts when the window opened */
+};
+
+struct pa_task_memory {
+	u64 start_time; /* tells reuse */
+	long stray;
+};
+
+/**
+ * struct pa_entry - one known object
+ * @chain: next in its hash bucket
+ * @order: among its kind, oldest first
+ * @address: the object; NULL once it is known to have been freed
+ * @id: the kernel's for events and cgroups, else ours
+ * @born_ns: 0 if the birth was not seen
+ * @actor: who made or paid for it; a context's last known task
+ * @kind: an enum pa_kind, which selects the union's member
+ * @state: an area's enum pa_area_state
+ * @reached: the running capture has met something that points to it
+ */
+struct pa_entry {
+	struct pa_entry *chain;
+	struct list_head order;
+	const void *address;
+	u64 id;
+	u64 born_ns;
+	struct pa_actor actor;
+	u8 kind;
+	u8 state;
+	bool reached;
+	union {
+		struct pa_event_memory event;
+		struct pa_context_memory context;
+		struct pa_area_memory area;
+		struct pa_user_memory user;
+		struct pa_task_memory task;
+	};
+};
+
+extern raw_spinlock_t pa_ledger_lock;
+extern unsigned int pa_max_objects;
+
+#define pa_lock(flags) raw_spin_lock_irqsave(&pa_ledger_lock, flags)
+#define pa_unlock(flags) raw_spin_unlock_irqrestore(&pa_ledger_lock, flags)
+
+int pa_ledger_start(void);
+void pa_ledger_stop(void);
+void pa_ledger_refill(void);
+s64 pa_opaque_id(const void *address);
+const char *pa_load_id(void);
+void pa_actor_of(struct pa_actor *actor, const struct task_struct *task);
+
+/* The caller of these holds pa_ledger_lock. */
+struct pa_entry *pa_ledger_find(enum pa_kind kind, const void *address);
+struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address);
+void pa_ledger_retire(struct pa_entry *entry);
+void pa_ledger_remove(struct pa_entry *entry);
+unsigned int pa_ledger_size(void);
+struct list_head *pa_ledger_list(enum pa_kind kind);
+
+/* Going through a kind with the lock dropped in between; one pass at a time. */
+void pa_ledger_rewind(enum pa_kind kind);
+struct pa_entry *pa_ledger_next(void);
+
+static inline void pa_actor_is_current(struct pa_actor *actor)
+{
+	memcpy(actor->comm, current->comm, TASK_COMM_LEN);
+	actor->pid = current->tgid;
+	actor->tid = current->pid;
+	actor->uid = __kuid_val(current_uid());
+}
+
+/* A tick's precision serves for ages, and costs a birth least. */
+static inline void pa_born_now(struct pa_entry *entry)
+{
+	entry->born_ns = ktime_get_coarse_ns();
+	pa_actor_is_current(&entry->actor);
+}
+
+/* The limits on locking memory; the caller pins @task or is it. */
+static inline s64 pa_memlock_pages(const struct task_struct *task)
+{
+	unsigned long limit = task_rlimit(task, RLIMIT_MEMLOCK);
+
+	return limit == RLIM_INFINITY ? PA_NONE : limit >> PAGE_SHIFT;
+}
+
+static inline bool pa_has_ipc_lock(const struct cred *cred)
+{
+	return cred->user_ns == &init_user_ns &&
+	       cap_raised(cred->cap_effective, CAP_IPC_LOCK);
+}
+
+#endif

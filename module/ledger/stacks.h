@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where events came from. A stack's id is never 0, and holds until unload. */
+#ifndef PERFAUDIT_LEDGER_STACKS_H
+#define PERFAUDIT_LEDGER_STACKS_H
+
+#include "records.h"
+
+/* For hooks. Both take pa_ledger_lock, and return 0 for no stack. */
+u16 pa_stack_of_kernel(void);
+u16 pa_stack_of_opener(void);
+
+bool pa_stack_read(u16 id, struct pa_stack_record *record);
+
+#endif

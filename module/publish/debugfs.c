@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Opening a file takes a capture, which then belongs to that open file alone:
+ * a slow reader holds nothing but its own copy, and the module.
+ */
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "capture/capture.h"
+#include "publish/debugfs.h"
+#include "publish/fields.h"
+
+#define ALL_RECORDS (BIT(PA_RECORDS) - 1)
+
+static const struct view {
+	const char *name;
+	unsigned long records;
+} views[] = {
+	{ "tasks", BIT(PA_RECORD_TASK) },
+	{ "contexts", BIT(PA_RECORD_CONTEXT) },
+	{ "pmu_contexts", BIT(PA_RECORD_PMU_CONTEXT) },
+	{ "events", BIT(PA_RECORD_EVENT) },
+	{ "holders", BIT(PA_RECORD_HOLDER) },
+	{ "buffers", BIT(PA_RECORD_BUFFER) },
+	{ "users", BIT(PA_RECORD_USER) },
+	{ "journal", BIT(PA_RECORD_OPERATION) },
+	{ "status", GENMASK(PA_RECORD_BORROWED, PA_RECORD_HEADER) },
+	{ "snapshot", ALL_RECORDS },
+};
+
+/**
+ * struct reader - an open file
+ * @view: which file
+ * @pool: its capture
+ * @lines: how many records a snapshot has
+ * @kind: the kind of record at the current position; PA_RECORDS for the end
+ * @row: the record there; NULL for a table's heading
+ * @widths: of the tables' columns
+ */
+struct reader {
+	const struct view *view;
+	struct pa_pool *pool;
+	size_t lines;
+	enum pa_record kind;
+	const void *row;
+	u16 widths[PA_RECORDS][PA_MAX_FIELDS];
+};
+
+static bool is_json(const struct reader *reader)
+{
+	return reader->view->records == ALL_RECORDS;
+}
+
+static bool perf_involves(const struct pa_task_record *task)
+{
+	return task->context != PA_NONE || task->opened || task->held ||
+	       (task->mm != PA_NONE && (task->locked_vm || task->pinned_vm));
+}
+
+static bool is_shown(const struct reader *reader, enum pa_record kind,
+		     const void *row)
+{
+	if (kind == PA_RECORD_USER)
+		return ((const struct pa_user_record *)row)->uid != PA_NONE;
+	return kind != PA_RECORD_TASK || is_json(reader) || perf_involves(row);
+}
+
+/* Each kind has a position for its heading, and one for each record. */
+static void *seek(struct seq_file *file, loff_t *position)
+{
+	struct reader *reader = file->private;
+	size_t index = *position, count;
+	unsigned int kind;
+
+	for_each_set_bit(kind, &reader->view->records, PA_RECORDS) {
+		count = reader->pool->rows[kind].count;
+		if (index <= count) {
+			reader->kind = kind;
+			reader->row = index ? pa_row(reader->pool, kind, index - 1) :
+					      NULL;
+			return reader;
+		}
+		index -= count + 1;
+	}
+	reader->kind = PA_RECORDS;
+	return !index && is_json(reader) ? reader : NULL;
+}
+
+static void *next(struct seq_file *file, void *item, loff_t *position)
+{
+	++*position;
+	return seek(file, position);
+}
+
+static void stop(struct seq_file *file, void *item)
+{
+	cond_resched();
+}
+
+static void show_heading(struct seq_file *file, const struct reader *reader)
+{
+	enum pa_record kind = reader->kind;
+
+	if (is_json(reader) || kind == PA_RECORD_HEADER)
+		return;
+	if (hweight_long(reader->view->records) > 1) {
+		if (!reader->pool->rows[kind].count)
+			return;
+		seq_printf(file, "\n[%s]\n", pa_layouts[kind].name);
+	}
+	pa_print_row(file, kind, NULL, reader->widths[kind]);
+}
+
+static int show(struct seq_file *file, void *item)
+{
+	const struct reader *reader = item;
+	enum pa_record kind = reader->kind;
+
+	if (kind == PA_RECORDS)
+		seq_printf(file, "{\"record\":\"end\",\"count\":%zu}\n",
+			   reader->lines);
+	else if (!reader->row)
+		show_heading(file, reader);
+	else if (!is_shown(reader, kind, reader->row))
+		return 0;
+	else if (is_json(reader))
+		pa_print_json(file, kind, reader->row);
+	else if (kind == PA_RECORD_HEADER)
+		pa_print_pairs(file, kind, reader->row);
+	else
+		pa_print_row(file, kind, reader->row, reader->widths[kind]);
+	return 0;
+}
+
+static const struct seq_operations sequence = {
+	.start = seek,
+	.next = next,
+	.stop = stop,
+	.show = show,
+};
+
+/* Counts a snapshot's lines, or measures a table's columns. */
+static int prepare(struct reader *reader, enum pa_record kind)
+{
+	const void *row;
+	size_t i;
+
+	pa_measure_row(kind, NULL, reader->widths[kind]);
+	for (i = 0; (row = pa_row(reader->pool, kind, i)); i++) {
+		if (!is_shown(reader, kind, row))
+			continue;
+		reader->lines++;
+		if (!is_json(reader))
+			pa_measure_row(kind, row, reader->widths[kind]);
+		if (i % 64 == 0 && !pa_breathe(reader->pool))
+			return reader->pool->error;
+	}
+	return 0;
+}
+
+static int release_view(struct inode *inode, struct file *file)
+{
+	struct reader *reader = ((struct seq_file *)file->private_data)->private;
+
+	if (!IS_ERR(reader->pool))
+		pa_pool_free(reader->pool);
+	return seq_release_private(inode, file);
+}
+
+static int open_view(struct inode *inode, struct file *file)
+{
+	int error = pa_locked_down();
+	struct reader *reader;
+	unsigned int kind;
+
+	if (error)
+		return error;
+	reader = __seq_open_private(file, &sequence, sizeof(*reader));
+	if (!reader)
+		return -ENOMEM;
+	reader->view = inode->i_private;
+	reader->pool = pa_capture(is_json(reader) ? PA_FOR_SNAPSHOT : PA_FOR_TABLE);
+	error = PTR_ERR_OR_ZERO(reader->pool);
+	for_each_set_bit(kind, &reader->view->records, PA_RECORDS)
+		error = error ?: prepare(reader, kind);
+	if (error)
+		release_view(inode, file);
+	return error;
+}
+
+static const struct file_operations view_operations = {
+	.owner = THIS_MODULE,
+	.open = open_view,
+	.read = seq_read,
+	.llseek = seq_lseek,
+	.release = release_view,
+};
+
+static struct dentry *directory;
+
+int pa_debugfs_start(void)
+{
+	const struct view *view;
+
+	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	if (IS_ERR(directory))
+		return PTR_ERR(directory);
+	for (view = views; view < views + ARRAY_SIZE(views); view++)
+		debugfs_create_file(view->name, 0400, directory, (void *)view,
+				    &view_operations);
+	return 0;
+}
+
+void pa_debugfs_stop(void)
+{
+	debugfs_remove(directory);
+}
