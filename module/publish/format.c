@@ -56,6 +56,7 @@ enum quoting { FOR_JSON, FOR_CELL, FOR_PROSE };
 static void put_text(struct sink *sink, const char *text, size_t size,
 		     enum quoting quoting)
 {
+	static const char hex_digits[] = "0123456789abcdef";
 	const u8 lowest = quoting == FOR_CELL ? '!' : ' ';
 	u8 c;
 
@@ -67,8 +68,8 @@ static void put_text(struct sink *sink, const char *text, size_t size,
 			continue;
 		}
 		put_word(sink, quoting == FOR_JSON ? "\\\\x" : "\\x");
-		put(sink, hex_asc_hi(c));
-		put(sink, hex_asc_lo(c));
+		put(sink, hex_digits[c >> 4]);
+		put(sink, hex_digits[c & 0xf]);
 	}
 }
 
