@@ -55,6 +55,11 @@ test_the_real_count_clears_untraced_puts()
 		refs-subject threads 500'
 }
 
+test_a_put_that_is_known_to_be_inlined_raises_no_alarm()
+{
+	refs_report 3 .reason inlined --put thing_unref refs-subject inlined
+}
+
 test_a_wrong_offset_is_inconclusive()
 {
 	refs_report 3 .reason bad_count --count-offset 20 refs-subject nulls

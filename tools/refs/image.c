@@ -163,6 +163,59 @@ bool image_next_function(struct image *image, const char *name, int *cursor,
 	return false;
 }
 
+struct copy_search {
+	Dwfl_Module *module;
+	Dwarf_Addr bias;
+	const char *name;
+	bool found;
+};
+
+/* A compiler also splits a function, and inlines the parts into themselves. */
+static int note_foreign_copy(Dwarf_Die *copy, void *data)
+{
+	struct copy_search *search = data;
+	size_t length = strlen(search->name);
+	Dwarf_Addr base, start, end;
+	const char *host;
+
+	if (dwarf_ranges(copy, 0, &base, &start, &end) <= 0)
+		return DWARF_CB_OK;
+	host = dwfl_module_addrname(search->module, start + search->bias);
+	if (host && (strcspn(host, ".@") != length ||
+		     strncmp(host, search->name, length) != 0))
+		search->found = true;
+	return DWARF_CB_OK;
+}
+
+/* Whether the debug information shows it inlined within its own source file. */
+bool image_inlines(struct image *image, uint64_t function_offset)
+{
+	struct copy_search search = { .module = image->module };
+	Dwarf_Die *unit, function;
+	GElf_Addr address;
+
+	if (!offset_to_address(image, function_offset, &address))
+		return false;
+	unit = dwfl_module_addrdie(image->module, address, &search.bias);
+	if (!unit || dwarf_child(unit, &function))
+		return false;
+	do {
+		Dwarf_Attribute attribute;
+		Dwarf_Die origin;
+
+		if (dwarf_tag(&function) != DW_TAG_subprogram ||
+		    dwarf_haspc(&function, address - search.bias) <= 0 ||
+		    !dwarf_attr(&function, DW_AT_abstract_origin, &attribute) ||
+		    !dwarf_formref_die(&attribute, &origin))
+			continue;
+		search.name = dwfl_module_addrname(image->module, address);
+		if (search.name)
+			dwarf_func_inline_instances(&origin, note_foreign_copy,
+						    &search);
+	} while (!dwarf_siblingof(&function, &function));
+	return search.found;
+}
+
 /* The line belongs to the innermost function, so the name has to as well. */
 static const char *inlined_function(Dwfl_Module *module, GElf_Addr address)
 {

@@ -23,6 +23,7 @@ bool image_header(struct image *image, GElf_Ehdr *header);
 bool image_is_stripped(struct image *image);
 bool image_next_function(struct image *image, const char *name, int *cursor,
 			 uint64_t *offset);
+bool image_inlines(struct image *image, uint64_t function_offset);
 struct location image_locate_call(struct image *image, uint64_t return_offset);
 
 #endif

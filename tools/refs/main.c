@@ -181,6 +181,8 @@ int main(int argc, char **argv)
 		.ring_filled = tracer.rings.filled,
 		.abandoned = command.abandoned,
 		.counted = options.spec.counter.size,
+		.inlined_get = probes.inlined[ROLE_GET],
+		.inlined_put = probes.inlined[ROLE_PUT],
 	};
 	verdict = verdict_reach(books, &run, &options.spec.ignored);
 	if (options.output && !freopen(options.output, "w", stdout))

@@ -99,6 +99,8 @@ static bool add_matches(struct probes *probes, struct image *image,
 
 	while (image_next_function(image, symbol, &cursor, &probe.offset)) {
 		add_probe(probes, &probe);
+		if (image_inlines(image, probe.offset))
+			probes->inlined[role] = symbol;
 		found = true;
 	}
 	return found;

@@ -17,6 +17,8 @@ struct probe {
 struct probes {
 	struct probe *probe;
 	size_t count;
+	/* For each role, a function that is known to be inlined as well. */
+	const char *inlined[NR_ROLES];
 };
 
 struct probes probes_find(const struct spec *spec, const char *program);

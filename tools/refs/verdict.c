@@ -59,6 +59,24 @@ static struct remark doubt_leaks(const struct run *run)
 	return (struct remark){};
 }
 
+/* An inlined put looks like a leak, and an inlined get like a put too many. */
+static struct remark doubt_findings(const struct verdict *verdict,
+				    const struct run *run)
+{
+	const char *inlined = NULL;
+
+	for_each(blame, verdict->findings) {
+		inlined = blame->group->over_put ? run->inlined_get :
+						   run->inlined_put;
+		if (!inlined || run->counted)
+			return (struct remark){};
+	}
+	return remark("inlined", 0,
+		      scratch("%s is also inlined, where no probe sees it; "
+			      "give --count-offset, or build with -fno-inline",
+			      printable(inlined)));
+}
+
 static struct remark doubt_clean(const struct books *books)
 {
 	if (!books->objects)
@@ -127,8 +145,10 @@ struct verdict verdict_reach(const struct books *books, const struct run *run,
 	verdict.doubt = doubt_all(books, run);
 	if (!verdict.doubt.name && !over_put)
 		verdict.doubt = doubt_leaks(run);
-	if (!verdict.doubt.name && !verdict.findings.count)
-		verdict.doubt = doubt_clean(books);
+	if (!verdict.doubt.name)
+		verdict.doubt = verdict.findings.count ?
+					doubt_findings(&verdict, run) :
+					doubt_clean(books);
 
 	if (verdict.doubt.name)
 		verdict.status = STATUS_INCONCLUSIVE;

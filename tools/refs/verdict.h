@@ -16,6 +16,7 @@ struct run {
 	bool ring_filled;
 	bool abandoned;
 	bool counted;
+	const char *inlined_get, *inlined_put;
 };
 
 struct remark {

@@ -1,0 +1,79 @@
+perfaudit-refs(1)
+
+; SPDX-License-Identifier: GPL-2.0-only
+
+# NAME
+
+perfaudit-refs - balance a program's references, object by object
+
+# SYNOPSIS
+
+*perfaudit refs* [_OPTION_...] *--new* _SYM_ [*--get* _SYM_] *--put* _SYM_ *--*
+_COMMAND_...
+
+*perfaudit refs* [_OPTION_...] *--preset* _NAME_ *--* _COMMAND_...
+
+# DESCRIPTION
+
+Runs an unmodified program under uprobes, waits for it and all its descendants,
+and reports the objects that were left with references or put too often. It
+groups them by where they were made, and puts the likeliest unmatched caller
+first. It needs root and Linux 5.10 or later, but not the perfaudit module.
+
+# OPTIONS
+
+The first six can repeat.
+
+*--new* _SYM_
+	A function that returns a new object with one reference, or NULL.
+
+*--get* _SYM_, *--put* _SYM_
+	A function that takes, or drops, a reference to its first argument.
+
+*--object* _FILE_
+	A library or program that has the functions; the command's own file by
+	default. A name without a slash is also sought on the library path.
+
+*--preset* _NAME_
+	Read such settings from a file; see *Presets*.
+
+*--ignore* _PATTERN_
+	Accept leaks of objects that were made in a function whose name matches
+	this *glob*(7) pattern. Puts too many are still reported.
+
+*--count-offset* _N_
+	Read each object's real count, _N_ bytes into it.
+
+*--count-size* _N_
+	The count's size in bytes: 4, the default, or 8.
+
+*--buffer-kb* _N_
+	The buffer of each CPU, a power of two. The default is 16384 on up to four
+	CPUs, and falls to 1024 on many.
+
+*-J*, *--json*
+	Report as JSON. Without *--output*, the command's standard output goes to
+	standard error.
+
+*--output* _FILE_
+	Write the report there.
+
+*--color*[=_WHEN_]
+	*auto*, *always* or *never*.
+
+*-h*, *--help*, *-V*, *--version*
+	Show the help, or the version.
+
+# EXIT STATUS
+
+0 if the references balance, 1 for findings, 2 for trouble such as an unknown
+symbol or a stripped file, 3 if the run was inconclusive. The command's own
+status is in the report.
+
+# USAGE
+
+; include docs/refs.md
+
+# SEE ALSO
+
+*perfaudit*(8), *heaptrack*(1), *pahole*(1)
