@@ -17,10 +17,10 @@ setup()
 # convert STATUS PERF...
 convert()
 {
-	[[ -f perf.data ]] || perf record -e page-faults -c 10 true
+	[[ -f perf.data ]] || perf record -o perf.data -e page-faults -c 10 true
 	rm -rf ctf
 	expect "$1" perfaudit refs --json --preset ctf-writer -- \
-		"${@:2}" data convert --to-ctf ctf
+		"${@:2}" data convert -i perf.data --to-ctf ctf
 }
 
 # The first finding is the cause; the others are what the class holds on to.
@@ -72,9 +72,13 @@ top()
 		0<>"$1.keys" >"$1.out" &
 }
 
+# Starting programs paces them by the CPU's speed. In a flood, either twin
+# grows by the samples that it has yet to process.
 make_system_calls()
 {
-	dd if=/dev/zero of=/dev/null bs=1 &
+	while :; do
+		dd if=/dev/zero of=/dev/null bs=1 count=50 status=none
+	done &
 }
 
 # The twins run side by side, so that a busy host slows both alike.
