@@ -20,6 +20,7 @@ static const struct command {
 	{ "why", command_why, "why a mapping was or would be refused" },
 	{ "slots", command_slots, "who has the counters and breakpoints" },
 	{ "watch", command_watch, "which part grows, and how fast" },
+	{ "metrics", command_metrics, "use and findings, for Prometheus" },
 	{ "snapshot", command_snapshot, "save the kernel's perf state" },
 	{ "diff", command_diff, "what differs between two snapshots" },
 	{ "check", command_check, "do the books balance?" },

@@ -46,7 +46,9 @@ groups:
           description: Run "perfaudit" to see who holds them.
 
       - alert: PerfauditViewIncomplete
-        expr: perfaudit_view_complete == 0 or ignoring (verdict) perfaudit_verdict{verdict="inconclusive"} == 1
+        expr: |
+          perfaudit_view_complete == 0
+            or max without (verdict) (perfaudit_verdict{verdict="inconclusive"}) == 1
         for: 15m
         labels:
           severity: warning

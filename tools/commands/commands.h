@@ -18,5 +18,6 @@ int command_check(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_refs(int argc, char **argv);
 int command_watch(int argc, char **argv);
+int command_metrics(int argc, char **argv);
 
 #endif

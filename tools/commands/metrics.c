@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "checks/judge.h"
+#include "commands/commands.h"
+#include "output/file.h"
+#include "output/message.h"
+#include "output/prometheus.h"
+#include "output/text.h"
+#include "snapshot/snapshot.h"
+#include "views/describe.h"
+
+/* Each value of a label is a time series, so the largest stand for all. */
+#define MOST_KINDS 20
+#define MOST_USERS 20
+
+static const char help[] =
+	"Usage: perfaudit metrics [OPTION...] [FILE]\n"
+	"Print perf's use and the verdict of 'perfaudit check' for Prometheus, or\n"
+	"replace FILE with them atomically, for node_exporter's textfile collector.\n"
+	"\n"
+	"      --from SNAPSHOT      read a saved snapshot, not the running kernel\n"
+	"      --suppressions FILE  leave out the findings that FILE lists\n"
+	"  -h, --help               show this help\n"
+	"\n"
+	"Examples:\n"
+	"  perfaudit metrics | grep user_\n"
+	"  perfaudit metrics /var/lib/prometheus/node-exporter/perfaudit.prom\n"
+	"\n"
+	"Exit status: 0 if the metrics were written, whatever they say; 2 on trouble.";
+
+static void put_one(FILE *out, const char *name, const char *text,
+		    int64_t value)
+{
+	if (known(value))
+		metric_put(metric_begin(out, name, text), NULL, value);
+}
+
+static void put_view(FILE *out, const struct snapshot *snap)
+{
+	const struct header *header = &snap->header;
+	struct metric metric;
+
+	metric = metric_begin(out, "info",
+			      "The module's version and its kernel.");
+	metric_put(metric,
+		   scratch("%s,%s", metric_label("kernel", header->kernel),
+			   metric_label("version", header->version)),
+		   1);
+	put_one(out, "snapshot_timestamp_seconds",
+		"When these figures were captured.", header->unix_time);
+	put_one(out, "view_complete",
+		"0 if records were lost since the previous snapshot.",
+		header->complete);
+	metric = metric_begin(out, "losses_total",
+			      "What the module lost or skipped.");
+	for_each(loss, snap->losses)
+		metric_put(metric, metric_label("loss", loss->name),
+			   loss->count);
+	metric = metric_begin(out, "feature_available",
+			      "What this kernel lets the module see.");
+	for_each(feature, snap->features)
+		metric_put(metric, metric_label("feature", feature->name),
+			   feature->available);
+	put_one(out, "ledger_objects", "Objects that the module tracks.",
+		header->objects);
+	put_one(out, "ledger_max_objects", "The most that it can track.",
+		header->max_objects);
+}
+
+static void put_judgement(FILE *out, const struct judgement *judgement)
+{
+	enum verdict verdict = judgement->verdict;
+	struct metric metric;
+
+	metric =
+		metric_begin(out, "verdict", "1 for the verdict of the check.");
+	metric_put(metric, "verdict=\"clean\"", verdict == VERDICT_CLEAN);
+	metric_put(metric, "verdict=\"findings\"", verdict == VERDICT_FINDINGS);
+	metric_put(metric, "verdict=\"inconclusive\"",
+		   verdict == VERDICT_INCONCLUSIVE);
+	metric = metric_begin(out, "findings",
+			      "Broken invariants; like ones count once.");
+	for (int i = 0; i < NR_FINDING_CLASSES; i++)
+		metric_put(metric, metric_label("class", finding_class_name(i)),
+			   (int64_t)judgement->findings_of[i]);
+	metric = metric_begin(out, "finding_objects",
+			      "Objects that the findings cover.");
+	for (int i = 0; i < NR_FINDING_CLASSES; i++)
+		metric_put(metric, metric_label("class", finding_class_name(i)),
+			   (int64_t)judgement->objects_of[i]);
+	put_one(out, "suppressed_findings", "Findings that were suppressed.",
+		(int64_t)judgement->suppressed);
+}
+
+struct kind {
+	const char *name;
+	int64_t events, by_origin[ORIGIN_KERNEL + 1];
+};
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct kind *a = left, *b = right;
+
+	return compare_text(a->name, b->name);
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	const struct kind *a = left, *b = right;
+
+	return compare_numbers(b->events, a->events) ?: compare_names(a, b);
+}
+
+static void add_kind(struct kind *sum, const struct kind *part)
+{
+	sum->events += part->events;
+	for (size_t i = 0; i < ARRAY_SIZE(sum->by_origin); i++)
+		sum->by_origin[i] += part->by_origin[i];
+}
+
+static void put_kind(struct metric metric, const struct kind *kind)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kind->by_origin); i++)
+		if (kind->by_origin[i])
+			metric_put(metric,
+				   scratch("%s,%s",
+					   metric_label("kind", kind->name),
+					   metric_label("origin",
+							origin_names[i])),
+				   kind->by_origin[i]);
+}
+
+/* By PMU: an event's full kind has paths and addresses in it. */
+static void put_kinds(FILE *out, const struct snapshot *snap)
+{
+	struct metric metric =
+		metric_begin(out, "events", "Live events, by PMU and origin.");
+	ARRAY(struct kind) runs = {}, kinds = {};
+	struct kind other = { "other" }, *last = NULL;
+
+	for_each(event, snap->events) {
+		const char *name = event->pmu ?: "unknown";
+
+		if (!last || last->name != name)
+			last = array_add(runs);
+		last->name = name;
+		last->events++;
+		last->by_origin[event->origin]++;
+	}
+	array_sort(runs, compare_names);
+	for_each(run, runs) {
+		if (!kinds.count || compare_names(last, run))
+			last = array_add(kinds);
+		last->name = run->name;
+		add_kind(last, run);
+	}
+	array_sort(kinds, compare_events);
+	for_each(kind, kinds)
+		if (kind - kinds.at < MOST_KINDS && compare_names(kind, &other))
+			put_kind(metric, kind);
+		else
+			add_kind(&other, kind);
+	put_kind(metric, &other);
+	/* So that a sum over none is 0, and not a gap. */
+	if (!snap->events.count)
+		metric_put(metric, "kind=\"other\",origin=\"open\"", 0);
+	free(runs.at);
+	free(kinds.at);
+}
+
+static void put_objects(FILE *out, const struct snapshot *snap)
+{
+	int64_t stale = 0, pages = 0;
+
+	for_each(event, snap->events)
+		stale += event_is_stale(event);
+	for_each(buffer, snap->buffers)
+		pages += buffer_pages(buffer);
+	put_kinds(out, snap);
+	put_one(out, "stale_events", "Events whose task or cgroup is gone.",
+		stale);
+	put_one(out, "contexts", "Live contexts.",
+		(int64_t)snap->contexts.count);
+	put_one(out, "buffers", "Live ring buffers.",
+		(int64_t)snap->buffers.count);
+	put_one(out, "buffer_bytes", "Their size, with the AUX areas.",
+		snapshot_bytes(snap, pages));
+	put_one(out, "refusals_total", "Mappings that the kernel refused.",
+		snap->header.refusals);
+	put_one(out, "unbalanced_operations_total",
+		"Mappings and unmappings during which a counter moved unduly.",
+		snap->header.unbalanced);
+}
+
+/* A negative counter is as telling as a large one. */
+static int64_t use_of(const struct user *user)
+{
+	int64_t charged = or_zero(user->charged);
+
+	return MAX(MAX(charged, -charged), or_zero(user->in_buffers));
+}
+
+static int compare_users(const void *left, const void *right)
+{
+	const struct user *a = left, *b = right;
+
+	return compare_numbers(use_of(b), use_of(a)) ?:
+		       compare_numbers(a->uid, b->uid);
+}
+
+static void put_user(struct metric metric, const struct user *user,
+		     int64_t bytes)
+{
+	metric_put(metric, scratch("uid=\"%" PRId64 "\"", user->uid), bytes);
+}
+
+static void put_users(FILE *out, const struct snapshot *snap)
+{
+	ARRAY(struct user) users = {};
+	struct metric metric;
+	size_t omitted;
+
+	for_each(user, snap->users)
+		if (use_of(user))
+			*array_add(users) = *user;
+	array_sort(users, compare_users);
+	omitted = users.count - MIN(users.count, MOST_USERS);
+	users.count -= omitted;
+
+	metric = metric_begin(out, "user_charged_bytes",
+			      "The counter that perf charges to a user.");
+	for_each(user, users)
+		put_user(metric, user, snapshot_bytes(snap, user->charged));
+	metric = metric_begin(out, "user_buffer_bytes",
+			      "How much of that live buffers explain.");
+	for_each(user, users)
+		put_user(metric, user, snapshot_bytes(snap, user->in_buffers));
+	metric =
+		metric_begin(out, "user_allowance_bytes",
+			     "What a user may map before RLIMIT_MEMLOCK applies.");
+	for_each(user, users)
+		put_user(metric, user, snapshot_bytes(snap, user->allowance));
+	put_one(out, "users_omitted",
+		"Users with a charge who are not among the largest.",
+		(int64_t)omitted);
+	free(users.at);
+}
+
+static void put_all(FILE *out, const struct snapshot *snap,
+		    const struct suppressions *suppressions)
+{
+	struct judgement judgement;
+
+	if (snap->live)
+		judge_live(&judgement, snap, suppressions);
+	else
+		judge_saved(&judgement, &snap, 1, suppressions);
+	put_view(out, snap);
+	put_judgement(out, &judgement);
+	put_objects(out, snap);
+	put_users(out, snap);
+	judgement_free(&judgement);
+}
+
+static int write_metrics(const char *path, const char *from,
+			 const char *suppressions_path)
+{
+	struct suppressions *suppressions =
+		suppressions_path ? suppressions_read(suppressions_path) : NULL;
+	/* Without the module, the last verdict must not go on being served. */
+	struct snapshot *snap = from ? snapshot_load(from) :
+				       snapshot_try_load(NULL);
+	int status = snap ? STATUS_CLEAN : STATUS_TROUBLE;
+	char *text;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	put_one(out, "up", "1 if the module could be read.", !!snap);
+	if (snap)
+		put_all(out, snap, suppressions);
+	if (fclose(out))
+		must(NULL);
+	/* node_exporter reads it as a user of its own. */
+	file_replace(path, 0644, text, size);
+	free(text);
+	snapshot_free(snap);
+	suppressions_free(suppressions);
+	return status;
+}
+
+int command_metrics(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "from", required_argument, NULL, 'f' },
+		{ "suppressions", required_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	const char *from = NULL, *suppressions = NULL;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		switch (option) {
+		case 'f':
+			from = optarg;
+			break;
+		case 's':
+			suppressions = optarg;
+			break;
+		case 'h':
+			puts(help);
+			return STATUS_CLEAN;
+		default:
+			fail_option();
+		}
+	}
+	if (argc - optind > 1)
+		fail_usage("it writes one file, but %d were given",
+			   argc - optind);
+	return write_metrics(argv[optind], from, suppressions);
+}
