@@ -56,7 +56,7 @@ struct settings {
 	bool json, quiet, text;
 };
 
-static struct watch watch = { .chosen_warmup = -1, .command_status = ABSENT };
+static struct watch watch = { .chosen_warmup = -1 };
 static sigset_t wakeups;
 static pid_t child; /* until it is reaped */
 
@@ -217,7 +217,8 @@ static double interval(const struct settings *settings, double cost)
 
 static void take_samples(const struct settings *settings, FILE *csv)
 {
-	bool live = settings->text && !settings->quiet && isatty(STDOUT_FILENO) &&
+	bool live = settings->text && !settings->quiet &&
+		    isatty(STDOUT_FILENO) &&
 		    strcmp(getenv("TERM") ?: "dumb", "dumb");
 	double began = now(), refreshed = -REFRESH, next;
 	struct sample sample = {};
@@ -280,18 +281,21 @@ static bool parse_options(int argc, char **argv, struct settings *settings)
 		case -1:
 			return true;
 		case 'p':
-			watch.scope.root.pid =
-				(int)parse_number("--pid", optarg, 1, INT32_MAX);
+			watch.scope.root.pid = (int)parse_number("--pid",
+								 optarg, 1,
+								 INT32_MAX);
 			break;
 		case 'd':
-			settings->duration = parse_seconds("--duration", optarg);
+			settings->duration =
+				parse_seconds("--duration", optarg);
 			break;
 		case 'c':
 			settings->count =
 				parse_number("--count", optarg, 1, INT32_MAX);
 			break;
 		case 'i':
-			settings->interval = parse_seconds("--interval", optarg);
+			settings->interval =
+				parse_seconds("--interval", optarg);
 			if (settings->interval < SHORTEST_INTERVAL)
 				fail_usage("--interval must be at least 10ms");
 			break;
@@ -336,7 +340,7 @@ static void check_settings(struct settings *settings)
 	if (pid && settings->command)
 		fail_usage("give either --pid or a command");
 	if (pid && !scope_update(&watch.scope))
-		fail("no running process has pid %d; 'ps -e' lists the valid ones, and neither a thread nor a kernel thread will do",
+		fail("no running process has pid %d; 'ps -e' lists them. A thread will not do",
 		     pid);
 	try_output(settings->csv);
 	try_output(settings->svg);
@@ -355,9 +359,8 @@ int command_watch(int argc, char **argv)
 	if (optind < argc)
 		settings.command = argv + optind;
 	check_settings(&settings);
-	for (int part = 0; part < NR_PARTS; part++)
-		watch.series.first.value[part] = ABSENT;
 
+	watch_begin(&watch);
 	start(&settings);
 	if (settings.csv) {
 		csv = open_output(settings.csv, "we");

@@ -53,7 +53,7 @@ double parse_seconds(const char *option, const char *text)
 	double seconds = parse_quantity(text, time_units);
 
 	if (seconds < 0 || seconds > 1000 * 86400)
-		fail_usage("%s takes a time up to 1000d, such as 2.5, 200ms, 10s, 5min or 2h, not '%s'",
+		fail_usage("%s takes a time up to 1000d, such as 2.5, 200ms, 5min or 2h, not '%s'",
 			   option, printable(text));
 	return seconds;
 }

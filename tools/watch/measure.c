@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "output/text.h"
+#include "views/describe.h"
 #include "watch/scope.h"
 
 #define PERF_FILE "anon_inode:[perf_event]"
@@ -18,10 +19,9 @@ void scope_choose_source(struct scope *scope)
 	struct stat namespace;
 
 	if (access(SNAPSHOT_LIVE_PATH, R_OK))
-		scope->no_module =
-			errno == ENOENT ?
-				"load it, with debugfs mounted" :
-				"it answers only to root";
+		scope->no_module = errno == ENOENT ?
+					   "load it, with debugfs mounted" :
+					   "it answers only to root";
 	else if (scope->root.pid && !stat("/proc/self/ns/pid", &namespace) &&
 		 namespace.st_ino != INITIAL_PID_NAMESPACE)
 		scope->no_module = "it knows only the host's pids";
@@ -47,7 +47,8 @@ static void count_descriptors(const char *home, bool find_events,
 		if (!find_events)
 			continue;
 		if (readlinkat(dirfd(dir), entry->d_name, target,
-			       sizeof(target) - 1) < 0 && errno == EACCES) {
+			       sizeof(target) - 1) < 0 &&
+		    errno == EACCES) {
 			value[PART_EVENTS] = ABSENT;
 			find_events = false;
 		} else if (!strcmp(target, PERF_FILE)) {
@@ -147,7 +148,8 @@ static bool owns_event(const struct scope *scope, const struct snapshot *snap,
 {
 	const struct event *root = event_root(snap, event);
 
-	if (is_watched(scope, root->creator_pid) && root->origin != ORIGIN_INHERIT)
+	if (is_watched(scope, root->creator_pid) &&
+	    root->origin != ORIGIN_INHERIT)
 		return true;
 	for (unsigned int i = 0; i < root->nr_holders; i++)
 		if (is_watched(scope, root->holders[i].pid))
@@ -178,8 +180,7 @@ void scope_count_perf(const struct scope *scope, const struct snapshot *snap,
 	for_each(buffer, snap->buffers)
 		if (owned[buffer - snap->buffers.at] ||
 		    is_watched(scope, buffer->pid))
-			pages += 1 + or_zero(buffer->data_pages) +
-				 or_zero(buffer->aux_pages);
+			pages += buffer_pages(buffer);
 	free(owned);
 	sample->value[PART_EVENTS] = events;
 	sample->value[PART_RINGS] = snapshot_bytes(snap, pages);

@@ -117,7 +117,8 @@ static void draw_samples(const struct panel *panel, const struct series *series,
 	char pen = 'M';
 
 	fprintf(panel->out,
-		"<path fill='none' stroke='%s' stroke-width='2' d='M0 0", color);
+		"<path fill='none' stroke='%s' stroke-width='2' d='M0 0",
+		color);
 	for (size_t i = 0; i < series->count; i++) {
 		const struct sample *sample = &series->points[i].sample;
 		int64_t value = sample->value[part];

@@ -28,6 +28,16 @@ static bool too_short(const struct watch *watch)
 	return watch->trends[PART_ANON].direction == TREND_UNKNOWN;
 }
 
+void watch_begin(struct watch *watch)
+{
+	watch->command_status = ABSENT;
+	watch->series.warmup = watch->chosen_warmup >= 0 ?
+				       watch->chosen_warmup :
+				       LONGEST_WARMUP;
+	for (int part = 0; part < NR_PARTS; part++)
+		watch->series.first.value[part] = ABSENT;
+}
+
 enum status watch_judge(struct watch *watch)
 {
 	double seconds = series_last(&watch->series)->seconds;
@@ -105,7 +115,8 @@ static const char *growth_sentence(const struct watch *watch, enum part part)
 	const struct process *grower = &watch->scope.growers[part];
 	/* Without the sign. */
 	const char *rate = part_rate(part, watch->trends[part].slope) + 1;
-	const char *where = grower->pid ? scratch(", most in %s", name_of(grower)) : "";
+	const char *where =
+		grower->pid ? scratch(", most in %s", name_of(grower)) : "";
 
 	if (part == PART_ANON)
 		return scratch("user memory grows by %s%s%s", rate, where,
@@ -119,7 +130,7 @@ static const char *calm_sentence(const struct watch *watch)
 	enum direction summary = summary_of(watch, false);
 
 	if (too_short(watch))
-		return scratch("too short to judge: it takes %d samples after the warm-up; watch for longer",
+		return scratch("too short to judge: that takes %d samples after the warm-up",
 			       TREND_MIN_POINTS);
 	if (summary == TREND_GROWING)
 		return NULL;
@@ -144,7 +155,7 @@ static struct json_object *find_gaps(const struct scope *scope)
 
 	if (scope->no_module)
 		put_gap(gaps, "no_module",
-			scratch("inherited events, and events or rings with no descriptor or mapping; those take the module (%s)",
+			scratch("inherited and leaked events; those take the module (%s)",
 				scope->no_module));
 	if (scope->unreadable)
 		put_gap(gaps, "unreadable",
@@ -220,10 +231,12 @@ void watch_print_report(const struct watch *watch)
 	if (or_zero(watch->command_status))
 		printf("the command ended with status %d\n",
 		       watch->command_status);
-	for (size_t i = 0; i < json_object_array_length(gaps); i++)
-		printf("not covered: %s\n",
-		       json_object_get_string(json_object_object_get(
-			       json_object_array_get_idx(gaps, i), "text")));
+	for (size_t i = 0; i < json_object_array_length(gaps); i++) {
+		struct json_object *gap = json_object_array_get_idx(gaps, i);
+		struct json_object *text = json_object_object_get(gap, "text");
+
+		printf("not covered: %s\n", json_object_get_string(text));
+	}
 	json_object_put(gaps);
 }
 
@@ -282,7 +295,8 @@ void watch_print_json(const struct watch *watch, enum status status)
 	put_real(report, "seconds", series_last(&watch->series)->seconds);
 	put_real(report, "warmup_seconds", watch->warmup);
 	json_put_number(report, "samples", watch->series.samples);
-	json_put_text(report, "kernel_side", direction_names[summary_of(watch, true)]);
+	json_put_text(report, "kernel_side",
+		      direction_names[summary_of(watch, true)]);
 	all = json_put_object(report, "parts");
 	for (int part = 0; part < NR_PARTS; part++)
 		put_part(json_put_object(all, parts[part].name), watch, part);

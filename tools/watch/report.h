@@ -17,6 +17,8 @@ struct watch {
 	struct trend trends[NR_PARTS];
 };
 
+/* Once the warm-up is chosen, before the first sample. */
+void watch_begin(struct watch *watch);
 enum status watch_judge(struct watch *watch);
 
 /* Scratch text such as "perf[812] over 10 s". */

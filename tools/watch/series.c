@@ -10,7 +10,7 @@
 const struct part_kind parts[NR_PARTS] = {
 	[PART_EVENTS] = {
 		"events", "perf events", "events", .kernel = true,
-		.next_step = "'perfaudit' says who holds them; 'perfaudit check' whether they leaked",
+		.next_step = "'perfaudit' names their holders; 'perfaudit check' finds leaks",
 	},
 	[PART_RINGS] = {
 		"rings", "ring pages", "ring_bytes", .bytes = true,
@@ -73,8 +73,8 @@ static void thin_out(struct series *series)
 		points[i] = points[2 * i + 1];
 	}
 	/* A little short, so that jitter does not cost a whole interval. */
-	series->spacing =
-		0.95 * series_last(series)->seconds / (double)series->count;
+	series->spacing = 0.95 * series_last(series)->seconds /
+			  (double)series->count;
 }
 
 void series_add(struct series *series, const struct sample *sample)
@@ -84,6 +84,8 @@ void series_add(struct series *series, const struct sample *sample)
 	memcpy(point.peak, sample->value, sizeof(point.peak));
 	if (!series->samples++)
 		series->first = *sample;
+	if (!series->count || series->warm.seconds < series->warmup)
+		series->warm = *sample;
 	if (series->count >= 2 &&
 	    end[-1].sample.seconds - end[-2].sample.seconds < series->spacing)
 		absorb_peaks(&point, &series->points[--series->count]);

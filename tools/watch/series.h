@@ -6,7 +6,14 @@
 
 #include "snapshot/records.h"
 
-enum part { PART_EVENTS, PART_RINGS, PART_FDS, PART_MAPS, PART_ANON, NR_PARTS };
+enum part {
+	PART_EVENTS,
+	PART_RINGS,
+	PART_FDS,
+	PART_MAPS,
+	PART_ANON,
+	NR_PARTS
+};
 
 struct part_kind {
 	const char *name, *title, *csv_name;
@@ -38,6 +45,9 @@ struct series {
 	} points[SERIES_POINTS];
 	size_t count;
 	struct sample first;
+	/* Thinning would lose the first sample after a warm-up of this length. */
+	double warmup;
+	struct sample warm;
 	int64_t samples;
 	double spacing; /* the least distance between points; 0 until full */
 };
@@ -82,7 +92,11 @@ struct budget {
 	double limit; /* per second, or in all */
 };
 
-enum budget_result { BUDGET_KEPT, BUDGET_UNKNOWN, BUDGET_EXCEEDED };
+enum budget_result {
+	BUDGET_KEPT,
+	BUDGET_UNKNOWN,
+	BUDGET_EXCEEDED
+};
 
 /* A malformed budget is a usage error. */
 struct budget budget_parse(const char *text);

@@ -46,7 +46,7 @@ static double quantile(double *values, size_t count, double fraction)
 	double place = fraction * (double)(count - 1);
 
 	qsort(values, count, sizeof(*values), compare_doubles);
-	return (values[(size_t)floor(place)] + values[(size_t)ceil(place)]) / 2;
+	return values[(size_t)place];
 }
 
 /* A quantile of the values, less a line of @slope through the origin. */
@@ -76,8 +76,8 @@ static double fit_line(struct stretch points, struct trend *trend)
 			double change = points.value[j] - points.value[i];
 
 			rising += (change > 0) - (change < 0);
-			slopes[pairs++] =
-				change / (points.time[j] - points.time[i]);
+			slopes[pairs++] = change /
+					  (points.time[j] - points.time[i]);
 		}
 	trend->slope = quantile(slopes, pairs, 0.5);
 	trend->intercept = level(points, trend->slope, 0.5);
@@ -105,35 +105,36 @@ static void fit(struct stretch points, double tolerance, struct trend *trend)
 		trend->direction = TREND_UNEVEN;
 }
 
+/* After a long warm-up or a step. What it frees as it exits is no matter. */
+static bool has_settled(struct stretch end, double tolerance)
+{
+	return level(end, 0, 1) - median(end) <= tolerance &&
+	       fabs(median(end) - end.value[0]) <= tolerance;
+}
+
 static void find_direction(struct stretch points, double tolerance,
 			   struct trend *trend)
 {
-	struct stretch first_half = slice(points, 0, points.count / 2);
-	struct stretch second_half =
-		slice(points, points.count / 2, points.count);
-	struct stretch end = third(points, 2);
+	size_t count = points.count;
+	struct stretch first_half = slice(points, 0, count / 2);
+	struct stretch second_half = slice(points, count / 2, count);
+	struct stretch end = slice(points, count * 2 / 3 - 1, count);
 	struct trend lately = *trend;
 
-	fit(points, tolerance, trend);
-	if (trend->direction == TREND_GROWING ||
-	    trend->direction == TREND_SHRINKING)
-		return;
-
-	/* A late start; one tooth of a saw reaches no new height. */
-	if (second_half.count >= TREND_MIN_POINTS &&
-	    median(end) > level(first_half, 0, 1)) {
-		fit(second_half, tolerance, &lately);
-		if (lately.direction == TREND_GROWING) {
-			*trend = lately;
-			return;
-		}
-	}
-	/* A long warm-up, or a step, after which it has settled. */
-	if (trend->direction == TREND_UNEVEN &&
-	    level(end, 0, 1) - median(end) <= tolerance &&
-	    median(end) - end.value[0] <= tolerance) {
+	if (has_settled(end, tolerance)) {
 		fit_line(end, trend);
 		trend->direction = TREND_FLAT;
+		return;
+	}
+	fit(points, tolerance, trend);
+
+	/* A late start; one tooth of a saw reaches no new height. */
+	if (trend->direction != TREND_GROWING &&
+	    second_half.count >= TREND_MIN_POINTS &&
+	    median(end) > level(first_half, 0, 1)) {
+		fit(second_half, tolerance, &lately);
+		if (lately.direction == TREND_GROWING)
+			*trend = lately;
 	}
 }
 
@@ -143,7 +144,10 @@ struct trend trend_of(const struct series *series, enum part part,
 	double time[SERIES_POINTS], value[SERIES_POINTS];
 	struct stretch points = { time, value };
 	struct trend trend = { .peak = ABSENT };
+	int64_t base = ABSENT;
 
+	if (warmup == series->warmup)
+		base = series->warm.value[part];
 	for (size_t i = 0; i < series->count; i++) {
 		const struct point *point = &series->points[i];
 
@@ -151,9 +155,11 @@ struct trend trend_of(const struct series *series, enum part part,
 		if (point->sample.seconds < warmup ||
 		    !known(point->sample.value[part]))
 			continue;
+		if (!known(base))
+			base = point->sample.value[part];
+		/* The first point's peak may date from the warm-up. */
 		if (points.count)
-			trend.rise = MAX(trend.rise,
-					 point->peak[part] - (int64_t)value[0]);
+			trend.rise = MAX(trend.rise, point->peak[part] - base);
 		time[points.count] = point->sample.seconds;
 		value[points.count++] = (double)point->sample.value[part];
 	}
