@@ -3,9 +3,14 @@
 # in scdoc's syntax, so that a reference is written once. It knows headings,
 # paragraphs, flat lists, `code`, links, fenced blocks and tables.
 
-function marked_up(text,    result, character)
+function marked_up(text,    result, character, label)
 {
-	gsub(/\]\([^)]*\)/, "]", text)
+	while (match(text, /\[[^]]*\]\([^)]*\)/)) {
+		label = substr(text, RSTART + 1)
+		text = substr(text, 1, RSTART - 1) \
+			substr(label, 1, index(label, "]") - 1) \
+			substr(text, RSTART + RLENGTH)
+	}
 	for (result = ""; text != ""; text = substr(text, 2)) {
 		character = substr(text, 1, 1)
 		if (character == "`")

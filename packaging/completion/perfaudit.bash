@@ -6,7 +6,7 @@
 # _perfaudit_offer COMPGEN-ARGUMENT...: adds what matches $current.
 _perfaudit_offer()
 {
-	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$@" -- "$current")
+	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen "$@" -- "$current" || :)
 }
 
 _perfaudit_columns()
