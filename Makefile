@@ -68,6 +68,9 @@ test: ## lint, unit tests, and guest tests on the x86-64 kernels
 test-full: ## the same, with the slow tests and every other kernel
 	@WERROR=1 tests/run --full
 
+bench: ## measure the cost; BENCH may hold --alone and the names of rows
+	@tests/bench/run $(BENCH)
+
 lint: ## check style and types, of FILES or of everything
 	@tests/lint/run $(FILES)
 

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Turns the benchmark's "NAME VALUE" lines into a table. Exits 1 on a miss.
+
+function grouped(number,    text)
+{
+	text = sprintf("%.0f", number)
+	while (match(text, /[0-9][0-9][0-9][0-9]($|,)/))
+		text = substr(text, 1, RSTART) "," substr(text, RSTART + 1)
+	return text
+}
+
+function millions(number)
+{
+	return grouped(number / 1e6) " million"
+}
+
+function row(what, ours, peer, target, met)
+{
+	printf "| %s | %s | %s | %s | %s |\n", what, ours, peer, target,
+		target == "" ? "" : met ? "yes" : "NO"
+	missed += target != "" && !met
+}
+
+function percent(costs, name, with)
+{
+	return 100 * (costs[name "." with] / costs[name ".none"] - 1)
+}
+
+function added(costs, name, with)
+{
+	return sprintf("%+d (%+.1f%%)",
+		costs[name "." with] - costs[name ".none"],
+		percent(costs, name, with))
+}
+
+function peer_added(costs, name)
+{
+	if (name ".bpftrace" in costs)
+		return "bpftrace " added(costs, name, "bpftrace")
+}
+
+function operation(name, what, limit)
+{
+	if (!(name ".none" in value))
+		return
+	row("added to " what " (" grouped(value[name ".none"]) ")",
+		added(value, name, "perfaudit"), peer_added(value, name),
+		limit ? limit "%" : "nothing",
+		percent(value, name, "perfaudit") <= (limit ? limit : 0.1))
+	if (limit)
+		row("the same by the mean (" grouped(mean[name ".none"]) ")",
+			added(mean, name, "perfaudit"), peer_added(mean, name))
+}
+
+function snapshot(events,    each, peer)
+{
+	if (!("snapshot." events in value))
+		return
+	each = value["snapshot." events] / events
+	if ("drgn.walk." events in value)
+		peer = "drgn " grouped(value["drgn.walk." events] / events)
+	row("`snapshot` per event, at " grouped(events), grouped(each), peer,
+		"8,400", each <= 8400)
+}
+
+# The target is a tenth of drgn's cost, as last published unless it was run.
+function check(    peer, limit)
+{
+	limit = 376e6
+	if ("drgn.total.10000" in value) {
+		peer = "drgn " millions(value["drgn.total.10000"])
+		limit = value["drgn.total.10000"] / 10
+	}
+	row("`perfaudit check` of 10,000 events", millions(value["check"]), peer,
+		millions(limit), value["check"] <= limit)
+}
+
+function latency(mode, what, target,    few, many)
+{
+	few = value["latency." mode ".1000"]
+	many = value["latency." mode ".100000"]
+	row(what ", at 1,000 and 100,000 events",
+		grouped(few) " and " grouped(many), "", target,
+		many <= 1.25 * few + 20000)
+}
+
+function memory(    idle, each)
+{
+	idle = value["memory.0"]
+	each = (value["memory.100000"] - idle) / 100000
+	row("kernel memory per live event", grouped(each) " bytes", "",
+		"128 bytes", each < 128)
+	row("kernel memory when idle", grouped(idle / 1000) " kB", "",
+		"2,000 kB", idle < 2e6)
+}
+
+{
+	value[$1] = $2
+	mean[$1] = $3
+}
+
+END {
+	print "| | perfaudit | Beside it | Target | Met |"
+	print "|---|---|---|---|---|"
+	operation("open", "open + close", 18)
+	operation("thread", "a thread that inherits two events", 6)
+	operation("sample", "a sampled page fault", 0)
+	operation("switch", "two context switches", 0)
+	snapshot(10000)
+	snapshot(100000)
+	if ("check" in value)
+		check()
+	if ("latency.full.1000" in value) {
+		latency("full", "longest with interrupts or preemption off",
+			"the same")
+		latency("voluntary", "longest without yielding")
+	}
+	if ("memory.0" in value)
+		memory()
+	if ("load" in value) {
+		row("loading, without the census", millions(value["load"]), "",
+			"100 million", value["load"] < 100e6)
+		row("loading, with it", millions(value["load.census"]))
+	}
+	exit missed > 0
+}
