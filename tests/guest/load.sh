@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run() and the factories set them
+# A busy machine gets a verdict, and the right one.
+# kernels: stock museum
+# kernels-full: 6.1-rt
+
+test_checks_under_load_are_clean()
+{
+	check_under_load "$((${#FULL} ? 30 : 3))"
+}

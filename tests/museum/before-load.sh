@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # the f_* variables come from the factories
+# kernels: museum
+# vm: --append museum=damaged
+# timeout: 400
+# modules:
+#
+# Leaks that are over before the module loads. A plain check sees all the damage
+# of its boot, so this file sorts before the others that share it.
+
+# shellcheck source=tests/museum/exhibits.sh
+. "$TOP/tests/museum/exhibits.sh"
+
+test_leaks_that_predate_the_module_are_found()
+{
+	unload_module
+	with_fault siblings trigger siblings
+	modprobe perfaudit
+	check
+	found 'leaked-event/task-exited 100'
+
+	unload_module
+	with_fault failed_open trigger failed_open
+	modprobe perfaudit
+	check
+	found 'global-count nr_comm_events 3' 'global-count nr_mmap_events 3' \
+		'leaked-event/task-exited 100'
+}

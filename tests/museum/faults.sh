@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # the f_* variables come from the factories
+# kernels: museum
+# vm: --append museum=damaged
+# timeout: 400
+#
+# Every planted fault: silence with its switch off, then its class and figure.
+# What leaks stays until reboot, so no file that wants a clean kernel may share
+# this boot; the kernel argument has no other purpose.
+
+# shellcheck source=tests/museum/exhibits.sh
+. "$TOP/tests/museum/exhibits.sh"
+
+trigger_all()
+{
+	local switch
+
+	for switch in "$SWITCHES"/*; do
+		trigger "${switch##*/}"
+	done
+}
+
+test_all_are_silent_with_their_switches_off()
+{
+	audit trigger_all
+	found
+	release
+}
+
+# With 2 CPUs a user may map 258 pages; the rest goes to pinned_vm.
+
+test_aux_refund()
+{
+	exhibit aux_refund 'user-drift -256'
+	counter_is "$VISITOR" -256
+	blames unmap aux "$f_pid"
+}
+
+test_aux_half()
+{
+	exhibit aux_half 'user-drift 256'
+	counter_is "$VISITOR" 256
+	blames unmap aux "$f_pid"
+}
+
+test_data_refund()
+{
+	exhibit data_refund 'user-drift 258'
+	counter_is "$VISITOR" 258
+	blames unmap data "$f_pid"
+}
+
+test_pinned_refund()
+{
+	exhibit pinned_refund 'pinned-drift 255'
+	blames unmap data "$f_pid"
+}
+
+test_double_charge()
+{
+	exhibit double_charge 'user-drift 36'
+	counter_is "$VISITOR" 36
+	with_fault double_charge release
+}
+
+test_negative_charge()
+{
+	exhibit negative_charge 'bad-charge/mmap_locked 129'
+	counter_is "$VISITOR" -129
+}
+
+test_fork_copy()
+{
+	exhibit fork_copy 'pinned-drift/wrong-mm -9' 'pinned-drift/wrong-mm 9'
+	assert_eq "$f_pinned $f_child_pinned" '9 -9' VmPin
+	blames unmap data "$f_child"
+}
+
+test_aux_count()
+{
+	exhibit aux_count 'mapping-count/aux_mmap_count 1'
+}
+
+test_split_aux()
+{
+	exhibit split_aux 'leaked-buffer/aux-left 4' 'user-drift/split-aux 4'
+	counter_is "$VISITOR" 4
+}
+
+test_pmu_context_put()
+{
+	exhibit pmu_context_put 'pmu-context-refcount 1'
+}
+
+test_buffer_ref()
+{
+	exhibit buffer_ref 'leaked-buffer/unmapped 1'
+}
+
+test_context_put()
+{
+	exhibit context_put 'leaked-context/unreferenced 1'
+}
+
+test_event_put()
+{
+	exhibit event_put 'leaked-event/closed 1'
+	assert_eq "$(report '.findings[0] | "\(.ids[0]) \(.pid)"')" \
+		"$f_ids $f_pid" 'event and creator'
+}
+
+test_siblings()
+{
+	exhibit siblings 'leaked-event/task-exited 100'
+	assert_eq "$(report '.findings[0].root')" "${f_ids#* }" 'the root'
+}
+
+test_sigtrap_exec()
+{
+	exhibit sigtrap_exec 'leaked-event/detached 1'
+}
+
+test_no_file()
+{
+	exhibit no_file 'leaked-event/never-installed 3'
+}
+
+test_failed_open()
+{
+	exhibit failed_open 'global-count nr_comm_events 3' \
+		'global-count nr_mmap_events 3' 'vanished-event 3'
+}
+
+test_unaccount()
+{
+	exhibit unaccount 'global-count nr_task_events 2'
+}
+
+test_module_ref()
+{
+	exhibit module_ref 'module-refcount 3'
+	assert_eq "$(report '.findings[0].name')" perfaudit_fixture
+	refute rmmod perfaudit_fixture
+}
+
+test_task_ref()
+{
+	exhibit task_ref 'leaked-task 3'
+	assert_eq "$(report '.findings[0].ids | sort | join(" ")')" "$f_children"
+}
+
+test_cgroup_ref()
+{
+	exhibit cgroup_ref 'leaked-cgroup 2'
+}
+
+test_bp_slot()
+{
+	exhibit bp_slot 'breakpoint-slots/cpu_pinned 4'
+	assert_eq "$f_errno" 28 'the errno of a valid watchpoint'
+}
+
+# The workload does none of what these three faults need.
+trigger_three()
+{
+	local fault
+
+	for fault in buffer_ref sigtrap_exec split_aux; do
+		with_fault "$fault" trigger "$fault"
+	done
+}
+
+test_faults_are_found_under_load()
+{
+	local load
+
+	factory_start workload cgroups=/sys/fs/cgroup
+	load=$f_pid
+	audit trigger_three
+	factory_stop "$load"
+	assert test "$f_open" -gt 0 -a "$f_map" -gt 0 -a "$f_fork" -gt 0
+	found 'leaked-buffer/aux-left 4' 'leaked-buffer/unmapped 1' \
+		'leaked-event/detached 1' 'user-drift/split-aux 4'
+}
