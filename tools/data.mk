@@ -16,7 +16,8 @@ install: install-data
 uninstall: uninstall-data
 clean: clean-data
 
-$(O)/man/%: $(TOP)/man/%.scd $(TOP)/man/include.awk $(TOP)/docs/format.md
+$(O)/man/%: $(TOP)/man/%.scd $(TOP)/man/include.awk \
+		$(TOP)/docs/format.md $(TOP)/docs/refs.md
 	@mkdir -p $(@D)
 	$(Q)awk -v top='$(TOP)' -f $(TOP)/man/include.awk $< >$@.scd
 	$(Q)scdoc <$@.scd >$@.new

@@ -49,6 +49,7 @@ test_every_command_and_option_is_in_its_manual()
 	assert_match "$(commands)" '^watch$'
 	for command in $(commands); do
 		assert_match "$main" "^   $command\$"
+		assert_match "$(perfaudit "$command" --help)" '^Examples?:'
 		text=$main
 		[[ ! -e usr/bin/perfaudit-$command ]] ||
 			text=$(page "perfaudit-$command.1")

@@ -39,6 +39,10 @@ static const char help[] =
 	"  -h, --help             show this help\n"
 	"  -V, --version          show the version\n"
 	"\n"
+	"Examples:\n"
+	"  perfaudit refs --new conn_new --get conn_get --put conn_put -- ./server\n"
+	"  perfaudit refs --preset ctf-writer -- perf data convert --to-ctf out\n"
+	"\n"
 	"Exit status: 0 balanced, 1 findings, 2 trouble, 3 inconclusive.\n";
 
 enum {
