@@ -43,7 +43,7 @@ A *holder* keeps an event alive, and need not be its creator, its target or the
 payer of its ring. Tables name one: the creator if it still holds the event,
 else another process, a BPF link or map, "ptrace:" and the debugger, or
 "kernel:" and a function. "(not visible)" is a reference that cannot be traced,
-such as a descriptor in a socket's queue. The uprobes of *perfaudit refs* are
+such as a descriptor in a socket's queue. The events of *perfaudit refs* are
 marked "perfaudit's own"; that goes by the task's name, which anyone can take.
 
 ## overview

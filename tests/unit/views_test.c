@@ -175,10 +175,11 @@ static void own_uprobes_are_labelled(void **state)
 		"task pid=9 tid=9 comm=perfaudit-refs;"
 		"event id=1 pmu=uprobe origin=open creator_comm=perfaudit-refs;"
 		"event id=2 pmu=software origin=open creator_comm=perfaudit-refs;"
+		"event id=3 pmu=uprobe origin=open creator_comm=bpftrace;"
 		"holder event=1 via=fd pid=9 fd=3; holder event=2 via=fd pid=9 fd=4";
 
 	assert_string_equal(view(sketch, "list", "-rno", "OWN").out,
-			    "yes\nno\n");
+			    "yes\nyes\nno\n");
 	assert_contains(view(sketch, "overview").out,
 			"perfaudit-refs (perfaudit's own)");
 }

@@ -35,7 +35,7 @@
 	X(PARENT, NUMBER, "the event that it is a copy of")		\
 	X(LEADER, NUMBER, "its group's leader")				\
 	X(REFCOUNT, NUMBER, "the kernel's reference count")		\
-	X(OWN, FLAG, "it is a probe of 'perfaudit refs'")		\
+	X(OWN, FLAG, "'perfaudit refs' opened it")			\
 	X(EVENTS, NUMBER, "events, without inherited copies")		\
 	X(COPIES, NUMBER, "inherited copies")				\
 	X(STALE, NUMBER, "those whose task or cgroup is gone")		\

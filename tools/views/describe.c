@@ -145,8 +145,7 @@ bool event_is_ptrace(const struct event *event)
 
 bool event_is_ours(const struct event *event)
 {
-	return !compare_text(event->creator_comm, "perfaudit-refs") &&
-	       !compare_text(event->pmu, "uprobe");
+	return !compare_text(event->creator_comm, "perfaudit-refs");
 }
 
 /* A counter without a handler of its own gets one of perf's. */
