@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/capture.h"
+#include "compat/cgroup.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
 
@@ -92,45 +93,30 @@ static void add_task(struct pa_capture *capture, const struct pa_entry *entry)
 	row->released = reaped;
 }
 
-#ifdef CONFIG_CGROUP_PERF
-static bool is_empty(const struct list_head *list)
-{
-	return pa_peek(list->next) == list;
-}
-
 static void add_cgroup(struct pa_capture *capture, const struct pa_entry *entry)
 {
-	const struct cgroup_subsys_state *css = entry->address;
-	const struct cgroup *cgroup = pa_peek(css->cgroup);
-	const struct percpu_ref_data *data;
 	struct pa_borrowed_record *row;
-	long refs;
+	struct pa_css_view view;
 
 	/* Until it is removed, its count is spread over the CPUs. */
-	if (pa_peek(css->serial_nr) == entry->id) {
-		if (pa_peek(css->flags) & CSS_ONLINE)
+	pa_read_css(entry->address, &view);
+	if (view.serial == entry->id) {
+		if (view.online)
 			return;
 		await_callbacks(capture);
+		pa_read_css(entry->address, &view);
 	}
-	data = pa_peek(css->refcnt.data);
-	refs = pa_peek_long(&data->count);
-	if (refs <= 0 || pa_peek(css->serial_nr) != entry->id) {
+	if (view.refs <= 0 || view.serial != entry->id) {
 		pa_drop_entry(entry);
 		return;
 	}
 	row = add_row(capture, "cgroup", entry->born_ns, &entry->actor);
-	row->name = pa_cgroup_path(capture, cgroup);
+	row->name = pa_cgroup_path(capture, view.cgroup);
 	row->id = entry->id;
-	row->refs = refs;
-	row->released = is_empty(&css->children) &&
-			is_empty(&cgroup->e_csets[perf_event_cgrp_id]);
-	row->churn = pa_churn_of(css);
+	row->refs = view.refs;
+	row->released = view.deserted;
+	row->churn = pa_churn_of(entry->address);
 }
-#else
-static void add_cgroup(struct pa_capture *capture, const struct pa_entry *entry)
-{
-}
-#endif
 
 void pa_capture_borrowed(struct pa_capture *capture)
 {

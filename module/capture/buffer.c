@@ -3,15 +3,13 @@
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
 
-/* A buffer's death is not hooked, so one that no event uses proves its life. */
 static bool exists(const struct pa_entry *entry, struct pa_buffer_view *view)
 {
 	if (!pa_knows_buffers())
 		return entry->reached ||
 		       (entry->born_ns && entry->area.mappings > 0);
 	return pa_buffer_view(entry, view) &&
-	       (entry->reached ||
-		(view->refcount > 0 && pa_buffer_list_is_sound(entry->address)));
+	       (entry->reached || pa_buffer_survives(entry, view));
 }
 
 /*
@@ -44,7 +42,7 @@ static bool next_buffer(struct pa_entry *data, struct pa_entry *aux,
 }
 
 static void describe_view(const struct pa_buffer_view *view,
-			    struct pa_buffer_record *row)
+			  struct pa_buffer_record *row)
 {
 	row->aux_pages = view->aux_nr_pages;
 	row->refcount = view->refcount;
@@ -97,7 +95,8 @@ void pa_capture_buffers(struct pa_capture *capture)
 		add_share(capture, &data, &row->data);
 		if (aux.kind == PA_AUX)
 			add_share(capture, &aux, &row->aux);
-		row->churn = pa_churn_of(data.address) +
-			     (data.state == PA_AREA_PAYING && !pa_is_stale(&data));
+		row->churn =
+			pa_churn_of(data.address) +
+			(data.state == PA_AREA_PAYING && !pa_is_stale(&data));
 	}
 }

@@ -120,7 +120,8 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 
 	if (hooks_work && !capture->pool->error)
 		pa_repaired(damage);
-	pa_capture_status(capture, census_is_current, purpose == PA_FOR_SNAPSHOT);
+	pa_capture_status(capture, census_is_current,
+			  purpose == PA_FOR_SNAPSHOT);
 }
 
 /* Returns the records, for pa_pool_free(), or an error pointer. */

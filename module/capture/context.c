@@ -69,44 +69,53 @@ static void add_pmu_contexts(struct pa_capture *capture,
 	}
 }
 
-/* Also forgets that the context was reached, for the next capture. */
-static s64 parent_id(const struct pa_entry *copy,
-		     const struct perf_event_context *parent)
+/*
+ * Returns whether the context outlived its copying, and if so its parent's id.
+ * Also forgets that it was reached, for the next capture.
+ */
+static bool outlived_copy(const struct pa_entry *copy,
+			  const struct perf_event_context *ctx, s64 *parent_id)
 {
-	struct pa_entry *entry;
+	struct pa_entry *entry, *parent = NULL;
 	unsigned long flags;
-	s64 id = PA_NONE;
+	bool stands;
 
 	pa_lock(flags);
 	entry = pa_ledger_find(PA_CONTEXT, copy->address);
+	stands = entry && entry->id == copy->id;
 	if (entry)
 		entry->reached = false;
-	entry = entry ? pa_context_adopt(parent) : NULL;
-	if (entry)
-		id = entry->id;
+	if (stands)
+		parent = pa_context_adopt(ctx->parent_ctx);
+	*parent_id = parent ? parent->id : PA_NONE;
 	pa_unlock(flags);
-	return id;
+	return stands;
 }
 
-static void add_context(struct pa_capture *capture, const struct pa_entry *entry)
+static void add_context(struct pa_capture *capture,
+			const struct pa_entry *entry)
 {
 	const struct perf_event_context *live = entry->address;
 	struct perf_event_context *ctx = &capture->context;
 	struct pa_context_record *row;
+	s64 parent_id;
 
 	pa_copy(ctx, live);
+	if (!outlived_copy(entry, ctx, &parent_id))
+		return;
 	row = pa_row_add(capture->pool, PA_RECORD_CONTEXT);
 	row->id = entry->id;
 	row->pmu = pa_pmu_name(capture, pa_context_pmu(ctx));
 	describe_task(entry, ctx->task, row);
-	row->parent = parent_id(entry, ctx->parent_ctx);
+	row->parent = parent_id;
 	row->refcount = refcount_read(&ctx->refcount);
 	row->nr_events = ctx->nr_events;
 	row->pins = ctx->pin_count;
 	row->locked = mutex_is_locked(&ctx->mutex);
 	add_pmu_contexts(capture, entry);
 	/* The kernel counts each event that joins or leaves the list. */
-	row->churn = (u32)(pa_peek(live->generation) - entry->context.generation);
+	row->churn =
+		(u32)(pa_peek(live->generation) - entry->context.generation);
 	row->churn = row->churn << PA_CHURN_BITS | pa_churn_slot(live);
 }
 

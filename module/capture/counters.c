@@ -44,7 +44,8 @@ static void add_counter(struct pa_capture *capture, int count)
 
 static void add_slots(struct pa_capture *capture, int cpu)
 {
-	struct pa_slots_record *row = pa_row_add(capture->pool, PA_RECORD_SLOTS);
+	struct pa_slots_record *row =
+		pa_row_add(capture->pool, PA_RECORD_SLOTS);
 	struct pa_slots_view view;
 	unsigned long flags;
 

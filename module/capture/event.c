@@ -3,6 +3,7 @@
 
 #include "capture/capture.h"
 #include "compat/arch.h"
+#include "compat/cgroup.h"
 #include "ledger/borrowed.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
@@ -38,7 +39,8 @@ static bool is_being_created(const struct pa_entry *entry)
 	bool same_call;
 
 	rcu_read_lock();
-	task = pid_task(find_pid_ns(entry->actor.tid, &init_pid_ns), PIDTYPE_PID);
+	task = pid_task(find_pid_ns(entry->actor.tid, &init_pid_ns),
+			PIDTYPE_PID);
 	same_call = task && !task->exit_state &&
 		    pa_task_syscall(task) == entry->event.syscall;
 	rcu_read_unlock();
@@ -67,6 +69,7 @@ static void describe_target(struct pa_capture *capture,
 {
 	const struct cgroup_subsys_state *css = pa_event_css(&capture->event);
 	const struct task_struct *target = capture->event.hw.target;
+	struct pa_css_view view;
 
 	if (capture->event.cpu >= 0)
 		row->cpu = capture->event.cpu;
@@ -77,9 +80,10 @@ static void describe_target(struct pa_capture *capture,
 		row->target_state = pa_task_state(target);
 	}
 	if (css) {
-		row->cgroup = pa_cgroup_path(capture, pa_peek(css->cgroup));
-		row->cgroup_id = pa_peek(css->serial_nr);
-		row->cgroup_removed = !(pa_peek(css->flags) & CSS_ONLINE);
+		pa_read_css(css, &view);
+		row->cgroup = pa_cgroup_path(capture, view.cgroup);
+		row->cgroup_id = view.serial;
+		row->cgroup_removed = !view.online;
 	}
 }
 
@@ -100,9 +104,12 @@ static void describe_links(const struct pa_entry *entry,
 		row->leader = id_of(event->group_leader);
 	if (pmu)
 		row->pmu_context = pa_peek(pmu->type);
-	if (event->owner == PA_TOMBSTONE)
-		row->origin = origins[PA_KERNEL_COUNTER];
-	else if (event->owner)
+	/* The hook cannot tell a 32-bit program's open from the kernel's own. */
+	if (!event->parent)
+		row->origin = origins[event->owner == PA_TOMBSTONE ?
+					      PA_KERNEL_COUNTER :
+					      PA_OPENED];
+	if (event->owner && event->owner != PA_TOMBSTONE)
 		row->owner_tid = pa_peek(event->owner->pid);
 	row->detached = !(event->attach_state & PERF_ATTACH_CONTEXT);
 	if (event->parent && row->detached)
@@ -176,8 +183,9 @@ static void adopt_belongings(const struct pa_capture *capture,
 }
 
 /* What was read counts only if the event has not begun to die meanwhile. */
-static bool still_stands(struct pa_capture *capture, const struct pa_entry *copy,
-			 bool installed, struct pa_event_record *row)
+static bool still_stands(struct pa_capture *capture,
+			 const struct pa_entry *copy, bool installed,
+			 struct pa_event_record *row)
 {
 	const struct pa_entry *entry;
 	unsigned long flags;

@@ -9,9 +9,9 @@
 #include "compat/layout.h"
 
 static const char *const software_events[] = {
-	"cpu-clock",	    "task-clock",	"page-faults",	"context-switches",
-	"cpu-migrations",   "minor-faults",	"major-faults", "alignment-faults",
-	"emulation-faults", "dummy",		"bpf-output",	"cgroup-switches",
+	"cpu-clock",	    "task-clock",   "page-faults",  "context-switches",
+	"cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+	"emulation-faults", "dummy",	    "bpf-output",   "cgroup-switches",
 };
 
 static const char *const hardware_events[] = {
@@ -67,7 +67,8 @@ static const char *breakpoint_kind(struct pa_capture *capture,
 	else
 		place = symbol_text(capture, (void *)attr->bp_addr, true);
 	return pa_textf(capture->pool, "breakpoint:%s/%llu:%s%s%s", place,
-			attr->bp_len, attr->bp_type & HW_BREAKPOINT_R ? "r" : "",
+			attr->bp_len,
+			attr->bp_type & HW_BREAKPOINT_R ? "r" : "",
 			attr->bp_type & HW_BREAKPOINT_W ? "w" : "",
 			attr->bp_type & HW_BREAKPOINT_X ? "x" : "");
 }
@@ -137,7 +138,8 @@ static const char *trace_kind(struct pa_capture *capture,
 static const char *kind_of(struct pa_capture *capture,
 			   struct pa_event_record *row)
 {
-	const struct trace_event_call *call = pa_event_trace_call(&capture->event);
+	const struct trace_event_call *call =
+		pa_event_trace_call(&capture->event);
 	const struct perf_event_attr *attr = &capture->event.attr;
 
 	if (!row->pmu)
@@ -156,7 +158,10 @@ static const char *kind_of(struct pa_capture *capture,
 	return pa_textf(capture->pool, "%s/%s", row->pmu, row->config);
 }
 
-#define BIT_OF(name) { #name, attr->name }
+#define BIT_OF(name)              \
+	{                         \
+#name, attr->name \
+	}
 
 static const char *spell_flags(struct pa_capture *capture)
 {
@@ -216,9 +221,11 @@ static const char *flags_of(struct pa_capture *capture)
 	u64 key;
 
 	/* The bits fill the word after read_format, and no more than 40 of it. */
-	memcpy(&key, (const void *)attr + offsetofend(typeof(*attr), read_format),
+	memcpy(&key,
+	       (const void *)attr + offsetofend(typeof(*attr), read_format),
 	       sizeof(key));
-	key = le64_to_cpu((__force __le64)key) << 2 | !!attr->sample_period << 1 |
+	key = le64_to_cpu((__force __le64)key) << 2 |
+	      !!attr->sample_period << 1 |
 	      !!(attr->sample_type & PERF_SAMPLE_CALLCHAIN);
 	text = pa_recall(capture->pool, PA_MEMO_FLAGS, (const void *)key);
 	if (!text) {
@@ -266,6 +273,7 @@ void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row)
 	if (module)
 		row->module = pa_text_at(capture->pool, module->name);
 	if (event->owner == PA_TOMBSTONE)
-		row->handler = symbol_text(capture, event->overflow_handler, false);
+		row->handler =
+			symbol_text(capture, event->overflow_handler, false);
 	describe_program(capture, row);
 }

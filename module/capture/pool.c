@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/hash.h>
 #include <linux/jhash.h>
 #include <linux/mm.h>
+#include <linux/random.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "capture/pool.h"
 #include "ledger/ledger.h"
+#include "ledger/losses.h"
 
 #define MEMO_BITS 13
 #define ROWS_PER_CHUNK 16
+#define MIN_MAX_ROWS 65536U
 #define MAX_TEXT 512
 
 struct pa_block {
@@ -55,6 +57,7 @@ struct pa_pool *pa_pool_create(void)
 		return NULL;
 	for (kind = 0; kind < PA_RECORDS; kind++)
 		xa_init(&pool->rows[kind].chunks);
+	pool->salt = get_random_u64() | 1;
 	pool->memo = kvcalloc(1 << MEMO_BITS, sizeof(*pool->memo), GFP_CAPTURE);
 	if (pool->memo)
 		return pool;
@@ -94,7 +97,8 @@ static void *allocate(struct pa_pool *pool, size_t size)
 
 	size = ALIGN(size, sizeof(u64));
 	if (!block || pool->block_used + size > sizeof(block->bytes)) {
-		block = pool->error ? NULL : kvmalloc(sizeof(*block), GFP_CAPTURE);
+		block = pool->error ? NULL :
+				      kvmalloc(sizeof(*block), GFP_CAPTURE);
 		if (!block) {
 			pool->error = pool->error ?: -ENOMEM;
 			return NULL;
@@ -114,10 +118,16 @@ void *pa_row_add(struct pa_pool *pool, enum pa_record kind)
 	size_t size = record_sizes[kind];
 	void *row = rows->next;
 
+	/* Descriptors cost their owner far less than their records cost us. */
+	if (rows->count >= max(READ_ONCE(pa_max_objects), MIN_MAX_ROWS)) {
+		pa_lose(PA_LOSS_TABLE_FULL);
+		return &pool->spare;
+	}
 	if (rows->count % ROWS_PER_CHUNK == 0) {
 		row = allocate(pool, size * ROWS_PER_CHUNK);
-		if (!row || xa_insert(&rows->chunks, rows->count / ROWS_PER_CHUNK,
-				      row, GFP_CAPTURE)) {
+		if (!row ||
+		    xa_insert(&rows->chunks, rows->count / ROWS_PER_CHUNK, row,
+			      GFP_CAPTURE)) {
 			pool->error = pool->error ?: -ENOMEM;
 			return &pool->spare;
 		}
@@ -139,13 +149,15 @@ void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index)
 	       index % ROWS_PER_CHUNK * record_sizes[kind];
 }
 
+/* Users choose some of the keys, so they must not be able to predict a bucket. */
 static struct pa_note **notes_of(const struct pa_pool *pool, const void *key)
 {
-	return &pool->memo[hash_ptr(key, MEMO_BITS)];
+	return &pool->memo[(unsigned long)key * pool->salt >> (64 - MEMO_BITS)];
 }
 
 /* Does not sleep. */
-void *pa_recall(const struct pa_pool *pool, enum pa_topic topic, const void *key)
+void *pa_recall(const struct pa_pool *pool, enum pa_topic topic,
+		const void *key)
 {
 	const struct pa_note *note;
 
@@ -170,7 +182,8 @@ void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
 const char *pa_text(struct pa_pool *pool, const char *text)
 {
 	size_t size = strlen(text) + 1;
-	const void *key = (const void *)(unsigned long)jhash(text, size, 0);
+	const void *key =
+		(const void *)(unsigned long)jhash(text, size, pool->salt);
 	char *copy = pa_recall(pool, PA_MEMO_TEXT, key);
 
 	if (copy && !strcmp(copy, text))

@@ -36,6 +36,7 @@ struct pa_pool {
 	struct pa_block *blocks;
 	size_t block_used;
 	struct pa_note **memo;
+	u64 salt;
 	int error;
 	/* Stands in for a record that could not be allocated. */
 	union {
@@ -51,12 +52,14 @@ bool pa_breathe(struct pa_pool *pool);
 void *pa_row_add(struct pa_pool *pool, enum pa_record kind);
 void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index);
 
-void *pa_recall(const struct pa_pool *pool, enum pa_topic topic, const void *key);
+void *pa_recall(const struct pa_pool *pool, enum pa_topic topic,
+		const void *key);
 void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
 	     const void *value);
 
 const char *pa_text(struct pa_pool *pool, const char *text);
-__printf(2, 3) const char *pa_textf(struct pa_pool *pool, const char *format, ...);
+__printf(2, 3) const
+	char *pa_textf(struct pa_pool *pool, const char *format, ...);
 const char *pa_text_at(struct pa_pool *pool, const char *unsafe);
 
 #endif

@@ -57,7 +57,8 @@ static void add_features(struct pa_capture *capture, bool census)
 		    NEEDS_BTF);
 	add_feature(capture, "bpf_holders",
 		    !IS_ENABLED(CONFIG_BPF_SYSCALL) ||
-			    (pa_knows_links() && pa_symbols[PA_SYMBOL_BPF_MAPS]),
+			    (pa_knows_links() &&
+			     pa_symbols[PA_SYMBOL_BPF_MAPS]),
 		    NEEDS_BTF " and " NEEDS_SYMBOLS);
 	add_feature(capture, "task_references", pa_hooks_have(PA_HOOKS_OPENS),
 		    "a probe on " PA_SYSCALL_NAME("perf_event_open"));
@@ -83,7 +84,8 @@ static bool add_losses(struct pa_capture *capture, bool report)
 		if (row->pending && loss < PA_LOSSES_THAT_DAMAGE)
 			complete = false;
 	}
-	for (loss = 0; loss < PA_LOSSES && report && !capture->pool->error; loss++)
+	for (loss = 0; loss < PA_LOSSES && report && !capture->pool->error;
+	     loss++)
 		reported[loss] = loss < PA_LOSSES_THAT_DAMAGE ?
 					 capture->losses_before[loss] :
 					 pa_loss_count(loss);
@@ -92,7 +94,8 @@ static bool add_losses(struct pa_capture *capture, bool report)
 
 void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 {
-	struct pa_header_record *row = pa_row_add(capture->pool, PA_RECORD_HEADER);
+	struct pa_header_record *row =
+		pa_row_add(capture->pool, PA_RECORD_HEADER);
 	char boot_id[UUID_STRING_LEN + 2];
 
 	row->format = FORMAT;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/kernfs.h>
 #include <linux/pid_namespace.h>
 
 #include "capture/capture.h"
+#include "compat/cgroup.h"
 #include "ledger/churn.h"
 
 /* NULL for a task that lives. */
@@ -15,23 +15,20 @@ const char *pa_task_state(const struct task_struct *task)
 	return pa_peek(task->flags) & PF_EXITING ? "exiting" : NULL;
 }
 
-#ifdef CONFIG_CGROUPS
 /* Built from the end, by peeks: a leaked event's cgroup may be long gone. */
 const char *pa_cgroup_path(struct pa_capture *capture,
 			   const struct cgroup *cgroup)
 {
 	const char *path = pa_recall(capture->pool, PA_MEMO_CGROUP, cgroup);
 	char *name = capture->scratch, *start = name + 2 * NAME_MAX + SZ_1K;
-	const struct cgroup_subsys_state *css = &cgroup->self, *parent;
-	const struct kernfs_node *node;
+	const struct cgroup *level = cgroup;
 	size_t length;
 
-	if (path)
+	if (path || !cgroup)
 		return path;
 	*start = '\0';
-	for (; (parent = pa_peek(css->parent)); css = parent) {
-		node = pa_peek(container_of(css, struct cgroup, self)->kn);
-		pa_peek_string(name, NAME_MAX + 1, pa_peek_pointer(&node->name));
+	for (; pa_cgroup_parent(level); level = pa_cgroup_parent(level)) {
+		pa_peek_string(name, NAME_MAX + 1, pa_cgroup_name(level));
 		length = strlen(name);
 		if (start - length - 1 <= name + NAME_MAX)
 			break;
@@ -43,23 +40,6 @@ const char *pa_cgroup_path(struct pa_capture *capture,
 	pa_note(capture->pool, PA_MEMO_CGROUP, cgroup, path);
 	return path;
 }
-
-static const char *cgroup_path_of(struct pa_capture *capture,
-				    const struct task_struct *task)
-{
-	const struct css_set *set = pa_peek_pointer(&task->cgroups);
-
-	return pa_cgroup_path(capture, pa_peek(set->dfl_cgrp));
-}
-#else
-const char *pa_cgroup_path(struct pa_capture *capture,
-			   const struct cgroup *cgroup)
-{
-	return NULL;
-}
-
-#define cgroup_path_of(capture, task) NULL
-#endif
 
 static const struct user_struct *describe_identity(struct task_struct *task,
 						   struct pa_task_record *row)
@@ -128,7 +108,7 @@ struct pa_task_record *pa_capture_task(struct pa_capture *capture,
 	row->opened = 0;
 	row->held = 0;
 	pa_user_row(capture, describe_identity(task, row));
-	row->cgroup = cgroup_path_of(capture, task);
+	row->cgroup = pa_cgroup_path(capture, pa_task_cgroup(task));
 	describe_contexts(task, row);
 	row->source = mm;
 	if (mm) {

@@ -12,7 +12,8 @@
 struct pa_user_record *pa_user_row(struct pa_capture *capture,
 				   const struct user_struct *user)
 {
-	struct pa_user_record *row = pa_recall(capture->pool, PA_MEMO_USER, user);
+	struct pa_user_record *row =
+		pa_recall(capture->pool, PA_MEMO_USER, user);
 
 	if (row || !pa_user_exists(user))
 		return row;
@@ -35,8 +36,9 @@ static void walk_uid_hash(struct pa_capture *capture)
 		node = pa_peek(table[bucket].first);
 		for (i = 0; node && i < MAX_USERS_PER_BUCKET; i++) {
 			if (!pa_breathe(capture->pool) ||
-			    !pa_user_row(capture, hlist_entry(node, struct user_struct,
-							      uidhash_node)))
+			    !pa_user_row(capture,
+					 hlist_entry(node, struct user_struct,
+						     uidhash_node)))
 				break;
 			node = pa_peek(node->next);
 		}

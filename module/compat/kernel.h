@@ -17,7 +17,6 @@
 #endif
 
 #include <linux/bpf.h>
-#include <linux/cgroup.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/sched/user.h>
@@ -137,16 +136,6 @@ static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
 #define PA_PMU_EVENTS_NODE 0
 #endif
 
-#ifdef CONFIG_CGROUP_PERF
-static inline const struct cgroup_subsys_state *
-pa_event_css(const struct perf_event *event)
-{
-	return event->cgrp ? &event->cgrp->css : NULL;
-}
-#else
-#define pa_event_css(event) ((struct cgroup_subsys_state *)NULL)
-#endif
-
 #ifdef CONFIG_EVENT_TRACING
 #define pa_event_trace_call(event) ((event)->tp_event)
 #else
@@ -174,7 +163,8 @@ pa_trace_call_module(const struct trace_event_call *call)
 
 #ifdef HAVE_BPF_PERF_LINK
 #define PA_BPF_PERF_LINKS true
-#define pa_is_perf_link(link) (pa_peek((link)->type) == BPF_LINK_TYPE_PERF_EVENT)
+#define pa_is_perf_link(link) \
+	(pa_peek((link)->type) == BPF_LINK_TYPE_PERF_EVENT)
 #else
 #define PA_BPF_PERF_LINKS false
 #define pa_is_perf_link(link) false

@@ -11,11 +11,11 @@
 #include PA_PERF_INTERNAL_H
 #endif
 
-#define BUFFER_MEMBERS(each)                                           \
-	each(refcount), each(nr_pages), each(event_list),              \
-		each(mmap_count), each(mmap_locked), each(mmap_user),  \
-		each(aux_refcount), each(aux_nr_pages),                \
-		each(aux_mmap_count), each(aux_mmap_locked), each(aux_nest)
+#define BUFFER_MEMBERS(each)                                                \
+	each(refcount), each(nr_pages), each(event_list), each(mmap_count), \
+		each(mmap_locked), each(mmap_user), each(aux_refcount),     \
+		each(aux_nr_pages), each(aux_mmap_count),                   \
+		each(aux_mmap_locked), each(aux_nest)
 #define NAME(member) member
 
 /* Byte offsets; negative while unknown. */
@@ -39,7 +39,10 @@ static struct {
 	int slab_cache;
 } at;
 
-#define FROM_BTF(member) { "perf_buffer", #member, &at.buffer.member }
+#define FROM_BTF(member)                                  \
+	{                                                 \
+		"perf_buffer", #member, &at.buffer.member \
+	}
 #define FROM_SOURCE(member) \
 	at.buffer.member = offsetof(struct perf_buffer, member)
 
@@ -106,7 +109,8 @@ void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
 	view->aux_refcount = pa_peek_int(buffer + at.buffer.aux_refcount);
 	view->aux_nr_pages = pa_peek_int(buffer + at.buffer.aux_nr_pages);
 	view->aux_mmap_count = pa_peek_int(buffer + at.buffer.aux_mmap_count);
-	view->aux_mmap_locked = pa_peek_long(buffer + at.buffer.aux_mmap_locked);
+	view->aux_mmap_locked =
+		pa_peek_long(buffer + at.buffer.aux_mmap_locked);
 	view->aux_nest = pa_peek_int(buffer + at.buffer.aux_nest);
 }
 

@@ -16,7 +16,12 @@
 
 #define MAX_STEPS 30000
 
-enum section { ABSENT, READ_MOSTLY, DATA, BSS };
+enum section {
+	ABSENT,
+	READ_MOSTLY,
+	DATA,
+	BSS
+};
 
 #define ONLY_IF(condition, section) ((condition) ? (section) : ABSENT)
 
@@ -44,7 +49,8 @@ static const struct {
 	[PA_SYMBOL_PARANOID] = { "sysctl_perf_event_paranoid", READ_MOSTLY },
 	[PA_SYMBOL_UID_HASH] = { "uidhash_table", BSS },
 	[PA_SYMBOL_BPF_MAPS] = { "map_idr",
-				 ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL), DATA) },
+				 ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL),
+					 DATA) },
 	[PA_SYMBOL_BPF_LINKS] = { "link_idr",
 				  ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL),
 					  DATA) },

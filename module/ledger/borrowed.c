@@ -2,6 +2,7 @@
 #include <linux/hash.h>
 
 #include "compat/arch.h"
+#include "compat/cgroup.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
@@ -215,15 +216,16 @@ void pa_returned(const struct pa_task_loan *loan)
 struct pa_entry *pa_cgroup_adopt(const struct cgroup_subsys_state *css)
 {
 	struct pa_entry *entry = pa_ledger_find(PA_CGROUP, css);
-	u64 serial = pa_peek(css->serial_nr);
+	struct pa_css_view view;
 
-	if (entry && entry->id == serial)
+	pa_read_css(css, &view);
+	if (entry && entry->id == view.serial)
 		return entry;
 	if (entry)
 		pa_ledger_remove(entry);
 	entry = pa_ledger_add(PA_CGROUP, css);
 	if (entry)
-		entry->id = serial;
+		entry->id = view.serial;
 	return entry;
 }
 
@@ -288,10 +290,8 @@ static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-struct pa_hook pa_open_hooks[] = {
-	{ { PA_SYSCALL_NAME("perf_event_open") },
-	  { .entry_handler = open_entry,
-	    .handler = open_return,
-	    .maxactive = PA_MAX_SLEEPERS } },
-	{}
-};
+struct pa_hook pa_open_hooks[] = { { { PA_SYSCALL_NAME("perf_event_open") },
+				     { .entry_handler = open_entry,
+				       .handler = open_return,
+				       .maxactive = PA_MAX_SLEEPERS } },
+				   {} };

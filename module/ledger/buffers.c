@@ -15,13 +15,6 @@ void pa_buffer_remove(struct pa_entry *entry)
 	pa_ledger_remove(entry);
 }
 
-/* After a loss, who paid is unknown. One that nothing reaches is worth keeping. */
-void pa_buffer_purge(struct pa_entry *entry)
-{
-	if (entry->state != PA_AREA_ENDED)
-		pa_buffer_remove(entry);
-}
-
 /* Reads the buffer, and says whether it still is the one that @entry means. */
 bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view)
 {
@@ -29,6 +22,29 @@ bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view)
 	return view->nr_pages + 1 == entry->area.pages &&
 	       (view->mmap_user == entry->area.user ||
 		(!view->mmap_user && entry->state == PA_AREA_PAYING));
+}
+
+/* A buffer's death is not hooked, so one that no event uses proves its life. */
+bool pa_buffer_survives(const struct pa_entry *entry,
+			const struct pa_buffer_view *view)
+{
+	return view->refcount > 0 && pa_buffer_list_is_sound(entry->address);
+}
+
+/* After a loss, who paid is unknown. No walk would find a leaked one again. */
+void pa_buffer_purge(struct pa_entry *entry)
+{
+	const void *buffer = entry->address;
+	struct pa_buffer_view view;
+	bool survives;
+
+	if (entry->state == PA_AREA_ENDED)
+		return;
+	survives = pa_knows_buffers() && pa_buffer_view(entry, &view) &&
+		   pa_buffer_survives(entry, &view);
+	pa_buffer_remove(entry);
+	if (survives)
+		pa_buffer_adopt(buffer);
 }
 
 static struct pa_entry *add_area(enum pa_kind kind, const void *buffer,
@@ -83,6 +99,17 @@ static struct pa_entry *adopt_area(enum pa_kind kind, const void *buffer,
 	return area;
 }
 
+/* Its AUX area may be allocated unseen after an unseen buffer was adopted. */
+static void adopt_aux(const struct pa_entry *entry,
+		      const struct pa_buffer_view *view)
+{
+	if (!entry->born_ns && entry->state == PA_AREA_PAID &&
+	    view->aux_nr_pages > 0 && view->aux_mmap_count > 0 &&
+	    !pa_ledger_find(PA_AUX, entry->address))
+		adopt_area(PA_AUX, entry->address, view->aux_nr_pages,
+			   view->mmap_user, view->aux_mmap_locked);
+}
+
 /* @buffer comes from a live event. Returns NULL if it is on its way out. */
 struct pa_entry *pa_buffer_adopt(const void *buffer)
 {
@@ -94,8 +121,10 @@ struct pa_entry *pa_buffer_adopt(const void *buffer)
 	entry = pa_ledger_find(PA_BUFFER, buffer);
 	if (!pa_knows_buffers())
 		return entry ?: adopt_area(PA_BUFFER, buffer, 0, NULL, 0);
-	if (entry && pa_buffer_view(entry, &view))
+	if (entry && pa_buffer_view(entry, &view)) {
+		adopt_aux(entry, &view);
 		return entry;
+	}
 	if (entry)
 		pa_buffer_remove(entry);
 
@@ -106,9 +135,8 @@ struct pa_entry *pa_buffer_adopt(const void *buffer)
 			   view.mmap_locked);
 	if (entry && view.mmap_count <= 0)
 		entry->state = PA_AREA_ENDED;
-	if (entry && view.aux_nr_pages > 0 && view.aux_mmap_count > 0)
-		adopt_area(PA_AUX, buffer, view.aux_nr_pages, view.mmap_user,
-			   view.aux_mmap_locked);
+	if (entry)
+		adopt_aux(entry, &view);
 	return entry;
 }
 

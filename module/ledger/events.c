@@ -8,6 +8,7 @@
 #include <linux/bitops.h>
 
 #include "compat/arch.h"
+#include "compat/cgroup.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
@@ -94,6 +95,9 @@ void pa_event_purge(struct pa_entry *entry)
 {
 	const struct perf_event *event = entry->address;
 
+	/* That one was proven to have vanished before the loss. */
+	if (!event)
+		return;
 	if (pa_peek(event->id) != entry->id ||
 	    pa_peek_long(&event->refcount) <= 0 ||
 	    (pa_peek(event->ctx) && !pa_event_is_live(event)))
@@ -226,10 +230,10 @@ static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	 * All opens share one kernel stack, and so do all forks. The fifth
 	 * argument is the parent; a clone that moved it costs only a stack.
 	 */
-	if (birth->syscall == __NR_perf_event_open)
-		birth->stack = pa_stack_of_opener();
+	if (birth->syscall == __NR_perf_event_open || pa_argument(regs, 4))
+		birth->stack = 0;
 	else
-		birth->stack = pa_argument(regs, 4) ? 0 : pa_stack_of_kernel();
+		birth->stack = pa_stack_of_kernel();
 
 	pa_lock(flags);
 	begin_flight();
@@ -267,13 +271,16 @@ static void born(const struct perf_event *event, const struct birth *birth)
 static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	const struct perf_event *event = (void *)regs_return_value(regs);
+	struct birth *birth = (struct birth *)call->data;
 	unsigned long flags;
 
+	if (birth->syscall == __NR_perf_event_open && !IS_ERR_OR_NULL(event))
+		birth->stack = pa_stack_of_opener();
 	pa_lock(flags);
 	if (IS_ERR_OR_NULL(event))
 		pa_modules_saw_failure();
 	else
-		born(event, (const struct birth *)call->data);
+		born(event, birth);
 	end_flight();
 	pa_unlock(flags);
 	return 0;
@@ -322,7 +329,8 @@ static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	death->slots[3] = pa_churn_begin(pa_event_css(event), 1);
 	death->slots[4] = pa_churn_begin(parent, 1);
 	/* Some kernels let go of the parent first. Its context has clones. */
-	death->slots[5] = pa_churn_begin(parent ? pa_peek(parent->ctx) : NULL, 1);
+	death->slots[5] =
+		pa_churn_begin(parent ? pa_peek(parent->ctx) : NULL, 1);
 	pa_unlock(flags);
 	return 0;
 }
@@ -367,16 +375,15 @@ static int context_freed(struct kprobe *probe, struct pt_regs *regs)
 	unsigned long flags;
 
 	pa_lock(flags);
-	entry = pa_ledger_find(PA_CONTEXT, container_of(head,
-							struct perf_event_context,
-							rcu_head));
+	entry = pa_ledger_find(PA_CONTEXT,
+			       container_of(head, struct perf_event_context,
+					    rcu_head));
 	if (entry)
 		pa_ledger_remove(entry);
 	pa_unlock(flags);
 	return 0;
 }
 
-struct pa_hook pa_context_hooks[] = {
-	{ { "free_ctx" }, { .kp.pre_handler = context_freed } },
-	{}
-};
+struct pa_hook pa_context_hooks[] = { { { "free_ctx" },
+					{ .kp.pre_handler = context_freed } },
+				      {} };

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arms the probes, and notices when they stop firing. */
+#include "compat/arch.h"
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
 #include "ledger/users.h"
 
-static atomic_long_t canary_hits;
+static unsigned long canary_hits;
 
 static noinline void canary(void)
 {
@@ -13,7 +14,7 @@ static noinline void canary(void)
 
 static int canary_hit(struct kprobe *probe, struct pt_regs *regs)
 {
-	atomic_long_inc(&canary_hits);
+	WRITE_ONCE(canary_hits, canary_hits + 1);
 	return 0;
 }
 
@@ -21,14 +22,22 @@ static struct kprobe canary_probe = { .pre_handler = canary_hit };
 static bool canary_armed;
 
 /* A call from inside a handler is counted as missed, which also proves life. */
+static unsigned long canary_calls(void)
+{
+	return READ_ONCE(canary_hits) + READ_ONCE(canary_probe.nmissed);
+}
+
+/* Locked, since neither count is atomic. */
 static bool canary_sings(void)
 {
-	long before = atomic_long_read(&canary_hits) +
-		      READ_ONCE(canary_probe.nmissed);
+	unsigned long flags, calls;
 
+	pa_lock(flags);
+	calls = canary_calls();
 	canary();
-	return before != atomic_long_read(&canary_hits) +
-				 READ_ONCE(canary_probe.nmissed);
+	calls = canary_calls() - calls;
+	pa_unlock(flags);
+	return calls;
 }
 
 /* Counts a loss if not. Switching probes off leaves no count of the kernel's. */
@@ -55,17 +64,21 @@ static int switch_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-#define SWITCH_PROBE { .entry_handler = switch_entry, .handler = switch_return }
+/* Anybody may read the sysctl; the second argument tells a write. */
+static int sysctl_entry(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	return (int)(long)pa_argument(regs, 1) ? switch_entry(call, regs) : 1;
+}
 
-static struct pa_hook kprobes_switch[] = {
-	{ { "write_enabled_file_bool" }, SWITCH_PROBE },
-	{}
-};
+static struct pa_hook kprobes_switch[] = { { { "write_enabled_file_bool" },
+					     { .entry_handler = switch_entry,
+					       .handler = switch_return } },
+					   {} };
 
-static struct pa_hook ftrace_switch[] = {
-	{ { "ftrace_enable_sysctl" }, SWITCH_PROBE },
-	{}
-};
+static struct pa_hook ftrace_switch[] = { { { "ftrace_enable_sysctl" },
+					    { .entry_handler = sysctl_entry,
+					      .handler = switch_return } },
+					  {} };
 
 static struct {
 	struct pa_hook *hooks;

@@ -14,8 +14,8 @@ static struct pa_operation_record slots[RECENT + 3 * KEPT];
 static struct pa_operation_record *const recent = slots;
 static struct pa_operation_record *const refusals = slots + RECENT;
 static struct pa_operation_record *const last_shifts = slots + RECENT + KEPT;
-static struct pa_operation_record *const first_shifts =
-	slots + RECENT + 2 * KEPT;
+static struct pa_operation_record *const first_shifts = slots + RECENT +
+							2 * KEPT;
 
 static unsigned int nr_first_shifts;
 static struct pa_journal_totals totals;

@@ -66,7 +66,8 @@ void pa_ledger_refill(void)
 	unsigned long flags;
 
 	while (READ_ONCE(nr_reserve) < RESERVE) {
-		entry = kmem_cache_alloc(entry_cache, GFP_KERNEL | __GFP_NOWARN);
+		entry = kmem_cache_alloc(entry_cache,
+					 GFP_KERNEL | __GFP_NOWARN);
 		if (!entry)
 			return;
 		pa_lock(flags);
@@ -256,7 +257,8 @@ int pa_ledger_start(void)
 	buckets = vzalloc(sizeof(*buckets) << BUCKET_BITS);
 	entry_cache = kmem_cache_create("perfaudit_entry",
 					sizeof(struct pa_entry), 0, 0, NULL);
-	reserve_queue = alloc_workqueue("perfaudit", WQ_UNBOUND | WQ_HIGHPRI, 1);
+	reserve_queue =
+		alloc_workqueue("perfaudit", WQ_UNBOUND | WQ_HIGHPRI, 1);
 	if (!buckets || !entry_cache || !reserve_queue) {
 		pa_ledger_stop();
 		return -ENOMEM;

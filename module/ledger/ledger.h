@@ -27,7 +27,11 @@ enum pa_kind {
 	PA_KINDS
 };
 
-enum pa_origin { PA_OPENED, PA_INHERITED, PA_KERNEL_COUNTER };
+enum pa_origin {
+	PA_OPENED,
+	PA_INHERITED,
+	PA_KERNEL_COUNTER
+};
 
 struct pa_actor {
 	char comm[TASK_COMM_LEN];
@@ -113,7 +117,22 @@ struct pa_entry {
 extern raw_spinlock_t pa_ledger_lock;
 extern unsigned int pa_max_objects;
 
-#define pa_lock(flags) raw_spin_lock_irqsave(&pa_ledger_lock, flags)
+/* To lockdep, x86's int3 is an NMI, in which it allows nothing but a trylock. */
+static inline unsigned long pa_take_ledger_lock(void)
+	__acquires(&pa_ledger_lock)
+{
+	unsigned long flags;
+
+	if (IS_ENABLED(CONFIG_LOCKDEP) && in_nmi()) {
+		while (!raw_spin_trylock_irqsave(&pa_ledger_lock, flags))
+			cpu_relax();
+	} else {
+		raw_spin_lock_irqsave(&pa_ledger_lock, flags);
+	}
+	return flags;
+}
+
+#define pa_lock(flags) ((flags) = pa_take_ledger_lock())
 #define pa_unlock(flags) raw_spin_unlock_irqrestore(&pa_ledger_lock, flags)
 
 int pa_ledger_start(void);

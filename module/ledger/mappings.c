@@ -29,6 +29,7 @@ struct call {
 	uid_t uid;
 	u32 pages;
 	u32 pages_at_stake;
+	u32 doubts;
 	u16 slots[4];
 	u16 unmaps;
 	bool is_aux, overlapped;
@@ -50,6 +51,7 @@ static void begin(struct call *call, struct vm_area_struct *vma,
 		  const struct user_struct *user, u32 pages_at_stake)
 {
 	call->event_id = call->event->id;
+	call->doubts = pa_doubts();
 	call->mm = vma->vm_mm;
 	call->pages = vma_pages(vma);
 	call->is_aux = vma->vm_pgoff;
@@ -101,9 +103,10 @@ static s64 pinned_change(const struct pa_operation_record *operation)
 static void end(const struct call *call, struct pa_operation_record *operation)
 {
 	if (operation->pinned_due != PA_NONE &&
-	    operation->pinned_due != pinned_change(operation) && !pa_in_doubt())
-		operation->pinned_shift =
-			pinned_change(operation) - operation->pinned_due;
+	    operation->pinned_due != pinned_change(operation) &&
+	    !pa_doubted_since(call->doubts))
+		operation->pinned_shift = pinned_change(operation) -
+					  operation->pinned_due;
 	pa_user_operation_ends(call->user, operation);
 	if (!call->user)
 		pa_doubt_end();
@@ -200,7 +203,8 @@ static void price(const struct call *call, struct pa_entry *area,
 		pinned = call->is_aux ? view.aux_mmap_locked : view.mmap_locked;
 	} else if (operation->threads &&
 		   pinned + pa_peek_long(&call->user->PA_USER_COUNTER) -
-				   call->user_before != call->pages) {
+				   call->user_before !=
+			   call->pages) {
 		/* Another thread may have pinned or released pages meanwhile. */
 		area->state = PA_AREA_UNPRICED;
 		operation->user_due = PA_NONE;
@@ -342,10 +346,10 @@ static void refund(const struct call *call, struct pa_entry *area,
 	    (before.uid == call->uid && before.mm == operation->mm))
 		pa_area_payer(area, &operation->paid);
 	if (before.uid != PA_NONE) {
-		operation->paid.user_pages =
-			before.user_pages + pa_area_user_pages(area);
-		operation->paid.pinned_pages =
-			before.pinned_pages + area->area.pinned;
+		operation->paid.user_pages = before.user_pages +
+					     pa_area_user_pages(area);
+		operation->paid.pinned_pages = before.pinned_pages +
+					       area->area.pinned;
 	}
 }
 

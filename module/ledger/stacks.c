@@ -17,11 +17,12 @@
 #define MAX_KERNEL_FRAMES 16
 #define MAX_USER_FRAMES 8
 #define USER_WORDS_SEARCHED 1024
-#define MAX_TEXT 1024
+#define MAX_TEXT 768
 
 static unsigned int user_frames;
 module_param(user_frames, uint, 0644);
-MODULE_PARM_DESC(user_frames, "User-space frames to keep of each open, up to 8");
+MODULE_PARM_DESC(user_frames,
+		 "User-space frames to keep of each open, up to 8");
 
 /* Only added to, under pa_ledger_lock; nr_stacks publishes what is whole. */
 static struct {
@@ -45,37 +46,56 @@ static u16 find(u32 hash)
 	return i;
 }
 
-static u16 remember(u32 hash, bool is_user, const void *frames, int nr_frames,
-		    print_frame_t *print_frame)
+static bool has_room(size_t size)
+{
+	return READ_ONCE(nr_stacks) < MAX_STACKS &&
+	       READ_ONCE(texts_used) + size <= sizeof(texts);
+}
+
+static u16 store(u32 hash, bool is_user, const char *text, size_t size)
+{
+	unsigned long flags;
+	u16 id;
+
+	pa_lock(flags);
+	id = find(hash);
+	if (!id && has_room(size)) {
+		stacks[nr_stacks].hash = hash;
+		stacks[nr_stacks].start = texts_used;
+		stacks[nr_stacks].is_user = is_user;
+		memcpy(texts + texts_used, text, size);
+		WRITE_ONCE(texts_used, texts_used + size);
+		id = nr_stacks + 1;
+		/* Readers take no lock. */
+		smp_store_release(&nr_stacks, id);
+	}
+	pa_unlock(flags);
+	return id;
+}
+
+/* Prints outside our lock: a path waits for renames, which a hook can interrupt. */
+static noinline u16 remember(u32 hash, bool is_user, const void *frames,
+			     int nr_frames, print_frame_t *print_frame)
 {
 	u16 id = nr_frames ? find(hash) : 0;
-	unsigned long flags;
+	char text[MAX_TEXT];
 	size_t length = 0;
-	char *text;
 	int i;
 
 	if (id || !nr_frames)
 		return id;
-	pa_lock(flags);
-	if (nr_stacks == MAX_STACKS || texts_used + MAX_TEXT > sizeof(texts)) {
+	if (has_room(MAX_TEXT)) {
+		for (i = 0; i < nr_frames; i++) {
+			if (i)
+				length += scnprintf(text + length,
+						    MAX_TEXT - length, ";");
+			length += print_frame(text + length, MAX_TEXT - length,
+					      frames, i);
+		}
+		id = store(hash, is_user, text, length + 1);
+	}
+	if (!id)
 		pa_lose(PA_LOSS_STACKS_DROPPED);
-		goto out;
-	}
-	text = texts + texts_used;
-	for (i = 0; i < nr_frames; i++) {
-		if (i)
-			length += scnprintf(text + length, MAX_TEXT - length, ";");
-		length += print_frame(text + length, MAX_TEXT - length, frames, i);
-	}
-	stacks[nr_stacks].hash = hash;
-	stacks[nr_stacks].start = texts_used;
-	stacks[nr_stacks].is_user = is_user;
-	texts_used += length + 1;
-	id = nr_stacks + 1;
-	/* Readers take no lock. */
-	smp_store_release(&nr_stacks, id);
-out:
-	pa_unlock(flags);
 	return id;
 }
 
@@ -101,12 +121,13 @@ u16 pa_stack_of_kernel(void)
 
 	/* Our frames and those of kprobes end at the hooked function's caller. */
 	for (i = 0; i < min(count, 10); i++)
-		if (frames[i] - (unsigned long)perf_event_create_kernel_counter <
+		if (frames[i] -
+			    (unsigned long)perf_event_create_kernel_counter <
 		    SZ_1K)
 			first = i;
 	count = min(count - first, MAX_KERNEL_FRAMES);
-	return remember(jhash(frames + first, count * sizeof(*frames), 0), false,
-			frames + first, count, print_kernel_frame);
+	return remember(jhash(frames + first, count * sizeof(*frames), 0),
+			false, frames + first, count, print_kernel_frame);
 }
 
 struct user_stack {
@@ -120,10 +141,11 @@ struct user_stack {
 
 static int print_user_frame(char *to, size_t size, const void *frames, int i)
 {
-	static char name[256]; /* under pa_ledger_lock */
 	const struct user_stack *stack = frames;
-	const char *path = file_path(stack->frames[i].file, name, sizeof(name));
+	const char *path;
+	char name[256];
 
+	path = file_path(stack->frames[i].file, name, sizeof(name));
 	return scnprintf(to, size, "%s+%#lx", IS_ERR(path) ? "?" : path,
 			 stack->frames[i].offset);
 }
@@ -164,7 +186,8 @@ static void add_user_frame(struct user_stack *stack, unsigned long address,
  */
 u16 pa_stack_of_opener(void)
 {
-	int wanted = min_t(unsigned int, READ_ONCE(user_frames), MAX_USER_FRAMES);
+	int wanted =
+		min_t(unsigned int, READ_ONCE(user_frames), MAX_USER_FRAMES);
 	struct pt_regs *regs = task_pt_regs(current);
 	const unsigned long __user *words;
 	struct user_stack stack;

@@ -5,7 +5,11 @@
 
 #include "records.h"
 
-/* For hooks. Both take pa_ledger_lock, and return 0 for no stack. */
+/*
+ * Both take pa_ledger_lock, and return 0 for no stack. The first is for an entry
+ * handler, where the stack is whole. The second takes the kernel's locks, and is
+ * for a return handler, which is never entered through a trap on x86.
+ */
 u16 pa_stack_of_kernel(void);
 u16 pa_stack_of_opener(void);
 

@@ -22,9 +22,16 @@ void pa_doubt_end(void)
 	atomic_dec_return(&doubts_running);
 }
 
-bool pa_in_doubt(void)
+u32 pa_doubts(void)
 {
-	return atomic_read_acquire(&doubts_running) || pa_is_damaged();
+	return atomic_read(&doubts);
+}
+
+/* Whether there is doubt now, or was since pa_doubts() returned @before. */
+bool pa_doubted_since(u32 before)
+{
+	return atomic_read_acquire(&doubts_running) || pa_is_damaged() ||
+	       pa_doubts() != before;
 }
 
 /* A user_struct is freed at once, without RCU, but is unhashed before. */
@@ -73,7 +80,7 @@ bool pa_user_operation_begins(const struct user_struct *user)
 	if (!entry->user.running++) {
 		entry->user.expected = pa_peek_long(&user->PA_USER_COUNTER);
 		entry->user.window = pa_journal_totals()->seq + 1;
-		entry->user.doubts = atomic_read(&doubts);
+		entry->user.doubts = pa_doubts();
 	}
 	return true;
 }
@@ -101,7 +108,7 @@ void pa_user_operation_ends(const struct user_struct *user,
 	if (--entry->user.running)
 		return;
 	shift = counter - entry->user.expected;
-	if (!shift || pa_in_doubt() || entry->user.doubts != atomic_read(&doubts))
+	if (!shift || pa_doubted_since(entry->user.doubts))
 		return;
 	entry->user.shift += shift;
 	pa_journal_blame(operation->uid, entry->user.window, shift);

@@ -77,8 +77,9 @@ static void *seek(struct seq_file *file, loff_t *position)
 		count = reader->pool->rows[kind].count;
 		if (index <= count) {
 			reader->kind = kind;
-			reader->row = index ? pa_row(reader->pool, kind, index - 1) :
-					      NULL;
+			reader->row =
+				index ? pa_row(reader->pool, kind, index - 1) :
+					NULL;
 			return reader;
 		}
 		index -= count + 1;
@@ -161,7 +162,8 @@ static int prepare(struct reader *reader, enum pa_record kind)
 
 static int release_view(struct inode *inode, struct file *file)
 {
-	struct reader *reader = ((struct seq_file *)file->private_data)->private;
+	struct reader *reader =
+		((struct seq_file *)file->private_data)->private;
 
 	if (!IS_ERR(reader->pool))
 		pa_pool_free(reader->pool);
@@ -180,7 +182,8 @@ static int open_view(struct inode *inode, struct file *file)
 	if (!reader)
 		return -ENOMEM;
 	reader->view = inode->i_private;
-	reader->pool = pa_capture(is_json(reader) ? PA_FOR_SNAPSHOT : PA_FOR_TABLE);
+	reader->pool =
+		pa_capture(is_json(reader) ? PA_FOR_SNAPSHOT : PA_FOR_TABLE);
 	error = PTR_ERR_OR_ZERO(reader->pool);
 	for_each_set_bit(kind, &reader->view->records, PA_RECORDS)
 		error = error ?: prepare(reader, kind);

@@ -51,7 +51,11 @@ static void put_number(struct sink *sink, s64 number)
 }
 
 /* In a table a space is escaped too, except in a sentence of our own. */
-enum quoting { FOR_JSON, FOR_CELL, FOR_PROSE };
+enum quoting {
+	FOR_JSON,
+	FOR_CELL,
+	FOR_PROSE
+};
 
 static void put_text(struct sink *sink, const char *text, size_t size,
 		     enum quoting quoting)
@@ -129,9 +133,10 @@ static void end_line(struct seq_file *out, struct sink *sink)
 	seq_commit(out, sink->length < sink->room ? (int)sink->length : -1);
 }
 
-#define for_each_field(field, kind)          \
-	for (field = pa_layouts[kind].fields; \
-	     field < pa_layouts[kind].fields + pa_layouts[kind].nr_fields; field++)
+#define for_each_field(field, kind)                                        \
+	for (field = pa_layouts[kind].fields;                              \
+	     field < pa_layouts[kind].fields + pa_layouts[kind].nr_fields; \
+	     field++)
 
 void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row)
 {
@@ -154,7 +159,8 @@ void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row)
 }
 
 /* The key without the two characters at each of its ends. */
-static void put_name(struct sink *sink, const struct pa_field *field, bool upper)
+static void put_name(struct sink *sink, const struct pa_field *field,
+		     bool upper)
 {
 	int i;
 

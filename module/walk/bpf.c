@@ -49,7 +49,8 @@ static bool is_event_array(const struct bpf_map *map)
 static struct pa_holder_record *walk_map(struct pa_capture *capture,
 					 const struct bpf_map *map)
 {
-	const struct bpf_array *array = container_of(map, struct bpf_array, map);
+	const struct bpf_array *array =
+		container_of(map, struct bpf_array, map);
 	u32 id = pa_peek(map->id), slots = pa_peek(map->max_entries), slot;
 	struct pa_holder_record *row, *last = NULL;
 	const struct bpf_event_entry *entry;
@@ -60,12 +61,14 @@ static struct pa_holder_record *walk_map(struct pa_capture *capture,
 			continue;
 		if (pa_peek(map->id) != id)
 			break;
-		row = add_holder(capture, pa_peek(entry->perf_file), "bpf_map", id);
+		row = add_holder(capture, pa_peek(entry->perf_file), "bpf_map",
+				 id);
 		if (!row)
 			continue;
 		row->slot = slot;
 		row->bpf_name = pa_text_at(capture->pool, map->name);
-		row->preserved = !!(pa_peek(map->map_flags) & BPF_F_PRESERVE_ELEMS);
+		row->preserved =
+			!!(pa_peek(map->map_flags) & BPF_F_PRESERVE_ELEMS);
 		last = row;
 	}
 	return last;

@@ -57,7 +57,8 @@ static bool search_slabs(struct pa_capture *capture)
 	int node;
 
 	/* With tags in pointers, an object's address cannot be worked out. */
-	if (IS_ENABLED(CONFIG_KASAN_SW_TAGS) || IS_ENABLED(CONFIG_KASAN_HW_TAGS))
+	if (IS_ENABLED(CONFIG_KASAN_SW_TAGS) ||
+	    IS_ENABLED(CONFIG_KASAN_HW_TAGS))
 		return false;
 	for_each_online_node(node)
 		if (!search_node(capture, node))

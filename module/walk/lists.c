@@ -114,7 +114,8 @@ void pa_walk_children(struct pa_capture *capture)
 		event = entry.address;
 		if (entry.event.origin == PA_INHERITED)
 			pa_event_visit(pa_peek(event->parent), 0);
-		else if (pa_peek(event->child_list.next) != &event->child_list &&
+		else if (pa_peek(event->child_list.next) !=
+				 &event->child_list &&
 			 pa_event_is_live(event))
 			pa_walk_list(capture, &event->child_list,
 				     offsetof(struct perf_event, child_list));

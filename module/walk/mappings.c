@@ -6,7 +6,8 @@
 #include "walk/walk.h"
 
 #define MAPPINGS_PER_STEP 256
-#define PATIENCE_PER_TASK_MS 100
+#define MIN_WAIT_MS 3
+#define MAX_WAIT_MS 100
 
 /* The lock has no timeout, and a stuck task may never let go of it. */
 static bool lock_mappings(struct pa_capture *capture, struct mm_struct *mm)
@@ -14,7 +15,8 @@ static bool lock_mappings(struct pa_capture *capture, struct mm_struct *mm)
 	int waited;
 
 	for (waited = 0; !mmap_read_trylock(mm); waited++) {
-		if (waited == PATIENCE_PER_TASK_MS || capture->patience_ms <= 0)
+		if (waited >=
+		    (capture->patience_ms > 0 ? MAX_WAIT_MS : MIN_WAIT_MS))
 			return false;
 		capture->patience_ms--;
 		usleep_range(USEC_PER_MSEC, 2 * USEC_PER_MSEC);

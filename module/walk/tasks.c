@@ -36,7 +36,8 @@ static bool claims(struct pa_capture *capture, enum pa_topic topic,
 static void walk_task(struct pa_capture *capture, struct task_struct *task)
 {
 	const struct task_struct *leader = READ_ONCE(task->group_leader);
-	struct pa_owner owner = { task, get_task_mm(task), NULL, pa_new_mark() };
+	struct pa_owner owner = { task, get_task_mm(task), NULL,
+				  pa_new_mark() };
 	const struct files_struct *files = READ_ONCE(task->files);
 	bool is_thread = leader != task;
 	bool claims_mm = claims(capture, PA_MEMO_MM, owner.mm,
