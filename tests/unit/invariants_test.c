@@ -223,6 +223,8 @@ static const struct sample {
 	  "slots cpu=1 cpu_pinned=0 task_pinned=1" },
 
 	{ "a module's surplus", "module-refcount 3,", MODULE "refs=6 stray_refs=3" },
+	{ "its only surplus", "module-refcount 1,", MODULE "refs=2 stray_refs=1" },
+	{ "another holder came during a call", "", MODULE "refs=6 stray_refs=1" },
 	{ "others hold the module", "", MODULE "refs=6 stray_refs=0" },
 	{ "others moved its count", "", MODULE "refs=6 stray_refs=3 foreign_refs=2" },
 	{ "the stray references were returned", "", MODULE "refs=2 stray_refs=3" },

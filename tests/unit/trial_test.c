@@ -162,12 +162,17 @@ static void a_loss_told_to_another_reader_counts(void **state)
 	assert_verdict(VERDICT_CLEAN, 1);
 }
 
+#define UNFOUND_MAPPING "event id=7 mmap_count=1 buffer=3;"
+
 static void only_a_task_that_stays_unread_is_inconclusive(void **state)
 {
-	try("task pid=5 tid=5 maps_unread", "task pid=6 tid=6 maps_unread");
+	try(UNFOUND_MAPPING "task pid=5 tid=5 maps_unread",
+	    UNFOUND_MAPPING "task pid=6 tid=6 maps_unread");
 	assert_verdict(VERDICT_CLEAN, 2);
-	try("task pid=5 tid=5 maps_unread");
+	try(UNFOUND_MAPPING "task pid=5 tid=5 maps_unread");
 	assert_string_equal(judgement.reason, "maps_unread");
+	try("task pid=5 tid=5 maps_unread");
+	assert_int_equal(judgement.verdict, VERDICT_CLEAN);
 }
 
 static void only_what_is_new_counts_since_a_baseline(void **state)

@@ -59,14 +59,20 @@ static size_t pins_before(const struct pins *pins, enum what what, int64_t id)
 	return low;
 }
 
+#define STRAYS_BEYOND_CHANCE 3
+
 /*
  * Anybody may hold a module, so a surplus is perf's only as far as it arose in
- * perf's own calls while nobody else's count moved.
+ * perf's own calls while nobody else's count moved. Where there are other
+ * holders, one of them may have come during such a call.
  */
 static void judge_module(const struct borrowed *module, struct reading *reading)
 {
 	int64_t stray = module->foreign_refs ? 0 : or_zero(module->stray_refs);
 
+	if (module->refs - reading->expected > stray &&
+	    stray < STRAYS_BEYOND_CHANCE)
+		stray = 0;
 	reading->class = MODULE_REFCOUNT;
 	reading->object = OBJECT_MODULE;
 	if (stray <= 0)

@@ -37,9 +37,20 @@ static void give_up(struct judgement *judgement, const char *reason,
 	judgement->explanation = xstrdup(explanation);
 }
 
+/* If the walk found all that the events count, no address space hides any. */
+static bool misses_mappings(const struct pass *pass)
+{
+	for_each(event, pass->snap->events) {
+		if (event->mmap_count > TALLY(pass, events, event)->mappings)
+			return true;
+	}
+	return false;
+}
+
 static void find_doubts(const struct trial *trial, struct judgement *judgement)
 {
 	const struct reading *unconfirmed = NULL;
+	bool hidden = misses_mappings(&trial->first);
 	int64_t count = 0;
 
 	for_each(suspect, trial->suspects) {
@@ -50,7 +61,7 @@ static void find_doubts(const struct trial *trial, struct judgement *judgement)
 		    !count++)
 			unconfirmed = reading;
 		if (suspect->ruling != RULING_CONFIRMED ||
-		    reading->class != MAPS_UNREAD)
+		    reading->class != MAPS_UNREAD || !hidden)
 			continue;
 		give_up(judgement, "maps_unread",
 			scratch("the address space of %s stayed locked; try again once it runs",

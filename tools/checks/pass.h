@@ -9,7 +9,7 @@
 /* Slack that explains any count, and can still be added to. */
 #define UNBOUNDED (INT64_C(1) << 40)
 
-/* Confirmed like a finding, but it makes the verdict inconclusive. */
+/* Confirmed like a finding, but it can only make the verdict inconclusive. */
 #define MAPS_UNREAD NR_FINDING_CLASSES
 
 enum object {
