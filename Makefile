@@ -13,7 +13,7 @@ dkms_source = $(DESTDIR)/usr/src/perfaudit-$(VERSION)
 dkms = $(if $(DESTDIR),:,packaging/dkms)
 
 .PHONY: all module tools install install-tools install-source uninstall \
-	demo vm test test-full lint format dist deb rpm clean help
+	demo vm test test-full soak soak-checks lint format dist deb rpm clean help
 
 all: module tools
 
@@ -67,6 +67,12 @@ test: ## lint, unit tests, and guest tests on the x86-64 kernels
 
 test-full: ## the same, with the slow tests and every other kernel
 	@WERROR=1 tests/run --full
+
+soak: ## abuse the module under KASAN and lockdep, for MINUTES with SEED
+	@tests/museum/soak $(or $(MINUTES),20) $(SEED)
+
+soak-checks: ## take 1,000 verdicts under load on KERNEL
+	@tests/run -k '$(or $(KDIR),$(KERNEL))' tests/soak/checks.sh
 
 bench: ## measure the cost; BENCH may hold --alone and the names of rows
 	@tests/bench/run $(BENCH)
