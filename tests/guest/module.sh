@@ -66,7 +66,7 @@ test_events_on_no_list_are_seen()
 	read_table events
 	assert_row ID "$f_ids" STATE=exit DETACHED=yes TARGET_STATE=reaped
 	read_table contexts
-	assert_row ID "${cell[CONTEXT]}" TASK_STATE=gone REFCOUNT=1 NR_EVENTS=0
+	assert_row ID "${cell[CONTEXT]}" TASK_STATE=gone REFCOUNT=1 NR_EVENTS=0 PINS=0
 }
 
 # kind_is REGEX OPTION...

@@ -103,7 +103,7 @@ test_run_keeps_the_commands_status_apart()
 	expect 125 perfaudit run --bisect false
 	expect 2 perfaudit run --output report ./missing
 	assert_match "$stderr" 'cannot run ./missing'
-	assert_eq "$(echo report*)" 'report*'
+	assert_eq "$(ls)" '' 'what it left'
 }
 
 test_run_is_clean_after_a_healthy_workload()
