@@ -15,6 +15,12 @@ ifneq ($(wildcard $(srctree)/kernel/events/internal.h),)
 ccflags-y += -DPA_PERF_INTERNAL_H='"$(abspath $(srctree))/kernel/events/internal.h"'
 endif
 
+# Said before anything is compiled, so that no compiler error buries it.
+required := CONFIG_PERF_EVENTS CONFIG_KPROBES CONFIG_KRETPROBES CONFIG_DEBUG_FS
+missing := $(strip $(foreach option, $(required), $(if $($(option)),, $(option))))
+refuse = $(if $(CONFIG_64BIT),, $(error perfaudit does not support 32-bit kernels)) \
+	$(if $(missing), $(error perfaudit needs a kernel built with $(missing)))
+
 # The answers depend on the kernel, which the command line names.
 quiet_cmd_probe = PROBE   $@
       cmd_probe = mkdir -p $(@D) && $(CONFIG_SHELL) $(src)/module/compat/probe.sh \
@@ -24,6 +30,7 @@ quiet_cmd_probe = PROBE   $@
 $(obj)/.compat/have.h: $(src)/module/compat/probes.list \
 		$(src)/module/compat/probe.sh \
 		$(objtree)/include/generated/autoconf.h FORCE
+	$(refuse)
 	$(call if_changed,probe)
 
 $(addprefix $(obj)/, $(perfaudit-y)): $(obj)/.compat/have.h

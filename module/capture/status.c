@@ -44,9 +44,7 @@ static void add_features(struct pa_capture *capture, bool census)
 	add_feature(capture, "journal", pa_hooks_have(PA_HOOKS_MAPPINGS),
 		    "rb_alloc and rb_alloc_aux not inlined");
 	add_feature(capture, "buffer_layout", pa_knows_buffers(),
-		    IS_ENABLED(CONFIG_PERF_USE_VMALLOC) ?
-			    "a kernel without CONFIG_PERF_USE_VMALLOC" :
-			    NEEDS_BTF ", or the kernel's source in KDIR");
+		    NEEDS_BTF ", or the kernel's source in KDIR");
 	add_feature(capture, "global_counters", has_counters, NEEDS_SYMBOLS);
 	add_feature(capture, "breakpoint_slots", pa_knows_slots(),
 		    "x86 with CONFIG_SMP, " NEEDS_BTF " and " NEEDS_SYMBOLS);

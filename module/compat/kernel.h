@@ -3,19 +3,6 @@
 #ifndef PERFAUDIT_COMPAT_KERNEL_H
 #define PERFAUDIT_COMPAT_KERNEL_H
 
-#ifndef CONFIG_PERF_EVENTS
-#error "perfaudit needs a kernel with CONFIG_PERF_EVENTS."
-#endif
-#if !defined(CONFIG_KPROBES) || !defined(CONFIG_KRETPROBES)
-#error "perfaudit needs a kernel with CONFIG_KPROBES and CONFIG_KRETPROBES."
-#endif
-#ifndef CONFIG_DEBUG_FS
-#error "perfaudit needs a kernel with CONFIG_DEBUG_FS."
-#endif
-#ifndef CONFIG_64BIT
-#error "perfaudit does not support 32-bit kernels."
-#endif
-
 #include <linux/bpf.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>

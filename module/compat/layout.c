@@ -35,6 +35,7 @@ static struct {
 	struct {
 		int variable, landmark, cpu_pinned, tsk_pinned;
 	} slots;
+	int page_order; /* only with CONFIG_PERF_USE_VMALLOC */
 	int link_file;
 	int slab_cache;
 } at;
@@ -48,6 +49,7 @@ static struct {
 
 static const struct pa_btf_query queries[] = {
 	BUFFER_MEMBERS(FROM_BTF),
+	{ "perf_buffer", "page_order", &at.page_order },
 	{ "trace_probe_event", "call", &at.trace.call },
 	{ "trace_probe_event", "probes", &at.trace.probes },
 	{ "trace_probe", "list", &at.trace.list },
@@ -87,22 +89,29 @@ void pa_layout_find(void)
 	pa_btf_lookup(queries, ARRAY_SIZE(queries));
 #ifdef PA_PERF_INTERNAL_H
 	BUFFER_MEMBERS(FROM_SOURCE);
+#ifdef CONFIG_PERF_USE_VMALLOC
+	at.page_order = offsetof(struct perf_buffer, page_order);
+#endif
 #endif
 #ifdef HAVE_PAGE_SLAB_CACHE
 	at.slab_cache = offsetof(struct page, slab_cache);
 #endif
 }
 
-/* With CONFIG_PERF_USE_VMALLOC, nr_pages is not the number of pages. */
 bool pa_knows_buffers(void)
 {
-	return known(buffer) && !IS_ENABLED(CONFIG_PERF_USE_VMALLOC);
+	return known(buffer) &&
+	       known(page_order) == IS_ENABLED(CONFIG_PERF_USE_VMALLOC);
 }
 
 void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
 {
 	view->refcount = pa_peek_int(buffer + at.buffer.refcount);
 	view->nr_pages = pa_peek_int(buffer + at.buffer.nr_pages);
+	/* That layout has one large page. A freed buffer's order is noise. */
+	if (known(page_order))
+		view->nr_pages = (u32)view->nr_pages
+				 << (pa_peek_int(buffer + at.page_order) & 31);
 	view->mmap_count = pa_peek_int(buffer + at.buffer.mmap_count);
 	view->mmap_locked = pa_peek_long(buffer + at.buffer.mmap_locked);
 	view->mmap_user = pa_peek_pointer(buffer + at.buffer.mmap_user);

@@ -97,7 +97,8 @@ kvm_works()
 # Sets the array qemu.
 qemu_command()
 {
-	local bus=pci accel=(-accel 'tcg,thread=multi') cpu=max arguments
+	local bus=pci cpu=max arguments
+	local accel=(-accel "tcg,thread=${PERFAUDIT_THREADS:-multi}")
 
 	case $kernel_arch in
 	amd64)

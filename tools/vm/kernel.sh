@@ -153,11 +153,11 @@ kernel_make()
 		make+=("ARCH=$kernel_srcarch" "CROSS_COMPILE=$kernel_cross")
 	! grep -qx CONFIG_CC_IS_CLANG=y "$kernel_tree/.config" || make+=(LLVM=1)
 	[[ -z $kernel_toolchain ]] ||
-		make=(bwrap --bind "$kernel_toolchain" / --dev /dev --tmpfs /tmp
+		make=(env LANG=C bwrap --bind "$kernel_toolchain" / --dev /dev --tmpfs /tmp
 		      --ro-bind /proc /proc --ro-bind "$cache" "$cache"
 		      --bind "$top" "$top" "${make[@]}")
-	# Debian ships no vmlinux, from which a module's own BTF would be made.
-	[[ -f $kernel_tree/vmlinux ]] || make+=(CONFIG_DEBUG_INFO_BTF_MODULES=)
+	# A module's own BTF needs pahole and a vmlinux, and nothing here reads it.
+	make+=(CONFIG_DEBUG_INFO_BTF_MODULES=)
 	[[ -z ${WERROR:-} ]] || make+=(W=1 KCFLAGS=-Werror)
 	"${make[@]}" "$@"
 }

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the build refuses, and what the built module may contain.
+# kernels: host
+# timeout: 600
+
+# IBT and kCFI trap a call to a function that was found by name, and QEMU
+# enforces neither. So each call through a pointer is listed here, once it is
+# known that only the module's own functions are passed to it.
+readonly CALLBACKS='capture.c: purge_entry(entry);
+sample.c: visit(pmu, data);
+stacks.c: length += print_frame(text + length, MAX_TEXT - length, frames, i);'
+
+test_only_the_modules_own_callbacks_are_called_indirectly()
+{
+	local module
+
+	module=$("$TOP/tools/vm/build-module" 6.12)
+	expect 0 "$TOP/tests/kernels/indirect-calls" "$module"
+	assert_eq "$stdout" "$(sort <<<"$CALLBACKS")" 'the indirect calls'
+}
+
+test_a_call_to_a_symbol_found_by_name_is_caught()
+{
+	local module style
+
+	module=$("$TOP/tools/vm/build-module" 6.12)
+	cat >planted.c <<-'EOF'
+		extern int (*pa_symbols[])(void);
+		int call(void) {
+			return pa_symbols[0]() + 1;
+		}
+		int jump(void) {
+			return pa_symbols[1]();
+		}
+	EOF
+	for style in keep thunk-extern; do
+		gcc -O2 -g -fcf-protection=none "-mindirect-branch=$style" -c planted.c
+		ld -r -o planted.ko "$module" planted.o
+		expect 0 "$TOP/tests/kernels/indirect-calls" planted.ko
+		assert_match "$stdout" '^planted.c: return pa_symbols\[0\]'
+		assert_match "$stdout" '^planted.c: return pa_symbols\[1\]'
+	done
+}
+
+# refused OPTION MESSAGE: against Debian's headers, with that option off.
+refused()
+{
+	rm -rf kernel
+	cp -as "$headers" kernel
+	sed -i "/\bCONFIG_$1\b/d" kernel/include/{config/auto.conf,generated/autoconf.h}
+	expect 2 make -s module KDIR="$PWD/kernel"
+	assert_match "$stderr" "\*\*\* perfaudit $2\.  Stop\.$"
+	refute_match "$stderr" 'error:'
+}
+
+test_an_unfit_kernel_stops_the_build_with_a_sentence()
+{
+	local headers option
+
+	headers=$("$TOP/tools/vm/kernel-tree" 6.1)
+	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module} .
+	for option in PERF_EVENTS KPROBES DEBUG_FS; do
+		refused $option "needs a kernel built with CONFIG_$option"
+	done
+	refused 64BIT 'does not support 32-bit kernels'
+	expect 2 make -s module KDIR="$PWD/nowhere"
+	assert_match "$stderr" 'No kernel headers in .*set KDIR'
+}

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Every kernel shows what docs/kernels.md says, and finds a wrong AUX refund.
+# kernels: stock
+# kernels-full: ports plain
+
+# shellcheck source=tests/museum/exhibits.sh
+. "$TOP/tests/museum/exhibits.sh"
+
+test_lacks_only_what_the_manual_says()
+{
+	local row documented line lacking=''
+
+	row=$(grep -F "| \`$KERNEL\` |" "$TOP/docs/kernels.md")
+	documented=${row%' |'} documented=${documented##*'| '}
+	while read -r line; do
+		[[ $line =~ \"feature\",\"name\":\"([a-z_]+)\" ]] || continue
+		[[ $line == *'"available":true'* ]] ||
+			lacking+="${lacking:+, }\`${BASH_REMATCH[1]}\`"
+	done < <(grep -F '"record":"feature"' "$DEBUGFS/snapshot")
+	note "Linux $(uname -r)"
+	assert_eq "${lacking:-nothing}" "$documented" 'what is lacking'
+}
+
+# Half of the area is pinned; the fault refunds that half to the user as well.
+test_a_wrong_aux_refund_is_found()
+{
+	defer unload_module
+	audit keep aux-refund "uid=$VISITOR"
+	found
+	assert_eq "$f_pinned" 256 'the pinned share'
+
+	set_file /sys/module/perfaudit_fixture/parameters/overrefund 256
+	audit keep aux-refund "uid=$VISITOR"
+	found 'user-drift -256'
+	counter_is "$VISITOR" -256
+	blames unmap aux "$f_pid"
+}
