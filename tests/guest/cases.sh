@@ -8,17 +8,23 @@
 readonly TRACING=/sys/kernel/tracing CGROUPS=/sys/fs/cgroup BPF=/sys/fs/bpf
 readonly EPERM=1 ENOMEM=12 ENOSPC=28
 
-# ask ARGUMENT...: the one command.
+# ask ARGUMENT...: the one command, whose answer fits the smallest screen.
 ask()
 {
+	local newlines
+
 	expect 0 perfaudit "$@"
 	printf '$ perfaudit %s\n%s\n' "$*" "$stdout"
+	newlines=${stdout//[!$'\n']/}
+	assert test "${#newlines}" -lt 24
 }
 
 # says REGEX: a line of the answer matches; a blank stands for any number.
 says()
 {
-	assert_match "$stdout" "${1// / +}"
+	local regex=${1// / +}
+
+	assert_match "$stdout" "${regex//+\*/*}"
 }
 
 # fill_allowance UID: two default rings of perf record, on two CPUs.
@@ -91,10 +97,9 @@ test_02_ring_too_large_for_the_limit()
 	says "allowance 258 pages"
 	says "spill 767 pages"
 	says "shortfall 751 pages"
-	says "largest data area that fits has 256 pages"
+	says "With 1 ring, the most that fits is 256 pages"
 	says "'ulimit -l 3068' or 'sysctl kernel.perf_event_mlock_kb=2020'"
-	stdout=${stdout#*as \'perf record\' maps them}
-	says "largest data area that fits has 128 pages"
+	says "With 2 rings, one per CPU.* the most that fits is 128 pages"
 	says "'ulimit -l 7168'"
 	assert limited_perf 1102 7168 -m 1024
 }
@@ -151,6 +156,12 @@ test_06_creeping_descriptors()
 	local program offset
 
 	factory_start creeping-agent rounds=4 comm=agent
+	ask who --pid "$f_pid"
+	says "^ *[0-9]+ 5 0 uprobe:.* agent $f_pid$"
+	says "echo 4 >$PARAMETERS/user_frames$"
+
+	set_file "$PARAMETERS/user_frames" 4
+	factory_start creeping-agent rounds=4 comm=agent
 
 	ask who --pid "$f_pid"
 	says "^ *[0-9]+ 1 0 uprobe:.* agent $f_pid perfaudit-factory\+0x"
@@ -166,7 +177,8 @@ test_07_links_on_dead_targets()
 
 	factory_start idle comm=app
 	target=$f_pid
-	start_link kind=uprobe "target=$target" comm=agent
+	start_link kind=uprobe "path=$(command -v perfaudit-factory)" \
+		"target=$target" comm=agent
 	factory_stop "$target"
 
 	ask who --pid "$f_pid"
@@ -187,7 +199,7 @@ test_08_uprobe_on_a_deleted_file()
 
 	ask who --file mnt
 	says "^ *$f_ids 1 0 uprobe:.*/app:0x[0-9a-f]+ yes "
-	says "^ *$f_ids fd $f_pid agent $f_fds "
+	says "^ *$f_ids fd $f_pid agent $f_fds no$"
 	factory_stop
 	assert umount mnt
 	mount -t tmpfs tmpfs mnt
@@ -199,7 +211,7 @@ test_09_creator_gone_descriptor_inherited()
 
 	ask show "$f_ids"
 	says "creator .*\[$f_creator\] \(exited\)"
-	says "^ *$f_ids fd $f_heir [^[:space:]]+ $f_fds no "
+	says "^ *$f_ids fd $f_heir [^[:space:]]+ $f_fds no$"
 }
 
 test_09_descriptor_shared_by_many()
@@ -210,7 +222,7 @@ test_09_descriptor_shared_by_many()
 
 	ask show "$f_ids"
 	for pid in $f_pid $f_children; do
-		says "^ *$f_ids fd $pid [^[:space:]]+ $f_fds no "
+		says "^ *$f_ids fd $pid [^[:space:]]+ $f_fds no$"
 	done
 	refute_match "$stdout" "not visible"
 }
@@ -241,7 +253,7 @@ test_10_kprobe_busy_through_perf()
 
 	ask who --probe counted
 	says "^ *$f_ids 1 0 kprobes:counted "
-	says "^ *$f_ids fd $f_pid counter $f_fds "
+	says "^ *$f_ids fd $f_pid counter $f_fds no$"
 	says "make counter\[$f_pid\] close"
 	factory_stop
 }
@@ -362,8 +374,8 @@ test_17_events_on_a_removed_cgroup()
 
 	ask who --cgroup "$CGROUPS/job"
 	says "^2 events"
-	says "cgroup /job \(removed\) exporter $first "
-	says "^ *$f_ids fd $f_pid exporter $f_fds "
+	says "cgroup /job \(removed\) exporter $first$"
+	says "^ *$f_ids fd $f_pid exporter $f_fds no$"
 }
 
 test_18_module_in_use()
@@ -379,6 +391,6 @@ test_18_module_in_use()
 
 	ask who --module perfaudit_fixture
 	says "^2 events"
-	says "perfaudit_fixture:fixture_tick .* tracer $counter "
-	says "fixture_pair/0x0 all tasks stat $f_pid "
+	says "perfaudit_fixture:fixture_tick .* tracer $counter$"
+	says "fixture_pair/0x0 all tasks stat $f_pid$"
 }

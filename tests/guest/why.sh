@@ -21,16 +21,17 @@ test_predictions_match_mmap()
 
 test_capability_in_a_user_namespace_does_not_count()
 {
-	local pid
+	# shellcheck disable=SC2317 # factory_start calls it
+	perfaudit-factory()
+	{
+		exec setpriv --reuid=1201 --regid=1201 --clear-groups \
+			unshare --map-current-user --keep-caps \
+			perfaudit-factory "$@"
+	}
+	factory_start refused pages=512 bits=exclude_kernel memlock=0
+	assert_eq "$f_errno" 1 errno
+	assert_match "$(<"/proc/$f_pid/status")" '^CapEff:.*ffff$'
 
-	mkfifo input
-	as_user 1201 prlimit --memlock=0 unshare --map-root-user \
-		perfaudit-factory refused pages=512 bits=exclude_kernel \
-		memlock=0 <>input >output &
-	wait_until grep -q hold output
-	assert_match "$(<output)" '^errno=1$'
-	pid=$(sed -n 's/^pid=//p' output)
-
-	expect 1 perfaudit why --pid "$pid" --pages 512
+	expect 1 perfaudit why --pid "$f_pid" --pages 512
 	assert_match "$stdout" 'lacks CAP_IPC_LOCK'
 }

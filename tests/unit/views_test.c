@@ -367,7 +367,7 @@ static void reports_are_cut_unless_asked(void **state)
 			"event id=%d origin=open; holder event=%d via=fd fd=3 pid=%d;",
 			i, i, i);
 	fclose(out);
-	assert_contains(view(sketch, "overview").out, "... and 88 more");
+	assert_contains(view(sketch, "overview").out, "... and 85 more");
 	assert_in_range(lines_in(view(sketch, "who").out), 10, 24);
 	assert_int_equal(lines_in(view(sketch, "overview", "--all").out), 102);
 	assert_int_equal(lines_in(view(sketch, "overview", "-n").out), 100);

@@ -11,7 +11,7 @@ static const struct syntax syntax = {
 	.examples = "  perfaudit\n"
 		    "  perfaudit --sort -STALE\n"
 		    "  perfaudit --from saved.jsonl --json\n",
-	.rows = 12,
+	.rows = 15,
 	.features = "bpf_holders",
 };
 

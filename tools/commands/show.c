@@ -6,7 +6,7 @@
 #include "commands/commands.h"
 #include "views/events.h"
 
-#define FRAMES_SHOWN 4
+#define FRAMES_SHOWN 3
 
 static const struct syntax syntax = {
 	.usage =
@@ -16,7 +16,7 @@ static const struct syntax syntax = {
 	.examples = "  perfaudit show 42\n"
 		    "  perfaudit show 42 --noheadings -o PID,FD\n",
 	.operand = true,
-	.rows = 8,
+	.rows = 5,
 	.features = "bpf_holders probe_targets journal",
 };
 
@@ -132,7 +132,7 @@ static void say_facts(const struct view *view, const struct member *member)
 	const struct task *holder =
 		snapshot_task(view->snap, member->keeper.pid);
 
-	view_say(view, "Event %" PRId64 ": %s, %s%s", event->id,
+	view_say(view, "Event %" PRId64 ": %s, in state %s%s", event->id,
 		 printable(event->kind), event_state_names[event->state],
 		 event_is_ours(member->root) ? "; perfaudit's own" : "");
 	fact(view, "target",
@@ -159,8 +159,8 @@ static void say_facts(const struct view *view, const struct member *member)
 	     event->flags && *event->flags ? event->flags : NULL);
 	fact(view, "time",
 	     scratch("enabled %s, running %s",
-		     human_age(event->enabled_ns / 1000000),
-		     human_age(event->running_ns / 1000000)));
+		     human_age(event->enabled_ns / NS_PER_MS),
+		     human_age(event->running_ns / NS_PER_MS)));
 	say_ring(view, member->root);
 	say_refcount(view, event);
 }

@@ -17,7 +17,7 @@ static const struct syntax syntax = {
 		"  perfaudit slots --pid 812    # ENOSPC from a watchpoint\n"
 		"  perfaudit slots --pmu cpu    # <not counted>\n",
 	.options = OPTION(PID) | OPTION(PMU),
-	.rows = 8,
+	.rows = 6,
 	.features = "",
 };
 

@@ -29,11 +29,25 @@ static const char *elsewhere(const struct view *view)
 	return "";
 }
 
+/* The module keeps the opener's frames only on request. */
+static bool lacks_sites(const struct events *events)
+{
+	for_each(group, events->groups) {
+		const struct event *event = group->members->root;
+
+		if (group->originals > 1 && event->origin == ORIGIN_OPEN &&
+		    !known(event->stack))
+			return true;
+	}
+	return false;
+}
+
 int command_who(int argc, char **argv)
 {
 	struct sheet references;
 	struct events events;
 	struct view view;
+	int64_t rings;
 
 	view_parse(&view, &syntax, argc, argv);
 	events_init(&events, "groups",
@@ -44,13 +58,20 @@ int command_who(int argc, char **argv)
 	references_init(&references);
 	references_add(&references, view.snap, &events);
 
-	if (events.members.count)
+	rings = events_total(&events, "RINGS");
+	if (rings)
 		view_say(&view, "%s, with %s in rings", events_summary(&events),
-			 human_bytes(events_total(&events, "RINGS")));
+			 human_bytes(rings));
+	else if (events.members.count)
+		view_say(&view, "%s", events_summary(&events));
 	else
 		view_say(&view, "No perf event matches.%s", elsewhere(&view));
 	view_table(&view, NULL, &events.table);
 	references_print(&view, &references);
+	if (lacks_sites(&events))
+		view_say(&view,
+			 "\nTo see which code opens the next ones:\n"
+			 "  echo 4 >/sys/module/perfaudit/parameters/user_frames");
 	sheet_free(&references);
 	events_free(&events);
 	return view_close(&view, STATUS_CLEAN);

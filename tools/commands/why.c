@@ -18,12 +18,9 @@ static const struct syntax syntax = {
 		"  perfaudit why --pid $$ --pages 1024 --rings $(nproc)\n"
 		"  perfaudit why --uid postgres   # ENOMEM from io_uring\n",
 	.options = OPTION(PID) | OPTION(UID) | OPTIONS(PAGES, AUX),
-	.rows = 4,
+	.rows = 3,
 	.features = "journal buffer_layout",
 };
-
-#define SHOWN \
-	"AGE,COMM,PID,UID,ERROR,PAGES,USED,MEMLOCK,SHORT,PAYER,PAYER_PAGES"
 
 static const struct column refusal_columns[] = {
 	{ "AGE", COLUMN_AGE, "time since the refusal" },

@@ -188,7 +188,7 @@ static void print_heading(const struct diff *diff)
 
 	if (snapshot_same_boot(old, new) && known(old->time_ns) &&
 	    known(new->time_ns)) {
-		int64_t ms = (new->time_ns - old->time_ns) / 1000000;
+		int64_t ms = (new->time_ns - old->time_ns) / NS_PER_MS;
 
 		when = scratch(", %s %s", human_age(llabs(ms)),
 			       new->time_ns < old->time_ns ? "earlier" :

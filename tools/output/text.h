@@ -13,6 +13,7 @@
 #include "output/memory.h"
 
 #define SCRATCH_SLOTS 64
+#define NS_PER_MS 1000000
 
 const char *scratch(const char *format, ...) PRINTF(1, 2);
 

@@ -12,6 +12,11 @@ bool snapshot_has(const struct snapshot *snap, const char *feature)
 	return found && found->available;
 }
 
+bool snapshot_shares_counter(const struct snapshot *snap)
+{
+	return compare_text(snap->header.user_counter, "perf_mlock");
+}
+
 bool snapshot_same_load(const struct header *a, const struct header *b)
 {
 	if (a->boot_id && b->boot_id && strcmp(a->boot_id, b->boot_id) != 0)

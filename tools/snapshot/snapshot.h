@@ -80,6 +80,9 @@ const struct bpf_reference *snapshot_bpf_references(const struct snapshot *snap,
 /* Whether the feature is listed and available. */
 bool snapshot_has(const struct snapshot *snap, const char *feature);
 
+/* Whether others, such as io_uring, charge the counter that perf does. */
+bool snapshot_shares_counter(const struct snapshot *snap);
+
 /* Event ids compare within a boot, all other ids within a load. */
 bool snapshot_same_boot(const struct header *a, const struct header *b);
 bool snapshot_same_load(const struct header *a, const struct header *b);

@@ -130,28 +130,24 @@ static void say_payers(const struct view *view, int64_t uid)
 
 		sheet_add(&sheet, row);
 	}
-	view_table(view, NULL, &sheet.table);
+	view_table(view, "Rings charged to the allowance now:", &sheet.table);
 	sheet_free(&sheet);
 	free(payers.at);
 }
 
 static void say_sharing(const struct view *view, const struct task *task)
 {
-	const char *counter = view->snap->header.user_counter;
-	bool shared = !compare_text(counter, "locked_vm");
 	const struct user *user = task ? snapshot_user(view->snap, task->uid) :
 					 NULL;
 
-	json_put_text(view->json, "counter", counter);
-	json_put_flag(view->json, "shared", shared);
-	if (!shared) {
+	if (!snapshot_shares_counter(view->snap)) {
 		view_say(view,
-			 "This kernel counts perf apart, in %s: io_uring and others are unaffected.",
-			 printable(counter));
+			 "\nThis kernel counts perf apart, in %s; io_uring is unaffected.",
+			 printable(view->snap->header.user_counter));
 		return;
 	}
 	view_say(view,
-		 "This kernel shares the counter, locked_vm, with io_uring and others. They hold\n"
+		 "\nThis kernel shares the counter, locked_vm, with io_uring and others. They hold\n"
 		 "all of it against RLIMIT_MEMLOCK, so perf's rings can make them fail.");
 	if (user && known(task->memlock) && !task->ipc_lock &&
 	    user->charged >= task->memlock)
@@ -160,8 +156,7 @@ static void say_sharing(const struct view *view, const struct task *task)
 			 pages_and_bytes(view, task->memlock));
 }
 
-void allowance_explain(const struct view *view, int64_t uid,
-		       const struct task *task)
+static void say_users(const struct view *view, int64_t uid)
 {
 	struct sheet sheet =
 		SHEET("users", user_columns, "UID,ALLOWANCE,USED,PERF,OTHER");
@@ -182,7 +177,21 @@ void allowance_explain(const struct view *view, int64_t uid,
 			sheet_add(&sheet, row);
 	}
 	view_table(view, "The allowance now, in pages:", &sheet.table);
-	say_payers(view, uid);
-	say_sharing(view, task);
 	sheet_free(&sheet);
+}
+
+void allowance_explain(const struct view *view, int64_t uid,
+		       const struct task *task)
+{
+	/* An account has said how much is used, and must stay on the screen. */
+	bool brief = json_object_object_get(view->json, "account") &&
+		     !view->format.json && !view->option[OPT_ALL];
+
+	if (!brief)
+		say_users(view, uid);
+	say_payers(view, uid);
+	if (!brief)
+		say_sharing(view, task);
+	json_put_text(view->json, "counter", view->snap->header.user_counter);
+	json_put_flag(view->json, "shared", snapshot_shares_counter(view->snap));
 }

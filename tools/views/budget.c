@@ -117,8 +117,15 @@ static void put_line(const struct view *view, struct json_object *to,
 		 meaning);
 }
 
+static const char *areas_of(struct request request)
+{
+	return counted(request.rings, request.aux ? "AUX area" : "ring");
+}
+
+/* @lead begins the sentence. */
 static void advise(const struct view *view, const struct budget *budget,
-		   struct request request, struct json_object *to)
+		   struct request request, const char *lead,
+		   struct json_object *to)
 {
 	struct remedies remedies =
 		remedies_for(&view->snap->header, budget, request);
@@ -132,13 +139,12 @@ static void advise(const struct view *view, const struct budget *budget,
 	json_put_number(to, "mlock_kb_needed", remedies.mlock_kb);
 
 	if (known(largest))
-		view_say(view, "  the largest %s that fits has %s",
-			 request.aux ? "AUX area" : "data area",
+		view_say(view, "%s, the most that fits is %s.", lead,
 			 pages_and_bytes(view, largest));
 	else if (is_limited(budget) && budget->pinned >= 0)
-		view_say(view, "  no ring fits, however small");
+		view_say(view, "%s, no size fits.", lead);
 	if (known(remedies.memlock_kb))
-		view_say(view, "  this size needs 'ulimit -l %" PRId64 "'%s",
+		view_say(view, "  This size needs 'ulimit -l %" PRId64 "'%s",
 			 remedies.memlock_kb,
 			 known(remedies.mlock_kb) ?
 				 scratch(" or 'sysctl kernel.perf_event_mlock_kb=%" PRId64
@@ -153,23 +159,23 @@ bool budget_explain(const struct view *view, const struct budget *budget,
 	bool refused = is_refused(budget, request);
 
 	put_line(view, to, "request", size_of(request),
-		 scratch("%s of %s%s",
-			 counted(request.rings,
-				 request.aux ? "AUX area" : "ring"),
+		 scratch("%s of %s%s", areas_of(request),
 			 counted(request.pages, "page"),
 			 request.aux ? "" : " and a control page"));
 	put_line(view, to, "allowance", budget->allowance,
 		 "per user: perf_event_mlock_kb for each CPU");
 	put_line(view, to, "used", budget->charged,
-		 "of it, by all of the user's processes");
+		 snapshot_shares_counter(view->snap) ?
+			 "of it, by the user's rings, io_uring, ..." :
+			 "of it, by all of the user's rings");
 	put_line(view, to, "spill", spill_of(budget, request),
 		 "of the request, past the allowance");
 	put_line(view, to, "pinned", budget->pinned,
 		 "by this process already (VmPin)");
 	put_line(view, to, "memlock", budget->memlock,
-		 "RLIMIT_MEMLOCK, for spill and pinned together");
+		 "RLIMIT_MEMLOCK, for spill plus pinned");
 	put_line(view, to, "shortfall", budget_shortfall(budget, request),
-		 scratch("%s CAP_IPC_LOCK; perf_event_paranoid is %s",
+		 scratch("%s CAP_IPC_LOCK; paranoid is %s",
 			 budget->ipc_lock ? "it has" : "it lacks",
 			 known(budget->paranoid) ?
 				 scratch("%" PRId64, budget->paranoid) :
@@ -186,10 +192,10 @@ bool budget_explain(const struct view *view, const struct budget *budget,
 					    "perf_event_paranoid");
 	else if (refused)
 		view_say(view,
-			 "RLIMIT_MEMLOCK refuses it. CAP_IPC_LOCK or perf_event_paranoid=-1 lifts that;");
+			 "RLIMIT_MEMLOCK refuses it; CAP_IPC_LOCK or perf_event_paranoid=-1 lifts that.");
 	else
-		view_say(view, "It fits%s", known(budget->memlock) ? ":" : ".");
-	advise(view, budget, request, to);
+		view_say(view, "It fits.");
+	advise(view, budget, request, scratch("With %s", areas_of(request)), to);
 	return refused;
 }
 
@@ -199,7 +205,8 @@ void budget_advise_per_cpu(const struct view *view, const struct budget *budget,
 	request.rings = view->snap->header.cpus;
 	if (request.rings < 2 || is_exempt(budget) || !known(budget->memlock))
 		return;
-	view_say(view, "With one for each of %s, as 'perf record' maps them:",
-		 counted(request.rings, "CPU"));
-	advise(view, budget, request, json_put_object(to, "per_cpu"));
+	advise(view, budget, request,
+	       scratch("With %s, one per CPU as in 'perf record'",
+		       areas_of(request)),
+	       json_put_object(to, "per_cpu"));
 }

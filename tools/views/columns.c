@@ -4,8 +4,6 @@
 
 #include "views/events.h"
 
-#define NS_PER_MS 1000000
-
 /* clang-format off */
 #define COLUMNS(X)							\
 	X(ID, NUMBER, "the event's id; in a group, the oldest one's")	\

@@ -6,8 +6,6 @@
 #include "snapshot/fields.h"
 #include "views/describe.h"
 
-#define NS_PER_MS 1000000
-
 const char *named(const char *comm, int pid)
 {
 	return known(pid) ? scratch("%s[%d]", comm ?: "?", pid) : comm;

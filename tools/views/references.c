@@ -139,8 +139,8 @@ static void add_bpf(struct writer *writer, const struct holder *holder,
 			    holder->bpf_name ?: "", holder->slot,
 			    holder->preserved ? ", preserved" : "",
 			    known(event->buffer) ? "ring attached" : "no ring"),
-		    scratch("delete the slots with 'bpftool map delete id %" PRId64
-			    "', or free the map",
+		    scratch("free the map, or empty its slots: bpftool map delete id %" PRId64
+			    " key ...",
 			    holder->bpf_id));
 	if (!count || listed[first - writer->snap->bpf_references.at])
 		return;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "checks/finding.h"
@@ -111,19 +112,22 @@ void view_say(const struct view *view, const char *format, ...)
 
 static bool is_blank(const struct table *table, size_t column)
 {
+	const struct column *about = &table->columns[column];
+	const char *nothing = strcmp(about->name, "CGROUP") ? NULL : "/";
+
 	for (size_t i = 0; i < table->nr_rows; i++) {
 		struct cell cell =
 			table->cell(table, table->rows + i * table->row_size,
 				    column);
 
-		if (cell.text || (table->columns[column].type != COLUMN_TEXT &&
-				  known(cell.number)))
+		if (cell.text ? compare_text(cell.text, nothing) :
+				about->type != COLUMN_TEXT && known(cell.number))
 			return false;
 	}
 	return true;
 }
 
-/* Columns such as NS_PID take room only where they say something. */
+/* Columns such as NS_PID and CGROUP take room only where they say something. */
 static char *filled_columns(const struct table *table)
 {
 	char *names = xstrdup(table->defaults), *rest = names;
@@ -159,6 +163,16 @@ static void print_rows(const struct view *view, const struct table *table,
 	free(filled);
 }
 
+/* 0 unless the output is a terminal. */
+static size_t terminal_lines(void)
+{
+	struct winsize screen;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
+		return 0;
+	return screen.ws_row > 4 ? screen.ws_row : SCREEN_LINES;
+}
+
 static struct table_options format_of(const struct view *view,
 				      const struct table *table)
 {
@@ -187,8 +201,11 @@ void view_table(const struct view *view, const char *title,
 	if (format.json) {
 		table_put(&whole, &format, view->json);
 	} else if (table->nr_rows && (!view->bare || table == view->main)) {
+		size_t lines = MAX(terminal_lines(), SCREEN_LINES);
+
 		view_say(view, "%s%s", title ? "\n" : "", title ?: "");
-		print_rows(view, table, format, view->syntax->rows);
+		print_rows(view, table, format,
+			   view->syntax->rows * lines / SCREEN_LINES);
 	}
 }
 
@@ -209,8 +226,7 @@ void view_last_table(struct view *view, const char *title,
 
 void view_listing(struct view *view, const struct table *table)
 {
-	struct winsize screen;
-	size_t limit = 0;
+	size_t lines = terminal_lines();
 
 	if (view->format.json) {
 		view->main = table;
@@ -218,9 +234,7 @@ void view_listing(struct view *view, const struct table *table)
 		return;
 	}
 	/* Leaves room for the heading, the last line and the prompt. */
-	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen))
-		limit = (screen.ws_row > 4 ? screen.ws_row : 24) - 3;
-	print_rows(view, table, view->format, limit);
+	print_rows(view, table, view->format, lines ? lines - 3 : 0);
 }
 
 void view_fail_pid(const struct view *view)

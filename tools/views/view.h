@@ -44,11 +44,14 @@ enum view_option {
 #define OPTION(name) (1U << OPT_##name)
 #define OPTIONS(first, last) (2 * OPTION(last) - OPTION(first))
 
+/* What an answer may take unless the terminal is taller. */
+#define SCREEN_LINES 30
+
 struct syntax {
 	const char *usage, *examples;
 	unsigned int options; /* beside OPT_OUTPUT to OPT_HELP */
 	bool operand;
-	size_t rows; /* of each table, so that all of them fit a screen */
+	size_t rows; /* of each table, on a screen of SCREEN_LINES */
 	/* Names the features without which its answer is partial. */
 	const char *features;
 };
