@@ -20,8 +20,8 @@ same command.
 
 A line begins with *+* if its group grew, *-* if it shrank and *~* otherwise.
 Where objects both came and went, it tells turnover from growth. A negative
-*pinned_vm* or user counter gets a line of its own that begins with *!*. Sizes
-are in pages.
+*pinned_vm* or user counter gets a line of its own that begins with *!*, if
+anything differs. Sizes are in pages.
 
 Two snapshots of an idle machine do not differ: ages, event counts, scheduling,
 and the tasks and users that perf has nothing to do with are left out.
@@ -55,7 +55,7 @@ A difference is not a fault; *perfaudit check* judges that.
 	Print a summary of the options.
 
 *-V*, *--version*
-	Print the version.
+	Print the version. It must be the first argument of *perfaudit-diff*.
 
 # EXIT STATUS
 

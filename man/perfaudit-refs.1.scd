@@ -48,8 +48,8 @@ The first six can repeat.
 	The count's size in bytes: 4, the default, or 8.
 
 *--buffer-kb* _N_
-	The buffer of each CPU, a power of two. The default is 16384 on up to four
-	CPUs, and falls to 1024 on many.
+	The buffer of each CPU, a power of two from 64 to 1048576. The default is
+	16384 on up to four CPUs, and falls to 1024 on many.
 
 *-J*, *--json*
 	Report as JSON. Without *--output*, the command's standard output goes to

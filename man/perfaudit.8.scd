@@ -120,7 +120,9 @@ JSON: *groups* (the main table), *references*.
 
 Lists recently refused mappings, and explains the last with the limits of that
 moment. With *--pages* it says whether a new mapping would be refused, and exits
-with 1 if so. Both end with who uses the user's allowance now.
+with 1 if so, or with 3 if the snapshot lacks a figure that it needs. Both end
+with who uses the user's allowance now. After an account, the user's totals and
+whether io_uring shares the counter are shown only with *--all*.
 
 A ring is charged to its user's allowance, *perf_event_mlock_kb* for each online
 CPU. The rest spills into the pinned pages of the process. The kernel refuses
@@ -152,9 +154,10 @@ and *paranoid*; and the advice, which *per_cpu* repeats: *rings*, *refused*,
 
 The events of each PMU and CPU by holder, with software PMUs last. Then events
 that are short of a counter: in the error state, waiting, or running for less
-than 99% of the time enabled. Then breakpoints by thread and CPU, where FREE is
-how many more could be opened there. FREE takes all breakpoints to share one set
-of registers, as on x86.
+than 99% of the time enabled. Events of a cgroup, or of a task on one CPU, also
+wait while that runs elsewhere, so they are listed only in the error state. Then
+breakpoints by thread and CPU, where FREE is how many more could be opened there.
+FREE takes all breakpoints to share one set of registers, as on x86.
 
 JSON: *pmus* (the main table), *starved*, *breakpoint_slots*, *breakpoints*.
 
@@ -188,7 +191,7 @@ command's own status is reported, but is no part of the exit status. It takes
 the options of *check*, and:
 
 *--output* _FILE_
-	Write the report to _FILE_.
+	Write the report to _FILE_, which only its owner can read.
 
 *--bisect*
 	Exit with 125, which *git bisect run* skips, if the kernel cannot be
@@ -199,7 +202,9 @@ the options of *check*, and:
 *perfaudit snapshot* [_FILE_]
 
 Saves the state as *perfaudit-snapshot*(5), to standard output by default.
-_FILE_ is replaced only by a whole snapshot, and only its owner can read it.
+_FILE_ is replaced only by a whole snapshot, and only its owner can read it. If
+the module lost records, it warns and still exits with 0. A discrepancy is
+confirmed as in *check*, and the outcome is saved too.
 
 ## diff
 
@@ -362,8 +367,9 @@ The default, *auto*, needs a terminal and yields to *NO_COLOR*.
 # FILES
 
 _/sys/kernel/debug/perfaudit/_
-	Tables for *cat* and *grep*: _tasks_, _contexts_, _events_, _buffers_,
-	_users_, _journal_ and _status_. _snapshot_ has all of them as JSON.
+	Tables for *cat* and *grep*: _tasks_, _events_, _holders_, _contexts_,
+	_pmu_contexts_, _buffers_, _users_, _journal_ and _status_. _snapshot_ has
+	all of them as JSON.
 
 _/sys/module/perfaudit/parameters/_
 	The module's settings; *modinfo perfaudit* describes them.
