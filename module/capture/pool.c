@@ -142,11 +142,15 @@ void *pa_row_add(struct pa_pool *pool, enum pa_record kind)
 void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index)
 {
 	struct pa_rows *rows = &pool->rows[kind];
+	size_t number = index / ROWS_PER_CHUNK;
 
 	if (index >= rows->count)
 		return NULL;
-	return xa_load(&rows->chunks, index / ROWS_PER_CHUNK) +
-	       index % ROWS_PER_CHUNK * record_sizes[kind];
+	if (!rows->recent || rows->recent_number != number) {
+		rows->recent = xa_load(&rows->chunks, number);
+		rows->recent_number = number;
+	}
+	return rows->recent + index % ROWS_PER_CHUNK * record_sizes[kind];
 }
 
 /* Users choose some of the keys, so they must not be able to predict a bucket. */

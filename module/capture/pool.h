@@ -29,6 +29,8 @@ struct pa_rows {
 	struct xarray chunks;
 	void *next; /* in the last chunk */
 	size_t count;
+	void *recent; /* the chunk last looked up: rows are read in order */
+	size_t recent_number;
 };
 
 struct pa_pool {

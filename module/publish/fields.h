@@ -8,6 +8,7 @@
 #include "records.h"
 
 #define PA_MAX_FIELDS 48
+#define PA_KEY_SIZE 24
 
 enum pa_type {
 	PA_NUMBER,
@@ -26,7 +27,7 @@ enum pa_type {
  * @type: an enum pa_type
  */
 struct pa_field {
-	const char *key;
+	char key[PA_KEY_SIZE];
 	u8 key_length;
 	u8 type;
 	u16 offset;
@@ -34,8 +35,7 @@ struct pa_field {
 
 struct pa_layout {
 	const char *name;
-	const struct pa_field *fields;
-	size_t nr_fields;
+	const struct pa_field *fields; /* up to one with no key */
 };
 
 extern const struct pa_layout pa_layouts[PA_RECORDS];

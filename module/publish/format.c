@@ -3,51 +3,43 @@
  * Records as text. A snapshot can have millions of fields, and seq_printf()
  * costs several times what it takes to capture one, so this writes straight
  * into the seq_file's buffer.
+ *
+ * Each writer returns where it stopped. Room is checked once per field and once
+ * per byte of text, against a limit that leaves SLACK for what lies between.
  */
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 
 #include "publish/fields.h"
 
-/* With no room it only counts, which is how columns are measured. */
-struct sink {
-	char *bytes;
-	size_t room;
-	size_t length;
-};
+#define MAX_WIDTH 64
+/* A column's padding, a key, a number and a line's end. */
+#define SLACK (MAX_WIDTH + PA_KEY_SIZE + 32)
 
-static inline void put(struct sink *sink, char c)
+/* For our own short words. */
+static char *put_word(char *at, const char *word)
 {
-	if (sink->length < sink->room)
-		sink->bytes[sink->length] = c;
-	sink->length++;
+	while (*word)
+		*at++ = *word++;
+	return at;
 }
 
-static inline void put_bytes(struct sink *sink, const char *bytes, size_t count)
+static inline char *put_number(char *at, s64 number)
 {
-	if (sink->length + count <= sink->room)
-		memcpy(sink->bytes + sink->length, bytes, count);
-	sink->length += count;
-}
-
-static void put_word(struct sink *sink, const char *word)
-{
-	put_bytes(sink, word, strlen(word));
-}
-
-static void put_number(struct sink *sink, s64 number)
-{
-	u64 rest = number < 0 ? -(u64)number : number;
+	u64 rest = number;
 	char digits[20];
-	int i = sizeof(digits);
+	size_t count = 0;
 
-	if (number < 0)
-		put(sink, '-');
-	do {
-		digits[--i] = '0' + rest % 10;
-		rest /= 10;
-	} while (rest);
-	put_bytes(sink, digits + i, sizeof(digits) - i);
+	if (number < 0) {
+		*at++ = '-';
+		rest = -rest;
+	}
+	for (; rest >= 10; rest /= 10)
+		digits[count++] = '0' + rest % 10;
+	*at++ = '0' + rest;
+	while (count)
+		*at++ = digits[--count];
+	return at;
 }
 
 /* In a table a space is escaped too, except in a sentence of our own. */
@@ -57,24 +49,37 @@ enum quoting {
 	FOR_PROSE
 };
 
-static void put_text(struct sink *sink, const char *text, size_t size,
-		     enum quoting quoting)
+static char *put_special(char *at, u8 c, enum quoting quoting)
 {
 	static const char hex_digits[] = "0123456789abcdef";
-	const u8 lowest = quoting == FOR_CELL ? '!' : ' ';
+
+	if (c == '"' && quoting == FOR_JSON)
+		*at++ = '\\';
+	if (c == '"' || c == '!' || (c == ' ' && quoting != FOR_CELL)) {
+		*at++ = c;
+		return at;
+	}
+	at = put_word(at, quoting == FOR_JSON ? "\\\\x" : "\\x");
+	*at++ = hex_digits[c >> 4];
+	*at++ = hex_digits[c & 0xf];
+	return at;
+}
+
+static inline char *put_text(char *at, const char *limit, const char *text,
+			     enum quoting quoting)
+{
 	u8 c;
 
-	for (; size && (c = *text); size--, text++) {
-		if (c == '"' && quoting == FOR_JSON)
-			put(sink, '\\');
-		if (c >= lowest && c <= '~' && c != '\\') {
-			put(sink, c);
-			continue;
-		}
-		put_word(sink, quoting == FOR_JSON ? "\\\\x" : "\\x");
-		put(sink, hex_digits[c >> 4]);
-		put(sink, hex_digits[c & 0xf]);
+	while (at < limit) {
+		c = *text++;
+		if (likely(c > '"' && c <= '~' && c != '\\'))
+			*at++ = c;
+		else if (c)
+			at = put_special(at, c, quoting);
+		else
+			break;
 	}
+	return at;
 }
 
 static s64 word_of(const struct pa_field *field, const void *row)
@@ -82,125 +87,146 @@ static s64 word_of(const struct pa_field *field, const void *row)
 	return *(const s64 *)(row + field->offset);
 }
 
-static bool is_present(const struct pa_field *field, const void *row)
+static bool is_present(const struct pa_field *field, s64 word)
 {
-	s64 word = word_of(field, row);
-
 	return word != PA_NONE &&
 	       (field->type != PA_TEXT || (word && *(const char *)word));
 }
 
-static void put_value(struct sink *sink, const struct pa_field *field,
-		      const void *row, enum quoting quoting)
+static __always_inline char *put_value(char *at, const char *limit,
+				       const struct pa_field *field,
+				       const void *row, enum quoting quoting)
 {
 	s64 word = word_of(field, row);
+	const char *text = (const char *)word;
+	char comm[TASK_COMM_LEN];
 
 	switch (field->type) {
 	case PA_NUMBER:
 	case PA_SPARSE:
-		put_number(sink, word);
-		return;
+		return put_number(at, word);
 	case PA_BOOLEAN:
 	case PA_MARK:
 		if (quoting == FOR_JSON)
-			put_word(sink, word ? "true" : "false");
-		else
-			put_word(sink, word ? "yes" : "no");
-		return;
+			return put_word(at, word ? "true" : "false");
+		return put_word(at, word ? "yes" : "no");
+	case PA_COMM:
+		/* It was copied without a lock, and may lack its end. */
+		memcpy(comm, row + field->offset, sizeof(comm));
+		comm[sizeof(comm) - 1] = '\0';
+		text = comm;
 	}
 	if (quoting == FOR_JSON)
-		put(sink, '"');
-	if (field->type == PA_TEXT)
-		put_text(sink, (const char *)word, SIZE_MAX, quoting);
-	else
-		put_text(sink, row + field->offset, TASK_COMM_LEN - 1, quoting);
+		*at++ = '"';
+	at = put_text(at, limit, text, quoting);
 	if (quoting == FOR_JSON)
-		put(sink, '"');
+		*at++ = '"';
+	return at;
 }
 
-static struct sink sink_into(struct seq_file *out)
+struct line {
+	char *start;
+	const char *limit;
+};
+
+/* When a line does not fit, seq_file asks for it again with more room. */
+static bool begin_line(struct seq_file *out, struct line *line)
 {
-	struct sink sink = {};
+	char *start;
+	size_t room = seq_get_buf(out, &start);
 
-	sink.room = seq_get_buf(out, &sink.bytes);
-	return sink;
+	if (room <= SLACK) {
+		seq_commit(out, -1);
+		return false;
+	}
+	*line = (struct line){ start, start + room - SLACK };
+	return true;
 }
 
-/* If the line did not fit, seq_file asks for it again with more room. */
-static void end_line(struct seq_file *out, struct sink *sink)
+static void end_line(struct seq_file *out, const struct line *line, char *at)
 {
-	put(sink, '\n');
-	seq_commit(out, sink->length < sink->room ? (int)sink->length : -1);
+	*at++ = '\n';
+	seq_commit(out, at < line->limit ? at - line->start : -1);
 }
 
-#define for_each_field(field, kind)                                        \
-	for (field = pa_layouts[kind].fields;                              \
-	     field < pa_layouts[kind].fields + pa_layouts[kind].nr_fields; \
-	     field++)
+#define for_each_field(field, kind) \
+	for (field = pa_layouts[kind].fields; field->key_length; field++)
 
 void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row)
 {
-	struct sink sink = sink_into(out);
+	static const char opening[] = "{\"record\":\"";
 	const struct pa_field *field;
+	struct line line;
+	char *at;
+	s64 word;
 
-	put_word(&sink, "{\"record\":\"");
-	put_word(&sink, pa_layouts[kind].name);
-	put(&sink, '"');
+	if (!begin_line(out, &line))
+		return;
+	memcpy(line.start, opening, sizeof(opening));
+	at = put_word(line.start + strlen(opening), pa_layouts[kind].name);
+	*at++ = '"';
 	for_each_field(field, kind) {
-		if (!is_present(field, row) ||
-		    (!word_of(field, row) &&
+		word = word_of(field, row);
+		if (!is_present(field, word) ||
+		    (!word &&
 		     (field->type == PA_SPARSE || field->type == PA_MARK)))
 			continue;
-		put_bytes(&sink, field->key, field->key_length);
-		put_value(&sink, field, row, FOR_JSON);
+		if (at >= line.limit)
+			break;
+		/* A fixed size takes three stores and no call. */
+		memcpy(at, field->key, PA_KEY_SIZE);
+		at = put_value(at + field->key_length, line.limit, field, row,
+			       FOR_JSON);
 	}
-	put(&sink, '}');
-	end_line(out, &sink);
+	*at++ = '}';
+	end_line(out, &line, at);
 }
 
 /* The key without the two characters at each of its ends. */
-static void put_name(struct sink *sink, const struct pa_field *field,
-		     bool upper)
+static char *put_name(char *at, const struct pa_field *field, bool upper)
 {
 	int i;
 
 	for (i = 2; i < field->key_length - 2; i++)
-		put(sink, upper ? toupper(field->key[i]) : field->key[i]);
+		*at++ = upper ? toupper(field->key[i]) : field->key[i];
+	return at;
 }
 
 /* Without @row, the column's heading. No cell is empty, so awk can count. */
-static void put_cell(struct sink *sink, const struct pa_field *field,
-		     const void *row, enum quoting quoting)
+static char *put_cell(char *start, const char *limit,
+		      const struct pa_field *field, const void *row,
+		      enum quoting quoting)
 {
-	size_t start = sink->length;
+	char *at = start;
 
 	if (!row)
-		put_name(sink, field, true);
-	else if (is_present(field, row))
-		put_value(sink, field, row, quoting);
+		at = put_name(at, field, true);
+	else if (is_present(field, word_of(field, row)))
+		at = put_value(at, limit, field, row, quoting);
 	else if (field->type == PA_SPARSE || field->type == PA_MARK)
-		put_word(sink, field->type == PA_MARK ? "no" : "0");
-	if (sink->length == start)
-		put(sink, '-');
+		at = put_word(at, field->type == PA_MARK ? "no" : "0");
+	if (at == start)
+		*at++ = '-';
+	return at;
 }
 
-static void pad(struct sink *sink, size_t to)
+static char *pad(char *at, const char *to)
 {
 	do
-		put(sink, ' ');
-	while (sink->length < to);
+		*at++ = ' ';
+	while (at < to);
+	return at;
 }
 
 /* Widens @widths to hold @row. A very long cell only shifts its own line. */
 void pa_measure_row(enum pa_record kind, const void *row, u16 *widths)
 {
+	char cell[MAX_WIDTH + SLACK], *end;
 	const struct pa_field *field;
-	struct sink sink = {};
 
 	for_each_field(field, kind) {
-		sink.length = 0;
-		put_cell(&sink, field, row, FOR_CELL);
-		*widths = clamp_t(size_t, sink.length, *widths, 64);
+		end = put_cell(cell, cell + MAX_WIDTH, field, row, FOR_CELL);
+		*widths = clamp_t(size_t, end - cell, *widths, MAX_WIDTH);
 		widths++;
 	}
 }
@@ -208,31 +234,38 @@ void pa_measure_row(enum pa_record kind, const void *row, u16 *widths)
 void pa_print_row(struct seq_file *out, enum pa_record kind, const void *row,
 		  const u16 *widths)
 {
-	struct sink sink = sink_into(out);
 	const struct pa_field *field;
-	size_t column = 0;
+	const char *column = NULL;
+	struct line line;
+	char *at;
 
+	if (!begin_line(out, &line))
+		return;
+	at = line.start;
 	for_each_field(field, kind) {
+		if (at >= line.limit)
+			break;
 		if (column)
-			pad(&sink, column);
-		column = sink.length + *widths++ + 1;
-		put_cell(&sink, field, row,
-			 kind == PA_RECORD_FEATURE ? FOR_PROSE : FOR_CELL);
+			at = pad(at, column);
+		column = at + *widths++ + 1;
+		at = put_cell(at, line.limit, field, row,
+			      kind == PA_RECORD_FEATURE ? FOR_PROSE : FOR_CELL);
 	}
-	end_line(out, &sink);
+	end_line(out, &line, at);
 }
 
 /* One line for each field, with its name and its value. */
 void pa_print_pairs(struct seq_file *out, enum pa_record kind, const void *row)
 {
 	const struct pa_field *field;
-	struct sink sink;
+	struct line line;
+	char *at;
 
 	for_each_field(field, kind) {
-		sink = sink_into(out);
-		put_name(&sink, field, false);
-		pad(&sink, 18);
-		put_cell(&sink, field, row, FOR_CELL);
-		end_line(out, &sink);
+		if (!begin_line(out, &line))
+			return;
+		at = pad(put_name(line.start, field, false), line.start + 18);
+		at = put_cell(at, line.limit, field, row, FOR_CELL);
+		end_line(out, &line, at);
 	}
 }

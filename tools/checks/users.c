@@ -2,11 +2,6 @@
 /* A user's counter equals its share of the live buffers. */
 #include "checks/drift.h"
 
-static bool is_shared(const struct snapshot *snap)
-{
-	return compare_text(snap->header.user_counter, "perf_mlock") != 0;
-}
-
 static bool refunds_wrong_user(const struct snapshot *snap,
 			       const struct operation *op)
 {
@@ -14,7 +9,7 @@ static bool refunds_wrong_user(const struct snapshot *snap,
 	    op->paid_uid == op->uid || op->paid_user <= 0)
 		return false;
 	return op->user_shift < 0 &&
-	       (!is_shared(snap) ||
+	       (!snapshot_shares_counter(snap) ||
 		op->user_due + op->user_shift == -op->paid_user);
 }
 
@@ -37,7 +32,7 @@ static struct damage user_damage(const struct pass *pass,
 	else if (op->aux_left && op->user_shift > 0 &&
 		 op->user_shift <= op->aux_left)
 		damage.cause = "split-aux";
-	else if (is_shared(pass->snap))
+	else if (snapshot_shares_counter(pass->snap))
 		damage.proven = false;
 	else if (charges_second_map(op))
 		damage.cause = "second-map";
@@ -63,7 +58,7 @@ static void check_user(struct pass *pass, int64_t uid, const struct user *user)
 	if (user) {
 		reading.expected = or_zero(user->in_buffers);
 		reading.observed = user->charged;
-		if (user->unpriced || is_shared(pass->snap))
+		if (user->unpriced || snapshot_shares_counter(pass->snap))
 			reading.tolerance = UNBOUNDED;
 	}
 	add_drift(pass, &reading, user ? user->churn : 0, user_damage);
