@@ -55,7 +55,7 @@ A difference is not a fault; *perfaudit check* judges that.
 	Print a summary of the options.
 
 *-V*, *--version*
-	Print the version. It must be the first argument of *perfaudit-diff*.
+	Print the version.
 
 # EXIT STATUS
 

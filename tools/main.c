@@ -49,6 +49,13 @@ static int print_help(void)
 	return STATUS_CLEAN;
 }
 
+int print_version(void)
+{
+	printf("perfaudit %s (snapshot format %d)\n", PERFAUDIT_VERSION,
+	       SNAPSHOT_FORMAT);
+	return STATUS_CLEAN;
+}
+
 static bool is_option(const char *word, const char *brief, const char *full)
 {
 	return !strcmp(word, brief) || !strcmp(word, full);
@@ -72,11 +79,8 @@ static int dispatch(int argc, char **argv)
 	const char *first = argc > 1 ? argv[1] : "-";
 	const struct command *command;
 
-	if (is_option(first, "-V", "--version")) {
-		printf("perfaudit %s (snapshot format %d)\n", PERFAUDIT_VERSION,
-		       SNAPSHOT_FORMAT);
-		return STATUS_CLEAN;
-	}
+	if (is_option(first, "-V", "--version"))
+		return print_version();
 	if (!strcmp(program_invocation_short_name, "perfaudit-diff")) {
 		command = command_named("diff");
 		program_name = "perfaudit-diff";

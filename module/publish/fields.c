@@ -41,38 +41,46 @@ static const struct pa_field header_fields[] = {
 	FIELD(unbalanced, PA_NUMBER),
 	FIELD(objects, PA_NUMBER),
 	FIELD(max_objects, PA_NUMBER),
-	{}
+	{},
 };
 
 #undef RECORD
 #define RECORD struct pa_feature_record
-static const struct pa_field feature_fields[] = { FIELD(name, PA_TEXT),
-						  FIELD(available, PA_BOOLEAN),
-						  FIELD(needs, PA_TEXT),
-						  {} };
+static const struct pa_field feature_fields[] = {
+	FIELD(name, PA_TEXT),
+	FIELD(available, PA_BOOLEAN),
+	FIELD(needs, PA_TEXT),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_loss_record
-static const struct pa_field loss_fields[] = { FIELD(name, PA_TEXT),
-					       FIELD(count, PA_NUMBER),
-					       FIELD(pending, PA_BOOLEAN),
-					       {} };
+static const struct pa_field loss_fields[] = {
+	FIELD(name, PA_TEXT),
+	FIELD(count, PA_NUMBER),
+	FIELD(pending, PA_BOOLEAN),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_counter_record
-static const struct pa_field counter_fields[] = { FIELD(name, PA_TEXT),
-						  FIELD(value, PA_NUMBER),
-						  FIELD(events, PA_NUMBER),
-						  FIELD(in_flight, PA_NUMBER),
-						  {} };
+static const struct pa_field counter_fields[] = {
+	FIELD(name, PA_TEXT),
+	FIELD(value, PA_NUMBER),
+	FIELD(events, PA_NUMBER),
+	FIELD(in_flight, PA_NUMBER),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_slots_record
-static const struct pa_field slots_fields[] = { FIELD(cpu, PA_NUMBER),
-						FIELD(cpu_pinned, PA_NUMBER),
-						FIELD(task_pinned, PA_NUMBER),
-						FIELD(churn, PA_SPARSE),
-						{} };
+static const struct pa_field slots_fields[] = {
+	FIELD(cpu, PA_NUMBER),
+	FIELD(cpu_pinned, PA_NUMBER),
+	FIELD(task_pinned, PA_NUMBER),
+	FIELD(churn, PA_SPARSE),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_borrowed_record
@@ -82,22 +90,24 @@ static const struct pa_field borrowed_fields[] = {
 	FIELD(stray_refs, PA_NUMBER), FIELD(foreign_refs, PA_SPARSE),
 	FIELD(released, PA_MARK),     FIELD(pid, PA_NUMBER),
 	FIELD(comm, PA_COMM),	      FIELD(age_ms, PA_NUMBER),
-	FIELD(churn, PA_SPARSE),      {}
+	FIELD(churn, PA_SPARSE),      {},
 };
 
 #undef RECORD
 #define RECORD struct pa_user_record
-static const struct pa_field user_fields[] = { FIELD(uid, PA_NUMBER),
-					       FIELD(counter, PA_TEXT),
-					       FIELD(charged, PA_NUMBER),
-					       FIELD(locked_vm, PA_NUMBER),
-					       FIELD(perf_mlock, PA_NUMBER),
-					       FIELD(allowance, PA_NUMBER),
-					       FIELD(in_buffers, PA_NUMBER),
-					       FIELD(unpriced, PA_MARK),
-					       FIELD(shift, PA_SPARSE),
-					       FIELD(churn, PA_SPARSE),
-					       {} };
+static const struct pa_field user_fields[] = {
+	FIELD(uid, PA_NUMBER),
+	FIELD(counter, PA_TEXT),
+	FIELD(charged, PA_NUMBER),
+	FIELD(locked_vm, PA_NUMBER),
+	FIELD(perf_mlock, PA_NUMBER),
+	FIELD(allowance, PA_NUMBER),
+	FIELD(in_buffers, PA_NUMBER),
+	FIELD(unpriced, PA_MARK),
+	FIELD(shift, PA_SPARSE),
+	FIELD(churn, PA_SPARSE),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_task_record
@@ -112,7 +122,7 @@ static const struct pa_field task_fields[] = {
 	FIELD(ppid, PA_NUMBER),		FIELD(ns_pid, PA_NUMBER),
 	FIELD(tracer, PA_NUMBER),	FIELD(start_ns, PA_NUMBER),
 	FIELD(maps_unread, PA_MARK),	FIELD(churn, PA_SPARSE),
-	FIELD(cgroup, PA_TEXT),		{}
+	FIELD(cgroup, PA_TEXT),		{},
 };
 
 #undef RECORD
@@ -124,7 +134,7 @@ static const struct pa_field context_fields[] = {
 	FIELD(task_state, PA_TEXT), FIELD(parent, PA_NUMBER),
 	FIELD(refcount, PA_NUMBER), FIELD(nr_events, PA_NUMBER),
 	FIELD(pins, PA_SPARSE),	    FIELD(locked, PA_MARK),
-	FIELD(churn, PA_SPARSE),    {}
+	FIELD(churn, PA_SPARSE),    {},
 };
 
 #undef RECORD
@@ -136,7 +146,7 @@ static const struct pa_field pmu_context_fields[] = {
 	FIELD(refcount, PA_NUMBER),
 	FIELD(embedded, PA_MARK),
 	FIELD(nr_events, PA_NUMBER),
-	{}
+	{},
 };
 
 #undef RECORD
@@ -168,94 +178,101 @@ static const struct pa_field buffer_fields[] = {
 	RENAMED(aux_mm, aux.mm, PA_NUMBER),
 	FIELD(age_ms, PA_NUMBER),
 	FIELD(churn, PA_SPARSE),
-	{}
+	{},
 };
 
 #undef RECORD
 #define RECORD struct pa_event_record
-static const struct pa_field event_fields[] = { FIELD(id, PA_NUMBER),
-						FIELD(kind, PA_TEXT),
-						FIELD(pmu, PA_TEXT),
-						FIELD(config, PA_TEXT),
-						FIELD(state, PA_TEXT),
-						FIELD(origin, PA_TEXT),
-						FIELD(cpu, PA_NUMBER),
-						FIELD(target_pid, PA_NUMBER),
-						FIELD(target_tid, PA_NUMBER),
-						FIELD(target_comm, PA_COMM),
-						FIELD(target_state, PA_TEXT),
-						FIELD(creator_pid, PA_NUMBER),
-						FIELD(creator_tid, PA_NUMBER),
-						FIELD(creator_comm, PA_COMM),
-						FIELD(creator_uid, PA_NUMBER),
-						FIELD(age_ms, PA_NUMBER),
-						FIELD(owner_tid, PA_NUMBER),
-						FIELD(parent, PA_NUMBER),
-						FIELD(leader, PA_NUMBER),
-						FIELD(aux_event, PA_NUMBER),
-						FIELD(context, PA_NUMBER),
-						FIELD(pmu_context, PA_NUMBER),
-						FIELD(buffer, PA_NUMBER),
-						FIELD(refcount, PA_NUMBER),
-						FIELD(mmap_count, PA_SPARSE),
-						FIELD(pending_work, PA_MARK),
-						FIELD(opening, PA_MARK),
-						FIELD(detached, PA_MARK),
-						FIELD(locked, PA_MARK),
-						FIELD(churn, PA_SPARSE),
-						FIELD(count, PA_SPARSE),
-						FIELD(enabled_ns, PA_SPARSE),
-						FIELD(running_ns, PA_SPARSE),
-						FIELD(flags, PA_TEXT),
-						FIELD(stack, PA_NUMBER),
-						FIELD(cgroup, PA_TEXT),
-						FIELD(cgroup_id, PA_NUMBER),
-						FIELD(cgroup_removed, PA_MARK),
-						FIELD(handler, PA_TEXT),
-						FIELD(module, PA_TEXT),
-						FIELD(probe, PA_TEXT),
-						FIELD(probe_device, PA_TEXT),
-						FIELD(probe_inode, PA_NUMBER),
-						FIELD(probe_deleted, PA_MARK),
-						FIELD(program, PA_NUMBER),
-						FIELD(program_name, PA_TEXT),
-						{} };
+static const struct pa_field event_fields[] = {
+	FIELD(id, PA_NUMBER),
+	FIELD(kind, PA_TEXT),
+	FIELD(pmu, PA_TEXT),
+	FIELD(config, PA_TEXT),
+	FIELD(state, PA_TEXT),
+	FIELD(origin, PA_TEXT),
+	FIELD(cpu, PA_NUMBER),
+	FIELD(target_pid, PA_NUMBER),
+	FIELD(target_tid, PA_NUMBER),
+	FIELD(target_comm, PA_COMM),
+	FIELD(target_state, PA_TEXT),
+	FIELD(creator_pid, PA_NUMBER),
+	FIELD(creator_tid, PA_NUMBER),
+	FIELD(creator_comm, PA_COMM),
+	FIELD(creator_uid, PA_NUMBER),
+	FIELD(age_ms, PA_NUMBER),
+	FIELD(owner_tid, PA_NUMBER),
+	FIELD(parent, PA_NUMBER),
+	FIELD(leader, PA_NUMBER),
+	FIELD(aux_event, PA_NUMBER),
+	FIELD(context, PA_NUMBER),
+	FIELD(pmu_context, PA_NUMBER),
+	FIELD(buffer, PA_NUMBER),
+	FIELD(refcount, PA_NUMBER),
+	FIELD(mmap_count, PA_SPARSE),
+	FIELD(pending_work, PA_MARK),
+	FIELD(opening, PA_MARK),
+	FIELD(detached, PA_MARK),
+	FIELD(locked, PA_MARK),
+	FIELD(churn, PA_SPARSE),
+	FIELD(count, PA_SPARSE),
+	FIELD(enabled_ns, PA_SPARSE),
+	FIELD(running_ns, PA_SPARSE),
+	FIELD(flags, PA_TEXT),
+	FIELD(stack, PA_NUMBER),
+	FIELD(cgroup, PA_TEXT),
+	FIELD(cgroup_id, PA_NUMBER),
+	FIELD(cgroup_removed, PA_MARK),
+	FIELD(handler, PA_TEXT),
+	FIELD(module, PA_TEXT),
+	FIELD(probe, PA_TEXT),
+	FIELD(probe_device, PA_TEXT),
+	FIELD(probe_inode, PA_NUMBER),
+	FIELD(probe_deleted, PA_MARK),
+	FIELD(program, PA_NUMBER),
+	FIELD(program_name, PA_TEXT),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_holder_record
-static const struct pa_field holder_fields[] = { FIELD(event, PA_NUMBER),
-						 FIELD(dangling, PA_MARK),
-						 FIELD(via, PA_TEXT),
-						 FIELD(file_refs, PA_NUMBER),
-						 FIELD(pid, PA_NUMBER),
-						 FIELD(tid, PA_NUMBER),
-						 FIELD(fd, PA_NUMBER),
-						 FIELD(cloexec, PA_MARK),
-						 FIELD(area, PA_TEXT),
-						 FIELD(pages, PA_NUMBER),
-						 FIELD(bpf_id, PA_NUMBER),
-						 FIELD(slot, PA_NUMBER),
-						 FIELD(bpf_name, PA_TEXT),
-						 FIELD(preserved, PA_MARK),
-						 {} };
+static const struct pa_field holder_fields[] = {
+	FIELD(event, PA_NUMBER),
+	FIELD(dangling, PA_MARK),
+	FIELD(via, PA_TEXT),
+	FIELD(file_refs, PA_NUMBER),
+	FIELD(pid, PA_NUMBER),
+	FIELD(tid, PA_NUMBER),
+	FIELD(fd, PA_NUMBER),
+	FIELD(cloexec, PA_MARK),
+	FIELD(area, PA_TEXT),
+	FIELD(pages, PA_NUMBER),
+	FIELD(bpf_id, PA_NUMBER),
+	FIELD(slot, PA_NUMBER),
+	FIELD(bpf_name, PA_TEXT),
+	FIELD(preserved, PA_MARK),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_bpf_reference_record
-static const struct pa_field bpf_reference_fields[] = { FIELD(via, PA_TEXT),
-							FIELD(bpf_id,
-							      PA_NUMBER),
-							FIELD(pid, PA_NUMBER),
-							FIELD(fd, PA_NUMBER),
-							FIELD(cloexec, PA_MARK),
-							FIELD(pin, PA_TEXT),
-							{} };
+static const struct pa_field bpf_reference_fields[] = {
+	FIELD(via, PA_TEXT),
+	FIELD(bpf_id, PA_NUMBER),
+	FIELD(pid, PA_NUMBER),
+	FIELD(fd, PA_NUMBER),
+	FIELD(cloexec, PA_MARK),
+	FIELD(pin, PA_TEXT),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_stack_record
-static const struct pa_field stack_fields[] = { FIELD(id, PA_NUMBER),
-						FIELD(space, PA_TEXT),
-						FIELD(frames, PA_TEXT),
-						{} };
+static const struct pa_field stack_fields[] = {
+	FIELD(id, PA_NUMBER),
+	FIELD(space, PA_TEXT),
+	FIELD(frames, PA_TEXT),
+	{},
+};
 
 #undef RECORD
 #define RECORD struct pa_operation_record
@@ -300,7 +317,7 @@ static const struct pa_field operation_fields[] = {
 	FIELD(payer_pid, PA_NUMBER),
 	FIELD(payer_comm, PA_COMM),
 	FIELD(payer_pages, PA_NUMBER),
-	{}
+	{},
 };
 
 #undef RECORD

@@ -162,6 +162,13 @@ static void a_loss_told_to_another_reader_counts(void **state)
 	assert_verdict(VERDICT_CLEAN, 1);
 }
 
+static void without_births_no_retry_is_advised(void **state)
+{
+	try("header complete=false; feature name=births available=false needs=hooks");
+	assert_int_equal(judgement.verdict, VERDICT_INCONCLUSIVE);
+	assert_contains(judgement.explanation, "that needs hooks");
+}
+
 #define UNFOUND_MAPPING "event id=7 mmap_count=1 buffer=3;"
 
 static void only_a_task_that_stays_unread_is_inconclusive(void **state)
@@ -262,6 +269,7 @@ int main(void)
 		cmocka_unit_test(a_close_that_gets_on_is_no_leak),
 		cmocka_unit_test(a_loss_in_any_pass_is_inconclusive),
 		cmocka_unit_test(a_loss_told_to_another_reader_counts),
+		cmocka_unit_test(without_births_no_retry_is_advised),
 		cmocka_unit_test(only_a_task_that_stays_unread_is_inconclusive),
 		cmocka_unit_test(only_what_is_new_counts_since_a_baseline),
 		cmocka_unit_test(only_new_shifts_count_since_a_baseline),

@@ -75,8 +75,11 @@ static void show_counts_what_nothing_explains(void **state)
 {
 	static const char sketch[] =
 		"event id=1 origin=open state=active refcount=4 pending_work;"
-		"event id=2 origin=open state=active aux_event=1";
+		"event id=2 origin=open state=active aux_event=1;"
+		"event id=3 origin=inherit state=off parent=2 refcount=1 detached";
 
+	assert_contains(view(sketch, "show", "3").out,
+			"1 = 0 for its task, and +1 unexplained");
 	assert_contains(view(sketch, "show", "1").out,
 			"4 = 1 for its file + 1 for its AUX area + 1 for task work, and +1 unexplained");
 }

@@ -21,7 +21,6 @@ static void add_features(struct json_object *to, const struct snapshot *snap)
 	static const struct {
 		const char *name, *unjudged;
 	} features[] = {
-		{ "births", "events that no list reaches" },
 		{ "journal", "the operation behind a drift, and who paid" },
 		{ "buffer_layout", "the counts inside buffers" },
 		{ "global_counters", "global counters" },
@@ -70,8 +69,7 @@ static void add_shared_counts(struct json_object *to,
 	int64_t users = 0, modules = 0;
 
 	for_each(user, snap->users)
-		users += (user->unpriced ||
-			  compare_text(user->counter, "perf_mlock")) &&
+		users += (user->unpriced || snapshot_shares_counter(snap)) &&
 			 user->charged > user->in_buffers + user->churn;
 	add_remark(to, "shared_counter", users,
 		   scratch("a surplus of %s that may be io_uring's, BPF's or older",

@@ -57,18 +57,11 @@ static void check_uninstalled(struct pass *pass)
 	free(births.at);
 }
 
-/* The first reference belongs to a root's file or owner, or a copy's place. */
-static bool has_base(const struct event *event)
-{
-	return event_is_copy(event) ? !event->detached :
-				      event->state != STATE_DEAD;
-}
-
 static int64_t holders_of(const struct pass *pass, const struct event *event)
 {
 	const struct tally *tally = TALLY(pass, events, event);
 
-	return has_base(event) + tally->events + tally->aux_users +
+	return event_has_base(event) + tally->events + tally->aux_users +
 	       event->pending_work;
 }
 
@@ -79,7 +72,7 @@ static const char *why_leaked(const struct pass *pass,
 	const struct context *context =
 		snapshot_context(pass->snap, event->context);
 
-	if (!has_base(event)) {
+	if (!event_has_base(event)) {
 		if (event->refcount <= holders_of(pass, event))
 			return NULL;
 		return event_is_copy(event) ? "detached" : "closed";
@@ -195,7 +188,7 @@ static void detail_holders(struct finding *finding, const struct event *event)
 	detail(finding, "holders",
 	       "refcount %" PRId64 "; %d for its %s, %" PRId64
 	       " for copies, %" PRId64 " for AUX users, %d for task work",
-	       event->refcount, has_base(event),
+	       event->refcount, event_has_base(event),
 	       event_is_copy(event) ? "context" : "file or owner",
 	       tally->events, tally->aux_users, event->pending_work);
 }

@@ -74,6 +74,18 @@ static void find_doubts(const struct trial *trial, struct judgement *judgement)
 				finding_class_name(unconfirmed->class)));
 }
 
+static const char *explain_loss(const struct trial *trial)
+{
+	const struct feature *births =
+		snapshot_feature(trial->first.snap, "births");
+
+	if (births && !births->available)
+		return scratch("the module cannot see events come and go on this kernel; that needs %s",
+			       births->needs ?: "?");
+	return scratch("%s; the module repairs itself, so try again",
+		       loss_words(trial->lost));
+}
+
 void trial_conclude(const struct trial *trial, struct judgement *judgement,
 		    const struct suppressions *suppressions)
 {
@@ -84,9 +96,7 @@ void trial_conclude(const struct trial *trial, struct judgement *judgement,
 		.notes = find_notes(trial->first.snap),
 	};
 	if (trial->lost) {
-		give_up(judgement, trial->lost,
-			scratch("%s; the module repairs itself, so try again",
-				loss_words(trial->lost)));
+		give_up(judgement, trial->lost, explain_loss(trial));
 		return;
 	}
 	collect_findings(judgement, trial, suppressions);

@@ -2,12 +2,6 @@
 /* What is legal but wasteful: events that count nothing, or slow forks. */
 #include "checks/finding.h"
 
-/* Copies of it may still be counting the task's children. */
-static bool on_exited_task(const struct event *event)
-{
-	return event->state == STATE_EXIT && !event->nr_children;
-}
-
 static bool on_removed_cgroup(const struct event *event)
 {
 	return event->cgroup_removed;
@@ -39,7 +33,7 @@ static const struct note {
 	bool (*applies)(const struct event *event);
 	const char *words;
 } notes[] = {
-	{ "exited_target", on_exited_task,
+	{ "exited_target", event_outlived_task,
 	  "on a task that has exited or left it at exec" },
 	{ "removed_cgroup", on_removed_cgroup, "on a removed cgroup" },
 	{ "deleted_file", on_deleted_file, "on a deleted file" },

@@ -20,4 +20,6 @@ int command_refs(int argc, char **argv);
 int command_watch(int argc, char **argv);
 int command_metrics(int argc, char **argv);
 
+int print_version(void);
+
 #endif

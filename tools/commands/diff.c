@@ -104,12 +104,13 @@ int command_diff(int argc, char **argv)
 		{ "json", no_argument, NULL, 'J' },
 		{ "color", optional_argument, NULL, 'c' },
 		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
 		{ 0 },
 	};
 	struct request request = { { ABSENT, ABSENT } };
 	int option;
 
-	while ((option = getopt_long(argc, argv, "dp:u:Jh", options, NULL)) >
+	while ((option = getopt_long(argc, argv, "dp:u:JhV", options, NULL)) >
 	       0) {
 		switch (option) {
 		case 'd':
@@ -131,6 +132,8 @@ int command_diff(int argc, char **argv)
 		case 'h':
 			fputs(help, stdout);
 			return STATUS_CLEAN;
+		case 'V':
+			return print_version();
 		default:
 			fail_option();
 		}

@@ -108,7 +108,7 @@ static void describe_records(struct listing *listing)
 			*letter = (char)toupper(*letter);
 		*array_add(listing->columns) =
 			(struct column){ name, types[kind->fields[i].type],
-					 "see perfaudit(5)" };
+					 "see perfaudit-snapshot(5)" };
 	}
 	listing->all = (struct table){ .name = listing->object->name,
 				       .columns = listing->columns.at,

@@ -94,7 +94,7 @@ static void say_refcount(const struct view *view, const struct event *event)
 		[ORIGIN_INHERIT] = "its task",
 		[ORIGIN_KERNEL] = "its owner",
 	};
-	int64_t base = event->state != STATE_DEAD, users = 0, rest;
+	int64_t base = event_has_base(event), users = 0, rest;
 	const char *text;
 
 	if (!known(event->refcount))

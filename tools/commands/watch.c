@@ -192,8 +192,10 @@ static void try_output(const char *path)
 		return;
 	if (existed && access(path, W_OK))
 		fail_write(path);
-	if (!existed)
+	if (!existed) {
 		fclose(open_output(path, "ae"));
+		unlink(path);
+	}
 }
 
 /* Leaves the cursor at the top, where the command's own output belongs. */

@@ -94,6 +94,11 @@ static void discard_and_die(int number)
 	raise(number);
 }
 
+/* Unlike SIG_IGN, a handler is not passed on to a command that we run. */
+static void carry_on(int number)
+{
+}
+
 static void guard_temporary(void)
 {
 	static bool registered;
@@ -101,7 +106,7 @@ static void guard_temporary(void)
 	if (!registered)
 		registered = !atexit(discard);
 	/* Past 'ulimit -f' a write then fails, and we can say so. */
-	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGXFSZ, carry_on);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
 		sigaction(fatal_signals[i], NULL, &pending.handlers[i]);
 		if (pending.handlers[i].sa_handler == SIG_DFL)

@@ -117,11 +117,23 @@ bool event_has_flag(const struct event *event, const char *flag)
 	return false;
 }
 
+bool event_has_base(const struct event *event)
+{
+	return event_is_copy(event) ? !event->detached :
+				      event->state != STATE_DEAD;
+}
+
+/* Copies of it may still be counting the task's children. */
+bool event_outlived_task(const struct event *event)
+{
+	return !event->nr_children && (event->state == STATE_EXIT ||
+				       event->target_state == TASK_ZOMBIE ||
+				       event->target_state == TASK_REAPED);
+}
+
 bool event_is_stale(const struct event *event)
 {
-	return event->target_state == TASK_ZOMBIE ||
-	       event->target_state == TASK_REAPED ||
-	       event->state == STATE_EXIT || event->cgroup_removed;
+	return event_outlived_task(event) || event->cgroup_removed;
 }
 
 bool task_uses_perf(const struct task *task)

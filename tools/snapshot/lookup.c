@@ -94,14 +94,6 @@ const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
 	return known(context) ? find(snap, "pmu_context", &key, 2) : NULL;
 }
 
-const struct counter *snapshot_counter(const struct snapshot *snap,
-				       const char *name)
-{
-	const struct counter key = { .name = name };
-
-	return find(snap, "counter", &key, 1);
-}
-
 const struct feature *snapshot_feature(const struct snapshot *snap,
 				       const char *name)
 {

@@ -67,8 +67,6 @@ const struct task *snapshot_task(const struct snapshot *snap, int64_t tid);
 const struct user *snapshot_user(const struct snapshot *snap, int64_t uid);
 const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
 					       int64_t context, int type);
-const struct counter *snapshot_counter(const struct snapshot *snap,
-				       const char *name);
 const struct feature *snapshot_feature(const struct snapshot *snap,
 				       const char *name);
 
@@ -115,7 +113,11 @@ struct party event_party(const struct snapshot *snap,
 bool event_has_flag(const struct event *event, const char *flag);
 
 /* The task or cgroup that it counts is gone. */
+bool event_outlived_task(const struct event *event);
 bool event_is_stale(const struct event *event);
+
+/* The first reference belongs to a root's file or owner, or a copy's place. */
+bool event_has_base(const struct event *event);
 
 /* Whether perf has anything to do with it; every process has a record. */
 bool task_uses_perf(const struct task *task);
