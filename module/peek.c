@@ -54,6 +54,19 @@ char *pa_peek_string(char *to, size_t size, const char *from)
 	return to;
 }
 
+/*
+ * Whether a 32-bit reference count is above zero, in an object that may have
+ * been freed. The slab and KASAN keep a link in those, at times just where the
+ * count was. In a live object, padding or a flag shares the count's word.
+ */
+bool pa_is_counted(const void *counter)
+{
+	const void *neighbour = (void *)((uintptr_t)counter ^ sizeof(int));
+
+	return pa_peek_int(counter) > 0 &&
+	       (unsigned int)pa_peek_int(neighbour) <= 1;
+}
+
 /* Whether the neighbours of @head point back at it, as in any list at rest. */
 bool pa_list_is_sound(const struct list_head *head)
 {

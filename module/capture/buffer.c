@@ -9,7 +9,7 @@ static bool exists(const struct pa_entry *entry, struct pa_buffer_view *view)
 		return entry->reached ||
 		       (entry->born_ns && entry->area.mappings > 0);
 	return pa_buffer_view(entry, view) &&
-	       (entry->reached || pa_buffer_survives(entry, view));
+	       (entry->reached || pa_buffer_survives(entry->address));
 }
 
 /*

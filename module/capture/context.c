@@ -5,18 +5,6 @@
 #define MAX_PMU_CONTEXTS 1024
 
 /*
- * The slab keeps a scrambled link in the middle of a freed object, which is just
- * where the count is. Padding or a flag shares that word in a live one.
- */
-static bool has_count(const struct perf_event_context *ctx)
-{
-	const int *neighbour = (void *)((uintptr_t)&ctx->refcount ^ sizeof(int));
-
-	return pa_peek_int(&ctx->refcount) > 0 &&
-	       (unsigned int)pa_peek_int(neighbour) <= 1;
-}
-
-/*
  * For a context that nothing was seen to point to. Its death may have been
  * missed and its memory reused, so it has to prove that it is still there.
  */
@@ -25,7 +13,8 @@ static bool survives(const struct perf_event_context *ctx)
 	const struct task_struct *task = pa_peek(ctx->task);
 	int i;
 
-	if (!has_count(ctx) || !pa_list_is_sound(&ctx->event_list))
+	if (!pa_is_counted(&ctx->refcount) ||
+	    !pa_list_is_sound(&ctx->event_list))
 		return false;
 	if (task == PA_TOMBSTONE)
 		return true;

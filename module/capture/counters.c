@@ -35,7 +35,7 @@ static void add_counter(struct pa_capture *capture, int count)
 	/* A static key is negative while its first user turns it on. */
 	row->value = pa_peek_int(address);
 	row->events = pa_events_counted[count] - capture->abandoned[count];
-	row->in_flight = pa_events_in_flight;
+	row->in_flight = pa_events_in_flight + capture->opens_asleep;
 	pa_unlock(flags);
 	if (count >= PA_SYMBOL_SWEVENT_ENABLED && row->value == -1 &&
 	    row->in_flight)
@@ -51,7 +51,8 @@ static void add_slots(struct pa_capture *capture, int cpu)
 
 	pa_lock(flags);
 	pa_read_slots(cpu, &view);
-	row->churn = pa_churn_of(PA_CHURN_BREAKPOINTS) + pa_events_in_flight;
+	row->churn = pa_churn_of(PA_CHURN_BREAKPOINTS) + pa_events_in_flight +
+		     capture->opens_asleep;
 	pa_unlock(flags);
 	row->cpu = cpu;
 	row->cpu_pinned = view.cpu_pinned;

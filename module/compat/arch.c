@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/stacktrace.h>
 #include <linux/uaccess.h>
+#ifdef CONFIG_UNWINDER_ORC
+#include <asm/unwind.h>
+#endif
 
 #include "compat/arch.h"
 #include "peek.h"
@@ -12,6 +16,30 @@ int pa_task_syscall(struct task_struct *task)
 	if (!READ_ONCE(task->stack) || !pa_copy(&regs, task_pt_regs(task)))
 		return -1;
 	return syscall_get_nr(task, &regs);
+}
+
+/* The stack at a probe on a function's entry. It may start in the handler. */
+int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size)
+{
+#ifdef CONFIG_UNWINDER_ORC
+	/* Older kernels cannot unwind out of an optimized probe's handler. */
+	struct pt_regs entry = *regs;
+	struct unwind_state state;
+	int count = 0;
+
+	/* A handler sees the address after the breakpoint instruction. */
+	entry.ip--;
+	for (unwind_start(&state, current, &entry, NULL);
+	     count < size && !unwind_done(&state); unwind_next_frame(&state)) {
+		frames[count] = unwind_get_return_address(&state);
+		if (!frames[count])
+			break;
+		count++;
+	}
+	return count;
+#else
+	return stack_trace_save(frames, size, 0);
+#endif
 }
 
 /* The return address of a leaf function, where it is not on the stack. */

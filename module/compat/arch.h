@@ -42,6 +42,7 @@ static inline int pa_current_syscall(void)
 #endif
 
 int pa_task_syscall(struct task_struct *task);
+int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size);
 unsigned long pa_user_link_register(const struct pt_regs *regs);
 bool pa_follows_user_call(unsigned long address);
 

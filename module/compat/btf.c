@@ -34,7 +34,8 @@ static const struct {
 struct reader {
 	const char *strings;
 	u32 strings_size;
-	/* Sections name their variables by type id, and come after them. */
+	/* The section names its variables by type id, before or after them. */
+	const struct btf_type *section;
 	struct {
 		u32 id;
 		const char *name;
@@ -63,9 +64,9 @@ static void find_member(const struct reader *reader,
 }
 
 static void find_variable(const struct reader *reader,
-			  const struct btf_type *section,
 			  const struct pa_btf_query *query)
 {
+	const struct btf_type *section = reader->section;
 	const struct btf_var_secinfo *places = (const void *)(section + 1);
 	u32 i, j;
 
@@ -92,7 +93,7 @@ static void answer(struct reader *reader, const struct btf_type *type, u32 id,
 		if (kind == BTF_KIND_STRUCT)
 			find_member(reader, type, query);
 		else
-			find_variable(reader, type, query);
+			reader->section = type;
 	}
 }
 
@@ -119,6 +120,9 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 			answer(reader, type, id, &queries[i]);
 		cond_resched();
 	}
+	for (i = 0; reader->section && i < count; i++)
+		if (queries[i].type[0] == '.')
+			find_variable(reader, &queries[i]);
 }
 
 void pa_btf_lookup(const struct pa_btf_query *queries, size_t count)

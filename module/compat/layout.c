@@ -123,9 +123,11 @@ void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
 	view->aux_nest = pa_peek_int(buffer + at.buffer.aux_nest);
 }
 
-bool pa_buffer_list_is_sound(const void *buffer)
+/* A buffer's death is not hooked, so one that no event uses proves its life. */
+bool pa_buffer_survives(const void *buffer)
 {
-	return pa_list_is_sound(buffer + at.buffer.event_list);
+	return pa_is_counted(buffer + at.buffer.refcount) &&
+	       pa_list_is_sound(buffer + at.buffer.event_list);
 }
 
 bool pa_knows_probes(void)

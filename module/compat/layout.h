@@ -37,7 +37,7 @@ void pa_layout_find(void);
 
 bool pa_knows_buffers(void);
 void pa_read_buffer(const void *buffer, struct pa_buffer_view *view);
-bool pa_buffer_list_is_sound(const void *buffer);
+bool pa_buffer_survives(const void *buffer);
 
 bool pa_knows_probes(void);
 bool pa_read_probe(const struct trace_event_call *call,

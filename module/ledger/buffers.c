@@ -24,13 +24,6 @@ bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view)
 		(!view->mmap_user && entry->state == PA_AREA_PAYING));
 }
 
-/* A buffer's death is not hooked, so one that no event uses proves its life. */
-bool pa_buffer_survives(const struct pa_entry *entry,
-			const struct pa_buffer_view *view)
-{
-	return view->refcount > 0 && pa_buffer_list_is_sound(entry->address);
-}
-
 /* After a loss, who paid is unknown. No walk would find a leaked one again. */
 void pa_buffer_purge(struct pa_entry *entry)
 {
@@ -41,7 +34,7 @@ void pa_buffer_purge(struct pa_entry *entry)
 	if (entry->state == PA_AREA_ENDED)
 		return;
 	survives = pa_knows_buffers() && pa_buffer_view(entry, &view) &&
-		   pa_buffer_survives(entry, &view);
+		   pa_buffer_survives(buffer);
 	pa_buffer_remove(entry);
 	if (survives)
 		pa_buffer_adopt(buffer);

@@ -12,8 +12,6 @@ struct pa_entry *pa_area_born(enum pa_kind kind, const void *buffer, u32 pages);
 void pa_buffer_remove(struct pa_entry *entry);
 void pa_buffer_purge(struct pa_entry *entry);
 bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view);
-bool pa_buffer_survives(const struct pa_entry *entry,
-			const struct pa_buffer_view *view);
 void pa_area_payer(const struct pa_entry *area, struct pa_payer *payer);
 void pa_largest_payer(const struct user_struct *user,
 		      struct pa_operation_record *refusal);

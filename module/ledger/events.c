@@ -233,7 +233,7 @@ static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	if (birth->syscall == __NR_perf_event_open || pa_argument(regs, 4))
 		birth->stack = 0;
 	else
-		birth->stack = pa_stack_of_kernel();
+		birth->stack = pa_stack_of_kernel(regs);
 
 	pa_lock(flags);
 	begin_flight();

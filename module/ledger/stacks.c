@@ -5,7 +5,6 @@
  */
 #include <linux/jhash.h>
 #include <linux/mm.h>
-#include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 
 #include "compat/arch.h"
@@ -113,18 +112,21 @@ static int print_kernel_frame(char *to, size_t size, const void *frames, int i)
 	return length - (rest - slash);
 }
 
-u16 pa_stack_of_kernel(void)
+u16 pa_stack_of_kernel(struct pt_regs *regs)
 {
-	unsigned long frames[MAX_KERNEL_FRAMES + 8];
-	int count = stack_trace_save(frames, ARRAY_SIZE(frames), 0);
+	unsigned long caller = (unsigned long)perf_event_create_kernel_counter;
+	unsigned long hooked = instruction_pointer(regs);
+	unsigned long frames[MAX_KERNEL_FRAMES + 12];
+	int count = pa_save_stack(regs, frames, ARRAY_SIZE(frames));
 	int first = 0, i;
 
-	/* Our frames and those of kprobes end at the hooked function's caller. */
-	for (i = 0; i < min(count, 10); i++)
-		if (frames[i] -
-			    (unsigned long)perf_event_create_kernel_counter <
-		    SZ_1K)
+	/* Our frames end with the hooked function, or else at its caller. */
+	for (i = 0; i < min(count, 12); i++) {
+		if (frames[i] - (hooked - 8) <= 16)
+			first = i + 1;
+		else if (frames[i] - caller < SZ_1K)
 			first = i;
+	}
 	count = min(count - first, MAX_KERNEL_FRAMES);
 	return remember(jhash(frames + first, count * sizeof(*frames), 0),
 			false, frames + first, count, print_kernel_frame);

@@ -10,7 +10,7 @@
  * handler, where the stack is whole. The second takes the kernel's locks, and is
  * for a return handler, which is never entered through a trap on x86.
  */
-u16 pa_stack_of_kernel(void);
+u16 pa_stack_of_kernel(struct pt_regs *regs);
 u16 pa_stack_of_opener(void);
 
 bool pa_stack_read(u16 id, struct pa_stack_record *record);

@@ -3,6 +3,7 @@
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 
+#include "compat/arch.h"
 #include "walk/walk.h"
 
 struct pa_task_record *pa_owner_row(struct pa_capture *capture,
@@ -33,6 +34,18 @@ static bool claims(struct pa_capture *capture, enum pa_topic topic,
 	return true;
 }
 
+/*
+ * An open that began before the module was loaded has an event that no hook saw
+ * and no list has. Only a sleeper's registers show the call that it is in now.
+ */
+static bool sleeps_in_open(struct task_struct *task)
+{
+	char state = task_state_to_char(task);
+
+	return (state == 'S' || state == 'D') && !(task->flags & PF_KTHREAD) &&
+	       pa_task_syscall(task) == __NR_perf_event_open;
+}
+
 static void walk_task(struct pa_capture *capture, struct task_struct *task)
 {
 	const struct task_struct *leader = READ_ONCE(task->group_leader);
@@ -43,6 +56,7 @@ static void walk_task(struct pa_capture *capture, struct task_struct *task)
 	bool claims_mm = claims(capture, PA_MEMO_MM, owner.mm,
 				is_thread && pa_peek(leader->mm) == owner.mm);
 
+	capture->opens_asleep += sleeps_in_open(task);
 	if (claims_mm || uses_perf(task) ||
 	    (!is_thread && !(task->flags & PF_KTHREAD)))
 		pa_owner_row(capture, &owner);

@@ -58,11 +58,11 @@ delete_kprobe()
 
 # limited_perf UID ULIMIT-KB OPTION...
 limited_perf()
-{
-	as_user "$1" prlimit "--memlock=$(($2 * 1024))" \
-		perf record -q -B -N --no-bpf-event -e cpu-clock:u -o /dev/null \
-		"${@:3}" true
-}
+(
+	ulimit -l "$2"
+	as_user "$1" perf record -q -B -N --no-bpf-event -e cpu-clock:u \
+		-o /dev/null "${@:3}" true
+)
 
 test_01_allowance_spent_by_another_container()
 {

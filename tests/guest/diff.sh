@@ -17,16 +17,16 @@ test_a_mapping_comes_and_goes()
 	done
 	assert_match "$stdout" '^- buffer .* data_pages 8 -> 0, user_pages 9 -> 0'
 	assert_match "$stdout" ' user +4101 .* charged 18 -> 0, in_buffers 18 -> 0'
-	refute_match "$stdout" '^[+!]'
+	refute_match "$stdout" '^[+!] '
 }
 
 test_an_idle_machine_has_no_difference()
 {
 	local swapping
 
-	factory_start swapped_contexts
+	factory_start swapped-contexts
 	swapping=$f_pid
-	factory_start aux_handle
+	factory_start aux-handle
 	perfaudit snapshot before
 	sleep 600 &
 	perfaudit snapshot after

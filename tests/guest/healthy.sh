@@ -13,7 +13,7 @@ make_state()
 {
 	local status=0
 
-	factory_start "$@" 2>/dev/null || status=$?
+	factory_start "$@" || status=$?
 	case $status in
 	0) made+=("$f_pid") ;;
 	4) lacking+=" $1" ;;

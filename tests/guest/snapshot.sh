@@ -93,7 +93,7 @@ test_perf_record_appears_and_vanishes()
 test_a_negative_pinned_vm_stands_out()
 {
 	perfaudit snapshot before
-	factory_start wrong_mm uid=4103
+	factory_start wrong-mm uid=4103
 	perfaudit snapshot after
 	expect 1 perfaudit-diff before after
 	assert_match "$stdout" \
@@ -118,11 +118,11 @@ test_different_loads_are_compared_by_totals()
 
 test_an_incomplete_snapshot_says_so()
 {
+	defer reload_module
 	perfaudit snapshot whole
 	set_file /sys/kernel/debug/kprobes/enabled 0
 	expect 0 perfaudit snapshot lossy
 	assert_match "$stderr" 'incomplete \(probes_off'
 	run perfaudit-diff whole lossy
 	assert_match "$stderr" 'lossy is incomplete \(probes_off'
-	defer reload_module
 }

@@ -47,7 +47,8 @@ test_the_machine_shows_rings_that_only_a_mapping_holds()
 
 test_only_the_module_sees_inherited_copies()
 {
-	factory_start growing part=copies bits=inherit uid=1000 unprivileged=1
+	factory_start growing part=copies bits=inherit cpu=0 uid=1000 \
+		unprivileged=1
 	expect 1 "${WATCH[@]}" --pid "$f_pid" --max events=+5
 	holds '.parts.events.trend == "growing" and .parts.fds.trend == "flat"'
 

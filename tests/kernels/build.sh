@@ -9,7 +9,7 @@
 # known that only the module's own functions are passed to it.
 readonly CALLBACKS='capture.c: purge_entry(entry);
 sample.c: visit(pmu, data);
-stacks.c: length += print_frame(text + length, MAX_TEXT - length, frames, i);'
+stacks.c: length += print_frame(text + length, MAX_TEXT - length,'
 
 test_only_the_modules_own_callbacks_are_called_indirectly()
 {

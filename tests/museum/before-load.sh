@@ -25,5 +25,5 @@ test_leaks_that_predate_the_module_are_found()
 	modprobe perfaudit
 	check
 	found 'global-count nr_comm_events 3' 'global-count nr_mmap_events 3' \
-		'leaked-event/task-exited 100'
+		"${DUMMY_COUNTS[@]}" 'leaked-event/task-exited 100'
 }

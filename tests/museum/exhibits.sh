@@ -7,6 +7,10 @@ readonly SWITCHES=/sys/module/museum/parameters
 readonly ALLOWANCE=/proc/sys/kernel/perf_event_mlock_kb
 # Nothing else runs as this user, so its counter starts at 0 with each factory.
 readonly VISITOR=4000
+# What three abandoned dummy events on a task stay counted in.
+# shellcheck disable=SC2034 # for the cases
+readonly DUMMY_COUNTS=('global-count perf_sched_count 3'
+		       'global-count perf_swevent_enabled[9] 3')
 
 held=
 
@@ -136,12 +140,12 @@ counter_is()
 	assert_match "$(perfaudit-factory user-counter "uid=$1")" "^counter=$2\$"
 }
 
-# blames OP AREA PID: the drift names that one operation.
+# blames OP AREA PID [CLASS]: the drift names that one operation.
 blames()
 {
-	assert_eq "$(report '[.findings[].operations // empty |
-		map("\(.op) \(.area) \(.pid)") | join(" or ")] | unique[]')" \
-		"$*" 'the operation at fault'
+	assert_eq "$(report '[.findings[] | select(.class | test("'"${4:-}"'")) |
+		.operations // empty | map("\(.op) \(.area) \(.pid)") |
+		join(" or ")] | unique[]')" "${*:1:3}" 'the operation at fault'
 }
 
 # A plain "perfaudit check", for found().

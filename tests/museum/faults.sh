@@ -59,14 +59,16 @@ test_pinned_refund()
 
 test_double_charge()
 {
-	exhibit double_charge 'user-drift 36'
+	exhibit double_charge 'bad-charge/mmap_locked 54' 'pinned-drift 54' \
+		'user-drift 36'
 	counter_is "$VISITOR" 36
 	with_fault double_charge release
 }
 
 test_negative_charge()
 {
-	exhibit negative_charge 'bad-charge/mmap_locked 129'
+	exhibit negative_charge 'bad-charge/mmap_locked 129' \
+		'pinned-drift 129' 'user-drift -129'
 	counter_is "$VISITOR" -129
 }
 
@@ -123,13 +125,15 @@ test_sigtrap_exec()
 
 test_no_file()
 {
-	exhibit no_file 'leaked-event/never-installed 3'
+	exhibit no_file "${DUMMY_COUNTS[@]}" 'leaked-event/never-installed 3'
 }
 
+# KASAN holds freed memory back from reuse, so the events still look whole.
 test_failed_open()
 {
 	exhibit failed_open 'global-count nr_comm_events 3' \
-		'global-count nr_mmap_events 3' 'vanished-event 3'
+		'global-count nr_mmap_events 3' "${DUMMY_COUNTS[@]}" \
+		'leaked-event/never-installed 3'
 }
 
 test_unaccount()

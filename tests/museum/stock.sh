@@ -26,12 +26,17 @@ counter_of()
 
 test_wrong_mm()
 {
+	local drift also=()
+
 	audit keep wrong-mm "uid=$VISITOR"
 	note "VmPin is $f_pinned and $f_child_pinned pages"
 	((f_pinned)) || { found; return; }
+	# The child's mapping is a second one, which some kernels charge again.
+	drift=$(counter_of "$VISITOR")
+	((!drift)) || also=("user-drift/second-map $drift")
 	found "pinned-drift/wrong-mm $f_child_pinned" \
-		"pinned-drift/wrong-mm $f_pinned"
-	blames unmap data "$f_child"
+		"pinned-drift/wrong-mm $f_pinned" "${also[@]}"
+	blames unmap data "$f_child" pinned-drift
 }
 
 test_wrong_user()

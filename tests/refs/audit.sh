@@ -39,5 +39,6 @@ test_its_events_are_labelled_and_a_kill_leaves_none()
 
 	kill -KILL "$tracer"
 	wait_until no_events
-	assert is_pristine "$subject"
+	# An event leaves the ledger as its teardown begins.
+	wait_until is_pristine "$subject"
 }

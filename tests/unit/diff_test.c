@@ -10,8 +10,6 @@
 	"creator_comm=perf creator_uid=1000 " more ";"
 #define diff(old, new, ...) \
 	perfaudit("diff", sketch_file(old), sketch_file(new), ##__VA_ARGS__)
-#define assert_json(outcome, pointer, value) \
-	assert_string_equal(json_at((outcome).out, pointer) ?: "(none)", value)
 
 static void assert_same(const char *old, const char *new)
 {
@@ -108,7 +106,7 @@ static void negative_balances_stand_out(void **state)
 	assert_contains(text.out,
 			"\n! perf_mlock of uid 9 is negative: -256 pages\n");
 	assert_contains(text.out, "pinned_vm 0 -> -767,");
-	assert_json(json, "/negative/1/new", "-767");
+	assert_json(json.out, "/negative/1/new", "-767");
 	assert_null(json_at(json.out, "/negative/2"));
 	assert_lacks(diff(new, old).out, "negative");
 }
@@ -159,9 +157,9 @@ static void detail_names_each_object(void **state)
 			    "- event   1 perf      5 1000 cpu-clock vanished\n"
 			    "~ event   2 perf      5 1000 cpu-clock refcount 1 -> 3\n"
 			    "+ event   4 perf      5 1000 cpu-clock appeared\n");
-	assert_json(json, "/objects/0/new", "null");
-	assert_json(json, "/objects/1/new/refcount", "3");
-	assert_json(json, "/groups/0/changes/refcount",
+	assert_json(json.out, "/objects/0/new", "null");
+	assert_json(json.out, "/objects/1/new/refcount", "3");
+	assert_json(json.out, "/groups/0/changes/refcount",
 		    "{\"count\":1,\"old\":1,\"new\":3}");
 }
 
@@ -207,9 +205,9 @@ static void other_boots_are_compared_by_totals(void **state)
 	outcome = diff(EVENT(1, "refcount=1"),
 		       "header boot_id=b;" EVENT(9, "refcount=2"), "--json");
 	assert_int_equal(outcome.status, 1);
-	assert_json(outcome, "/compared_by", "\"totals\"");
-	assert_json(outcome, "/groups/0/totals/refcount/new", "2");
-	assert_json(outcome, "/groups/0/appeared", "null");
+	assert_json(outcome.out, "/compared_by", "\"totals\"");
+	assert_json(outcome.out, "/groups/0/totals/refcount/new", "2");
+	assert_json(outcome.out, "/groups/0/appeared", "null");
 }
 
 static void incomplete_snapshots_are_said_to_be(void **state)

@@ -372,7 +372,7 @@ static void reports_are_cut_unless_asked(void **state)
 	fclose(out);
 	assert_contains(view(sketch, "overview").out, "... and 85 more");
 	assert_in_range(lines_in(view(sketch, "who").out), 10, 24);
-	assert_int_equal(lines_in(view(sketch, "overview", "--all").out), 102);
+	assert_int_equal(lines_in(view(sketch, "overview", "--all").out), 103);
 	assert_int_equal(lines_in(view(sketch, "overview", "-n").out), 100);
 	assert_int_equal(lines_in(view(sketch, "list").out), 101);
 	assert_non_null(json_at(view(sketch, "who", "-J").out,

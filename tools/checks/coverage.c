@@ -70,7 +70,7 @@ static void add_shared_counts(struct json_object *to,
 
 	for_each(user, snap->users)
 		users += (user->unpriced || snapshot_shares_counter(snap)) &&
-			 user->charged > user->in_buffers + user->churn;
+			 user->charged > user->in_buffers;
 	add_remark(to, "shared_counter", users,
 		   scratch("a surplus of %s that may be io_uring's, BPF's or older",
 			   counted(users, "user")));

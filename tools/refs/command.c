@@ -152,8 +152,8 @@ static void take_signal(struct command *command, int signals)
 		kill(command->pid, (int)info.ssi_signo);
 }
 
-void command_run(struct command *command, struct tracer *tracer,
-		 struct family *family)
+void command_follow(struct command *command, struct tracer *tracer,
+		    struct family *family)
 {
 	struct pollfd waits[] = {
 		{ .fd = -1, .events = POLLIN },

@@ -19,7 +19,7 @@ struct command {
 };
 
 char *command_find(const char *name);
-void command_run(struct command *command, struct tracer *tracer,
-		 struct family *family);
+void command_follow(struct command *command, struct tracer *tracer,
+		    struct family *family);
 
 #endif

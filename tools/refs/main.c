@@ -174,7 +174,7 @@ int main(int argc, char **argv)
 	family_init(&family, &probes, options.spec.counter);
 	tracer_start(&tracer, &probes, options.spec.counter,
 		     options.ring_bytes);
-	command_run(&command, &tracer, &family);
+	command_follow(&command, &tracer, &family);
 	family_close(&family);
 
 	run = (struct run){
