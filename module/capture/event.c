@@ -221,7 +221,7 @@ void pa_capture_events(struct pa_capture *capture)
 		installed = describe(capture, &entry, &draft);
 		if (!still_stands(capture, &entry, installed, &draft))
 			continue;
-		if (!installed && draft.opening != true)
+		if (!installed && draft.opening <= 0)
 			count_abandoned(capture, entry.event.counts);
 		owner = installed ? pa_recall(capture->pool, PA_MEMO_TASK,
 					      capture->event.owner) :

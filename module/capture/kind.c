@@ -225,8 +225,8 @@ static const char *flags_of(struct pa_capture *capture)
 	       (const void *)attr + offsetofend(typeof(*attr), read_format),
 	       sizeof(key));
 	key = le64_to_cpu((__force __le64)key) << 2 |
-	      !!attr->sample_period << 1 |
-	      !!(attr->sample_type & PERF_SAMPLE_CALLCHAIN);
+	      (attr->sample_period ? 2 : 0) |
+	      (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? 1 : 0);
 	text = pa_recall(capture->pool, PA_MEMO_FLAGS, (const void *)key);
 	if (!text) {
 		text = spell_flags(capture);

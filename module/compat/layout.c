@@ -16,12 +16,13 @@
 		each(mmap_locked), each(mmap_user), each(aux_refcount),     \
 		each(aux_nr_pages), each(aux_mmap_count),                   \
 		each(aux_mmap_locked), each(aux_nest)
-#define NAME(member) member
 
 /* Byte offsets; negative while unknown. */
 static struct {
 	struct {
-		int BUFFER_MEMBERS(NAME);
+		int refcount, nr_pages, event_list, mmap_count, mmap_locked;
+		int mmap_user, aux_refcount, aux_nr_pages, aux_mmap_count;
+		int aux_mmap_locked, aux_nest;
 	} buffer;
 	struct {
 		int call, probes, list;

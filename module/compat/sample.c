@@ -47,8 +47,7 @@ static bool is_pmu(const struct pmu *pmu)
 }
 
 /* Calls @visit under RCU, which unregistering a PMU waits for. */
-void pa_for_each_pmu(void (*visit)(const struct pmu *pmu, void *data),
-		     void *data)
+void pa_visit_pmus(void (*visit)(const struct pmu *pmu, void *data), void *data)
 {
 	const struct pmu *pmu = pa_sample.pmu;
 	int i;

@@ -24,8 +24,8 @@ struct pa_sample {
 extern struct pa_sample pa_sample;
 
 void pa_sample_take(void);
-void pa_for_each_pmu(void (*visit)(const struct pmu *pmu, void *data),
-		     void *data);
+void pa_visit_pmus(void (*visit)(const struct pmu *pmu, void *data),
+		   void *data);
 const struct perf_event_context *pa_cpu_context(const struct pmu *pmu, int cpu);
 
 #endif

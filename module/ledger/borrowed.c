@@ -128,7 +128,7 @@ static void watch_module(const struct pmu *pmu, void *data)
 
 void pa_modules_find(void)
 {
-	pa_for_each_pmu(watch_module, NULL);
+	pa_visit_pmus(watch_module, NULL);
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state,

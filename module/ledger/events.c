@@ -25,7 +25,7 @@ static u32 counts_of(const struct perf_event *event)
 	const struct perf_event_attr *attr = &event->attr;
 	u32 counts;
 
-	BUILD_BUG_ON(PA_COUNTS > BITS_PER_TYPE(counts));
+	BUILD_BUG_ON(BITS_PER_TYPE(counts) < PA_COUNTS);
 	if (event->parent)
 		return 0;
 	counts = (attr->mmap || attr->mmap_data) << PA_SYMBOL_MMAP_EVENTS |

@@ -87,7 +87,7 @@ static bool walk_pmu_lists(struct pa_capture *capture)
 	int restarts = 0;
 	size_t i = 0;
 
-	pa_for_each_pmu(collect_pmu, &pmus);
+	pa_visit_pmus(collect_pmu, &pmus);
 	if (pmus.count > MAX_PMUS)
 		return false;
 	while (i < pmus.count && restarts < MAX_RESTARTS) {

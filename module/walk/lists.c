@@ -93,7 +93,7 @@ void pa_walk_contexts(struct pa_capture *capture)
 	const struct perf_event_context *ctx;
 	struct pa_entry entry;
 
-	pa_for_each_pmu(adopt_cpu_contexts, NULL);
+	pa_visit_pmus(adopt_cpu_contexts, NULL);
 	pa_ledger_rewind(PA_CONTEXT);
 	while (pa_next_entry(capture, &entry)) {
 		ctx = entry.address;

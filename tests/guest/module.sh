@@ -97,7 +97,8 @@ test_charges_match_the_kernels_own_accounts()
 {
 	local allowance pinned
 
-	allowance=$(($(</proc/sys/kernel/perf_event_mlock_kb) / 4 * $(nproc)))
+	allowance=$(($(</proc/sys/kernel/perf_event_mlock_kb) / 4))
+	((allowance *= $(nproc)))
 	factory_start events kind=aux pages=8 aux=512 uid=1000 memlock=4096
 	pinned=$(status_pages "$f_pid" VmPin)
 	assert_eq "$pinned" $((9 + 512 - allowance)) VmPin

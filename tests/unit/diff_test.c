@@ -188,15 +188,16 @@ static void filters_select_by_any_role(void **state)
 
 static void other_boots_are_compared_by_totals(void **state)
 {
+	const char *rebooted =
+		"header boot_id=b load_id=b;"
+		"user uid=1 counter=perf_mlock charged=2 in_buffers=2;" EVENT(9,
+									      "refcount=1");
 	const char *good =
 		EVENT(1,
 		      "refcount=1") "user uid=1 counter=locked_vm charged=2 in_buffers=2";
 	struct outcome outcome;
 
-	outcome =
-		diff(good,
-		     "header boot_id=b load_id=b;" EVENT(9,
-							 "refcount=1") "user uid=1 counter=perf_mlock charged=2 in_buffers=2");
+	outcome = diff(good, rebooted);
 	assert_int_equal(outcome.status, 0);
 	assert_contains(outcome.out, "Different boots: compared by totals");
 	outcome = diff(good, "header load_id=b;" EVENT(1, "") EVENT(2, ""));
@@ -216,7 +217,7 @@ static void incomplete_snapshots_are_said_to_be(void **state)
 		"header complete=false; loss name=table_full pending; loss name=no_memory";
 
 	assert_contains(diff("", lossy).err, "is incomplete (table_full)");
-	assert_json(diff(lossy, "", "--json"), "/old/complete", "false");
+	assert_json(diff(lossy, "", "--json").out, "/old/complete", "false");
 }
 
 static void hostile_names_stay_text(void **state)
@@ -226,7 +227,7 @@ static void hostile_names_stay_text(void **state)
 
 	assert_contains(diff("", new).out, " \"\\x0a\\x1b[2J\\xff\\x5c%n ");
 	assert_lacks(diff("", new, "--detail").out, "\033");
-	assert_json(diff("", new, "--json"), "/groups/0/command",
+	assert_json(diff("", new, "--json").out, "/groups/0/command",
 		    "\"\\\"\\\\x0a\\\\x1b[2J\\\\xff\\\\x5c%n\"");
 }
 

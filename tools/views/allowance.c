@@ -193,5 +193,6 @@ void allowance_explain(const struct view *view, int64_t uid,
 	if (!brief)
 		say_sharing(view, task);
 	json_put_text(view->json, "counter", view->snap->header.user_counter);
-	json_put_flag(view->json, "shared", snapshot_shares_counter(view->snap));
+	json_put_flag(view->json, "shared",
+		      snapshot_shares_counter(view->snap));
 }

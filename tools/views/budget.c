@@ -195,7 +195,8 @@ bool budget_explain(const struct view *view, const struct budget *budget,
 			 "RLIMIT_MEMLOCK refuses it; CAP_IPC_LOCK or perf_event_paranoid=-1 lifts that.");
 	else
 		view_say(view, "It fits.");
-	advise(view, budget, request, scratch("With %s", areas_of(request)), to);
+	advise(view, budget, request, scratch("With %s", areas_of(request)),
+	       to);
 	return refused;
 }
 

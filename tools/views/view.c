@@ -120,8 +120,9 @@ static bool is_blank(const struct table *table, size_t column)
 			table->cell(table, table->rows + i * table->row_size,
 				    column);
 
-		if (cell.text ? compare_text(cell.text, nothing) :
-				about->type != COLUMN_TEXT && known(cell.number))
+		if (cell.text ?
+			    compare_text(cell.text, nothing) :
+			    about->type != COLUMN_TEXT && known(cell.number))
 			return false;
 	}
 	return true;
