@@ -70,8 +70,11 @@ test_a_rotating_perf_record_grows_in_its_heap()
 	local perf
 
 	perf record -q -a -e cpu-clock -F 50 -m 16 -o perf.data --buildid-all \
-		--switch-output=1s --switch-max-files 2 &
+		--switch-output=signal --switch-max-files 2 &
 	perf=$!
+	# perf's own timer is lost for good if it fires before perf is ready.
+	wait_until test -e perf.data
+	while sleep 1; do kill -USR2 "$perf"; done &
 	while :; do /bin/true; done &
 	wait_until compgen -G 'perf.data.*'
 	expect 0 perfaudit watch --pid "$perf" --count 20 --interval 0.4 \

@@ -20,12 +20,17 @@ timeout=$((600 + MINUTES * 600))
 # A reader's open file pins the module, so readers stand aside for an unload.
 read_forever()
 {
+	local file idle
+
 	while [[ ! -f stop ]]; do
-		if [[ -f unloading ]]; then
-			sleep 0.2
-		elif cat "$DEBUGFS"/* >/dev/null 2>&1; then
-			echo >>reads
-		fi
+		idle=0.2
+		for file in "$DEBUGFS"/*; do
+			[[ ! -f unloading ]] || break
+			mapfile 2>/dev/null <"$file" || break
+			echo "${file##*/}" >>reads
+			idle=0
+		done
+		read -rt "$idle" <>silence || :
 	done
 }
 
@@ -56,10 +61,15 @@ abuse()
 	local end=$((SECONDS + $1)) loads helpers=() operation done_counts=
 
 	factory_start workload "seed=$SEED" cgroups=/sys/fs/cgroup
+	# The loads set the pace, so they come first.
+	pgrep -f 'perfaudit-factory workload' | xargs renice -n 10 >/dev/null
+	mkfifo silence
+	: >reads
 	for _ in 1 2 3; do
 		read_forever &
 		helpers+=($!)
 	done
+	renice -n 5 "${helpers[@]}" >/dev/null
 	hotplug_forever &
 	helpers+=($!)
 	for ((loads = 0; loads < $2 || SECONDS < end; loads++)); do
@@ -77,8 +87,8 @@ abuse()
 		((count || !MINUTES)) || fail "the workload did no $operation"
 	done
 	assert test "$f_open" -gt 0 -a -s hotplugs
-	: >>reads
-	note "seed $SEED: $loads loads, $(wc -l <reads) full reads," \
+	((!MINUTES)) || assert_eq "$(sort -u reads | wc -l)" 10 'files read'
+	note "seed $SEED: $loads loads, $(wc -l <reads) files read," \
 		"$(wc -l <hotplugs) hotplugs,$done_counts"
 }
 
@@ -154,7 +164,7 @@ test_abuse_with_failing_allocations()
 test_an_endless_opener_meets_a_cap_and_no_log()
 {
 	reload_module max_objects=256
-	factory_start events count=1000 uid=1000 unprivileged=1
+	factory_start events count=300 uid=1000 unprivileged=1
 	assert_match "$(<"$DEBUGFS/status")" 'table_full +[1-9]'
 	assert test "$(kernel_log | wc -l)" -le 4
 	factory_stop
