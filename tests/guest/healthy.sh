@@ -54,6 +54,8 @@ make_holders()
 	make_state held-by-uring
 	make_state held-by-poll
 	make_state held-by-mm
+	# On 5.10 BPF holds the pages of the mappings above against this limit.
+	ulimit -l unlimited
 	make_state held-by-bpf-array preserve=1 pinned=/sys/fs/bpf/array
 	make_state held-by-bpf-link pinned=/sys/fs/bpf/link
 	defer rm -f /sys/fs/bpf/array /sys/fs/bpf/link

@@ -70,7 +70,7 @@ test_a_rotating_perf_record_grows_in_its_heap()
 	local perf
 
 	perf record -q -a -e cpu-clock -F 50 -m 16 -o perf.data --buildid-all \
-		--switch-output=signal --switch-max-files 2 &
+		--no-no-buildid --switch-output=signal --switch-max-files 2 &
 	perf=$!
 	# perf's own timer is lost for good if it fires before perf is ready.
 	wait_until test -e perf.data

@@ -14,8 +14,9 @@ is_pristine()
 		[[ $mode != r-xp ]] || break
 	done <"/proc/$1/maps"
 	start=$((0x${range%-*}))
-	cmp -s -i "$start:$((0x$offset))" -n $((0x${range#*-} - start)) \
-		"/proc/$1/mem" "$file"
+	# With -s, cmp would go by the files' sizes.
+	cmp -i "$start:$((0x$offset))" -n $((0x${range#*-} - start)) \
+		"/proc/$1/mem" "$file" >/dev/null
 }
 
 no_events()

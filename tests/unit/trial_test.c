@@ -188,6 +188,9 @@ static void only_what_is_new_counts_since_a_baseline(void **state)
 	assert_verdict(VERDICT_CLEAN, 1);
 	try_since(PASSES(HIDDEN, WRONG), PASSES(WRONG));
 	assert_verdict(VERDICT_CLEAN, 1);
+	try_since(PASSES("event id=7 state=uninstalled"),
+		  PASSES("event id=7 state=vanished"));
+	assert_verdict(VERDICT_CLEAN, 1);
 	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=2"));
 	assert_verdict(VERDICT_CLEAN, 1);
 	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=5"));

@@ -18,12 +18,18 @@ const char *const object_names[] = {
 	[OBJECT_CGROUP] = "cgroup",
 };
 
+/* An event that was freed unseen looks leaked until its memory is reused. */
+static enum finding_class identity_of(const struct reading *reading)
+{
+	return reading->class == VANISHED_EVENT ? LEAKED_EVENT : reading->class;
+}
+
 static int compare_readings(const void *left, const void *right)
 {
 	const struct reading *a = left, *b = right;
 
-	if (a->class != b->class)
-		return compare_numbers(a->class, b->class);
+	if (identity_of(a) != identity_of(b))
+		return compare_numbers(identity_of(a), identity_of(b));
 	if (a->object != b->object)
 		return compare_numbers(a->object, b->object);
 	return compare_numbers(a->id, b->id) ?:

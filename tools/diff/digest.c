@@ -282,12 +282,12 @@ static void digest_buffers(struct maker *maker)
 
 static void digest_counter(struct maker *maker, const struct counter *counter)
 {
-	/* This one is dropped a second after its last event. */
+	/* This one keeps 1 for a second after it would have reached 0. */
 	bool lingers = !compare_text(counter->name, "perf_sched_count") &&
-		       counter->value == 1 && !or_zero(counter->events);
+		       counter->value == or_zero(counter->events) + 1;
 	const struct profile profile = {
 		{ OBJECT_COUNTER, .uid = ABSENT, .kind = counter->name },
-		{ lingers ? 0 : or_zero(counter->value) },
+		{ or_zero(counter->value) - lingers },
 	};
 
 	add(maker, &profile, ABSENT, ABSENT, false)->involved =
