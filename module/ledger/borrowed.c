@@ -62,7 +62,7 @@ void pa_modules_window_closes(void)
 		if (!gained || pa_is_damaged())
 			continue;
 		if (!loan->stray) {
-			loan->born_ns = ktime_get_coarse_ns();
+			loan->born_ns = pa_coarse_ns();
 			pa_actor_is_current(&loan->actor);
 		}
 		loan->stray += gained;

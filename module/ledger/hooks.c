@@ -100,15 +100,17 @@ static bool arm(struct pa_hook *hook)
 {
 	struct kretprobe *probe = &hook->probe;
 	const struct kretprobe pristine = *probe;
-	int i;
+	int i, error;
 
 	for (i = 0; i < ARRAY_SIZE(hook->names) && hook->names[i]; i++) {
 		*probe = pristine;
 		probe->kp.symbol_name = hook->names[i];
 		probe->maxactive += 4 * num_possible_cpus();
-		if (!(probe->handler ? register_kretprobe(probe) :
-				       register_kprobe(&probe->kp)))
-			return true;
+		error = probe->handler ? register_kretprobe(probe) :
+					 register_kprobe(&probe->kp);
+		/* The next name is no substitute for one that exists. */
+		if (!error || error == -ENOMEM)
+			return !error;
 	}
 	return false;
 }

@@ -118,12 +118,17 @@ extern raw_spinlock_t pa_ledger_lock;
 extern unsigned int pa_max_objects;
 
 /* To lockdep, x86's int3 is an NMI, in which it allows nothing but a trylock. */
+static inline bool pa_in_lockdep_nmi(void)
+{
+	return IS_ENABLED(CONFIG_LOCKDEP) && in_nmi();
+}
+
 static inline unsigned long pa_take_ledger_lock(void)
 	__acquires(&pa_ledger_lock)
 {
 	unsigned long flags;
 
-	if (IS_ENABLED(CONFIG_LOCKDEP) && in_nmi()) {
+	if (pa_in_lockdep_nmi()) {
 		while (!raw_spin_trylock_irqsave(&pa_ledger_lock, flags))
 			cpu_relax();
 	} else {
@@ -163,9 +168,15 @@ static inline void pa_actor_is_current(struct pa_actor *actor)
 }
 
 /* A tick's precision serves for ages, and costs a birth least. */
+static inline u64 pa_coarse_ns(void)
+{
+	return pa_in_lockdep_nmi() ? ktime_get_mono_fast_ns() :
+				     ktime_get_coarse_ns();
+}
+
 static inline void pa_born_now(struct pa_entry *entry)
 {
-	entry->born_ns = ktime_get_coarse_ns();
+	entry->born_ns = pa_coarse_ns();
 	pa_actor_is_current(&entry->actor);
 }
 

@@ -74,7 +74,7 @@ static void describe(const struct call *call, const char *op,
 		     struct pa_operation_record *operation)
 {
 	pa_record_clear(operation, sizeof(*operation));
-	operation->time_ns = ktime_get_ns();
+	operation->time_ns = ktime_get_mono_fast_ns();
 	operation->op = op;
 	operation->pid = current->tgid;
 	operation->tid = current->pid;

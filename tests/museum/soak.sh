@@ -60,16 +60,16 @@ abuse()
 {
 	local end=$((SECONDS + $1)) loads helpers=() operation done_counts=
 
-	factory_start workload "seed=$SEED" cgroups=/sys/fs/cgroup
 	# The loads set the pace, so they come first.
-	pgrep -f 'perfaudit-factory workload' | xargs renice -n 10 >/dev/null
+	renice -n 10 $BASHPID >/dev/null
+	factory_start workload "seed=$SEED" cgroups=/sys/fs/cgroup
 	mkfifo silence
 	: >reads
 	for _ in 1 2 3; do
 		read_forever &
 		helpers+=($!)
 	done
-	renice -n 5 "${helpers[@]}" >/dev/null
+	renice -n 0 $BASHPID >/dev/null
 	hotplug_forever &
 	helpers+=($!)
 	for ((loads = 0; loads < $2 || SECONDS < end; loads++)); do

@@ -14,11 +14,6 @@ bool event_is_installed(const struct event *event)
 	       event->state != STATE_VANISHED;
 }
 
-bool event_is_copy(const struct event *event)
-{
-	return known(event->parent) || event->origin == ORIGIN_INHERIT;
-}
-
 static void count_event(struct tally *tally, const struct event *event)
 {
 	tally->events++;

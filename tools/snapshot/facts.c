@@ -117,6 +117,11 @@ bool event_has_flag(const struct event *event, const char *flag)
 	return false;
 }
 
+bool event_is_copy(const struct event *event)
+{
+	return known(event->parent) || event->origin == ORIGIN_INHERIT;
+}
+
 bool event_has_base(const struct event *event)
 {
 	return event_is_copy(event) ? !event->detached :

@@ -113,6 +113,7 @@ struct party event_party(const struct snapshot *snap,
 bool event_has_flag(const struct event *event, const char *flag);
 
 /* The task or cgroup that it counts is gone. */
+bool event_is_copy(const struct event *event);
 bool event_outlived_task(const struct event *event);
 bool event_is_stale(const struct event *event);
 
