@@ -25,7 +25,7 @@ static inline long pa_area_user_pages(const struct pa_entry *area)
 /* An area that is still not paid for belongs to a call that failed. */
 static inline bool pa_is_stale(const struct pa_entry *area)
 {
-	return ktime_get_coarse_ns() - area->born_ns > 10 * NSEC_PER_SEC;
+	return pa_coarse_ns() > area->born_ns + 10 * NSEC_PER_SEC;
 }
 
 static inline void pa_area_set_pinned(struct pa_entry *area, long pinned)
