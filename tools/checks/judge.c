@@ -80,7 +80,7 @@ static const char *explain_loss(const struct trial *trial)
 		snapshot_feature(trial->first.snap, "births");
 
 	if (births && !births->available)
-		return scratch("the module cannot see events come and go on this kernel; that needs %s",
+		return scratch("the module cannot see births on this kernel; that needs %s",
 			       births->needs ?: "?");
 	return scratch("%s; the module repairs itself, so try again",
 		       loss_words(trial->lost));
