@@ -62,8 +62,9 @@ char *pa_peek_string(char *to, size_t size, const char *from)
 bool pa_is_counted(const void *counter)
 {
 	const void *neighbour = (void *)((uintptr_t)counter ^ sizeof(int));
+	int count = pa_peek_int(counter);
 
-	return pa_peek_int(counter) > 0 &&
+	return count > 0 && count < SZ_16M &&
 	       (unsigned int)pa_peek_int(neighbour) <= 1;
 }
 

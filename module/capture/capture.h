@@ -20,7 +20,7 @@ enum pa_purpose {
  * @now_ns: what ages are counted from
  * @patience_ms: how much longer to wait for address spaces' locks, in all
  * @abandoned: per global count, the events in it that will never be installed
- * @opens_asleep: tasks that wait inside perf_event_open()
+ * @opens_asleep: tasks older than the module that wait inside perf_event_open()
  * @losses_before: the counts before the ledger was repaired
  * @journal: the journal's totals when it was copied
  * @has_unknown_payer: some buffer is charged to a user that is unknown

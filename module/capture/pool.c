@@ -19,6 +19,12 @@ struct pa_block {
 	char bytes[SZ_64K - sizeof(void *)];
 };
 
+struct pa_chunk {
+	struct list_head node;
+	size_t first; /* the index of its first row */
+	char rows[];
+};
+
 struct pa_note {
 	struct pa_note *next;
 	const void *key;
@@ -56,7 +62,7 @@ struct pa_pool *pa_pool_create(void)
 	if (!pool)
 		return NULL;
 	for (kind = 0; kind < PA_RECORDS; kind++)
-		xa_init(&pool->rows[kind].chunks);
+		INIT_LIST_HEAD(&pool->rows[kind].chunks);
 	pool->salt = get_random_u64() | 1;
 	pool->memo = kvcalloc(1 << MEMO_BITS, sizeof(*pool->memo), GFP_CAPTURE);
 	if (pool->memo)
@@ -68,10 +74,7 @@ struct pa_pool *pa_pool_create(void)
 void pa_pool_free(struct pa_pool *pool)
 {
 	struct pa_block *block;
-	int kind;
 
-	for (kind = 0; kind < PA_RECORDS; kind++)
-		xa_destroy(&pool->rows[kind].chunks);
 	while ((block = pool->blocks)) {
 		pool->blocks = block->previous;
 		kvfree(block);
@@ -116,41 +119,44 @@ void *pa_row_add(struct pa_pool *pool, enum pa_record kind)
 {
 	struct pa_rows *rows = &pool->rows[kind];
 	size_t size = record_sizes[kind];
-	void *row = rows->next;
+	size_t place = rows->count % ROWS_PER_CHUNK;
+	struct pa_chunk *chunk;
 
 	/* Descriptors cost their owner far less than their records cost us. */
 	if (rows->count >= max(READ_ONCE(pa_max_objects), MIN_MAX_ROWS)) {
 		pa_lose(PA_LOSS_TABLE_FULL);
 		return &pool->spare;
 	}
-	if (rows->count % ROWS_PER_CHUNK == 0) {
-		row = allocate(pool, size * ROWS_PER_CHUNK);
-		if (!row ||
-		    xa_insert(&rows->chunks, rows->count / ROWS_PER_CHUNK, row,
-			      GFP_CAPTURE)) {
-			pool->error = pool->error ?: -ENOMEM;
+	if (!place) {
+		chunk = allocate(pool, sizeof(*chunk) + size * ROWS_PER_CHUNK);
+		if (!chunk)
 			return &pool->spare;
-		}
+		chunk->first = rows->count;
+		list_add_tail(&chunk->node, &rows->chunks);
+		rows->recent = rows->recent ?: chunk;
 	}
-	rows->next = row + size;
+	chunk = list_last_entry(&rows->chunks, struct pa_chunk, node);
 	rows->count++;
-	pa_record_clear(row, size);
-	return row;
+	pa_record_clear(chunk->rows + place * size, size);
+	return chunk->rows + place * size;
 }
 
-/* Returns NULL past the last. */
+/* Returns NULL past the last. Quick for the first row, and near the previous. */
 void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index)
 {
 	struct pa_rows *rows = &pool->rows[kind];
-	size_t number = index / ROWS_PER_CHUNK;
+	struct pa_chunk *chunk = rows->recent;
 
 	if (index >= rows->count)
 		return NULL;
-	if (!rows->recent || rows->recent_number != number) {
-		rows->recent = xa_load(&rows->chunks, number);
-		rows->recent_number = number;
-	}
-	return rows->recent + index % ROWS_PER_CHUNK * record_sizes[kind];
+	if (index < ROWS_PER_CHUNK)
+		chunk = list_first_entry(&rows->chunks, struct pa_chunk, node);
+	while (index < chunk->first)
+		chunk = list_prev_entry(chunk, node);
+	while (index >= chunk->first + ROWS_PER_CHUNK)
+		chunk = list_next_entry(chunk, node);
+	rows->recent = chunk;
+	return chunk->rows + (index - chunk->first) * record_sizes[kind];
 }
 
 /* Users choose some of the keys, so they must not be able to predict a bucket. */

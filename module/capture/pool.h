@@ -7,8 +7,6 @@
 #ifndef PERFAUDIT_CAPTURE_POOL_H
 #define PERFAUDIT_CAPTURE_POOL_H
 
-#include <linux/xarray.h>
-
 #include "records.h"
 
 /* What a note in the memo is about. */
@@ -26,11 +24,9 @@ enum pa_topic {
 };
 
 struct pa_rows {
-	struct xarray chunks;
-	void *next; /* in the last chunk */
+	struct list_head chunks;
 	size_t count;
-	void *recent; /* the chunk last looked up: rows are read in order */
-	size_t recent_number;
+	struct pa_chunk *recent; /* last looked up: rows are read in order */
 };
 
 struct pa_pool {

@@ -33,6 +33,7 @@ void pa_sample_take(void)
 	pa_sample.signature = event->PA_EVENT_SIGNATURE;
 	pa_sample.cache = pa_slab_cache(virt_to_head_page(event));
 	pa_sample.pmu = event->pmu;
+	pa_sample.time_ns = ktime_get_ns();
 	WRITE_ONCE(pa_sample.id, event->id);
 	perf_event_release_kernel(event);
 }

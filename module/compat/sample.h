@@ -8,6 +8,7 @@
 /**
  * struct pa_sample - all zero if the kernel refused the event
  * @id: events with a higher id were born under the hooks
+ * @time_ns: and so were those of tasks that started later
  * @signature: the value of PA_EVENT_SIGNATURE
  * @cache: the slab cache of events, as pa_slab_cache() gives it
  * @pmu: the software PMU, which is never unregistered
@@ -15,6 +16,7 @@
  */
 struct pa_sample {
 	u64 id;
+	u64 time_ns;
 	const void *signature;
 	const void *cache;
 	const struct pmu *pmu;

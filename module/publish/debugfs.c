@@ -95,7 +95,9 @@ static void *next(struct seq_file *file, void *item, loff_t *position)
 {
 	struct reader *reader = item;
 
-	++*position;
+	/* A seek formats all that it passes without a stop. */
+	if (++*position % 1024 == 0)
+		cond_resched();
 	if (reader->kind != PA_RECORDS) {
 		reader->row =
 			pa_row(reader->pool, reader->kind, reader->index++);

@@ -101,7 +101,8 @@ struct pa_bpf_reference_record *pa_add_bpf_reference(struct pa_capture *capture,
 	const struct pa_holder_record *holder = visit(capture, object);
 	struct pa_bpf_reference_record *row;
 
-	if (!holder)
+	/* The spare is everybody's, and no longer says what it said. */
+	if (!holder || holder == (const void *)&capture->pool->spare)
 		return NULL;
 	row = pa_row_add(capture->pool, PA_RECORD_BPF_REFERENCE);
 	row->via = holder->via;

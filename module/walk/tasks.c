@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cgroup.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 
 #include "compat/arch.h"
+#include "compat/sample.h"
 #include "walk/walk.h"
 
 struct pa_task_record *pa_owner_row(struct pa_capture *capture,
@@ -42,7 +44,11 @@ static bool sleeps_in_open(struct task_struct *task)
 {
 	char state = task_state_to_char(task);
 
-	return (state == 'S' || state == 'D') && !(task->flags & PF_KTHREAD) &&
+	if (task->start_time > pa_sample.time_ns ||
+	    (task->flags & (PF_KTHREAD | PF_EXITING)) ||
+	    cgroup_task_frozen(task))
+		return false;
+	return (state == 'S' || state == 'D') &&
 	       pa_task_syscall(task) == __NR_perf_event_open;
 }
 

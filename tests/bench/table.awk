@@ -39,13 +39,16 @@ function peer_added(costs, name)
 		return "bpftrace " added(costs, name, "bpftrace")
 }
 
+# The target is half of bpftrace's cost, as last published unless it was run.
 function operation(name, what, limit)
 {
 	if (!(name ".none" in value))
 		return
+	if (limit && name ".bpftrace" in value)
+		limit = percent(value, name, "bpftrace") / 2
 	row("added to " what " (" grouped(value[name ".none"]) ")",
 		added(value, name, "perfaudit"), peer_added(value, name),
-		limit ? limit "%" : "nothing",
+		limit ? sprintf("%.1f%%", limit) : "nothing",
 		percent(value, name, "perfaudit") <= (limit ? limit : 0.1))
 	if (limit)
 		row("the same by the mean (" grouped(mean[name ".none"]) ")",
@@ -66,7 +69,7 @@ function snapshot(events,    each, peer)
 # The target is a tenth of drgn's cost, as last published unless it was run.
 function check(    peer, limit)
 {
-	limit = 376e6
+	limit = 357e6
 	if ("drgn.total.10000" in value) {
 		peer = "drgn " millions(value["drgn.total.10000"])
 		limit = value["drgn.total.10000"] / 10
@@ -102,8 +105,8 @@ function memory(    idle, each)
 END {
 	print "| | perfaudit | Beside it | Target | Met |"
 	print "|---|---|---|---|---|"
-	operation("open", "open + close", 18)
-	operation("thread", "a thread that inherits two events", 6)
+	operation("open", "open + close", 23.5)
+	operation("thread", "a thread that inherits two events", 12.2)
 	operation("sample", "a sampled page fault", 0)
 	operation("switch", "two context switches", 0)
 	snapshot(10000)

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Real snapshots of every released format open, whole. They are never edited.
+# kernels: host
+
+# listed OBJECTS RECORD FILE: list shows as many as the file has.
+listed()
+{
+	expect 0 perfaudit list "$1" --noheadings -o ID --from "$3"
+	assert_eq "$(wc -l <<<"$stdout")" "$(grep -c "^{\"record\":\"$2\"" "$3")" "$1"
+}
+
+test_every_sample_opens_whole()
+{
+	local samples=("$TOP"/tests/unit/data/format-*.jsonl) sample
+
+	assert test "${#samples[@]}" -ge 2
+	for sample in "${samples[@]}"; do
+		listed events event "$sample"
+		listed contexts context "$sample"
+		listed buffers buffer "$sample"
+		expect 0 perfaudit check "$sample"
+		assert_match "$stdout" '^note: 2 events open on a task that has exited'
+		expect 0 perfaudit why --from "$sample"
+		assert_match "$stdout" ' victim .* EPERM .* profiler\['
+		expect 0 perfaudit-diff "$sample" "$sample"
+		assert_eq "$stdout$stderr" ''
+	done
+}
+
+test_a_serial_consoles_copy_reads_the_same()
+{
+	local sample=$TOP/tests/unit/data/format-1-x86_64.jsonl
+
+	{
+		printf '\xef\xbb\xbf'
+		sed 's/$/\r\n\r/' "$sample"
+	} >copy
+	expect 0 perfaudit-diff "$sample" copy
+	assert_eq "$stdout$stderr" ''
+}
