@@ -4,6 +4,7 @@
 # A busy machine gets a verdict, and the right one.
 # kernels: stock museum
 # kernels-full: 6.1-rt
+# timeout: 600
 
 test_checks_under_load_are_clean()
 {

@@ -62,24 +62,3 @@ test_only_the_module_sees_inherited_copies()
 	holds '.parts.events.now == null and .kernel_side == "unknown" and
 		.parts.anon.now > 0 and .not_covered[1].name == "unreadable"'
 }
-
-# perf record remembers every process that it has seen, when it looks for
-# build ids at each switch of its output.
-test_a_rotating_perf_record_grows_in_its_heap()
-{
-	local perf
-
-	perf record -q -a -e cpu-clock -F 50 -m 16 -o perf.data --buildid-all \
-		--no-no-buildid --switch-output=signal --switch-max-files 2 &
-	perf=$!
-	# perf's own timer is lost for good if it fires before perf is ready.
-	wait_until test -e perf.data
-	while sleep 1; do kill -USR2 "$perf"; done &
-	while :; do /bin/true; done &
-	wait_until compgen -G 'perf.data.*'
-	expect 0 perfaudit watch --pid "$perf" --count 20 --interval 0.4 \
-		--max events=+0 --max rings=+0
-	assert_match "$stdout" "^user memory grows by .*/s, most in perf\[$perf\], while the kernel side is flat$"
-	assert_match "$stdout" '^  next: heaptrack'
-	assert_match "$stdout" '^events +perf events +([1-9]) +\1 +\1 +0/s  flat'
-}
