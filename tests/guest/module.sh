@@ -145,8 +145,9 @@ test_a_kernel_counter_has_its_stack()
 	echo 1 >$counters
 	read_table events
 	assert_row ID $(($(<$counters))) ORIGIN=kernel CPU=0
+	# At a function's entry, frame pointers do not lead to its direct caller.
 	assert_match "$(frames_of "${cell[ID]}")" \
-		'^perf_event_create_kernel_counter\+0x[0-9a-f]+;[^;]* \[perfaudit_fixture\];'
+		'^(perf_event_create_kernel_counter\+0x[0-9a-f]+;)?fixture_create_counter[^;]* \[perfaudit_fixture\];'
 }
 
 test_user_frames_reach_past_libc()

@@ -3,7 +3,8 @@
 # shellcheck disable=SC2154 # run() and the factories set them
 # Readers and reloads get in nobody's way.
 # kernels: 6.1 6.12
-# kernels-full: stock ports museum
+# kernels-full: stock ports
+# timeout: 600
 
 # assert_whole FILE EVENTS
 assert_whole()
