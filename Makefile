@@ -31,9 +31,10 @@ install-tools: ## install the commands under DESTDIR and PREFIX
 
 install-source: ## install the module's source for DKMS under DESTDIR
 	install -d '$(dkms_source)'
-	bash -c '. tools/vm/lib.sh && source_files Kbuild VERSION module' | \
+	bash -c '. tools/vm/lib.sh; umask 022; \
+		source_files Kbuild VERSION module | \
 		tar -c -T - --mode go-w,a+rX | \
-		(umask 022 && tar -x --no-same-owner -C '$(dkms_source)')
+		tar -x --no-same-owner -C "$$0"' '$(dkms_source)'
 	sed 's/^PACKAGE_VERSION=.*/PACKAGE_VERSION="$(VERSION)"/' dkms.conf | \
 		install -m 644 /dev/stdin '$(dkms_source)/dkms.conf'
 

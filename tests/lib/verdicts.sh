@@ -26,7 +26,7 @@ stop_load()
 # check_under_load COUNT [OPTION...]: every one of so many checks is clean.
 check_under_load()
 {
-	local i busy=0
+	local i busy=0 start=$SECONDS
 
 	start_load "${@:2}"
 	for ((i = 0; i < $1; i++)); do
@@ -34,8 +34,8 @@ check_under_load()
 		[[ $stdout != *'never stood still'* ]] || busy=$((busy + 1))
 	done
 	stop_load
-	note "$1 checks in $SECONDS s beside $f_open opens, $f_map maps and" \
-		"$f_fork forks; $busy left a busy count uncovered"
+	note "$1 checks in $((SECONDS - start)) s beside $f_open opens," \
+		"$f_map maps and $f_fork forks; $busy left a busy count uncovered"
 	assert_clean
 }
 

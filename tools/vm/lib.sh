@@ -12,7 +12,7 @@ unset MAKEFLAGS MAKELEVEL MFLAGS KERNELRELEASE KDIR
 
 vm_dir=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 top=${vm_dir%/tools/vm}
-cache=${PERFAUDIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/perfaudit}
+cache=${PERFAUDIT_CACHE:-${XDG_CACHE_HOME:-~/.cache}/perfaudit}
 
 readonly EXIT_BROKE=123 EXIT_HUNG=124 EXIT_NOT_RUN=125
 
