@@ -4,7 +4,7 @@
 VERSION := $(shell cat VERSION)
 PREFIX ?= /usr/local
 KERNELRELEASE ?= $(shell uname -r)
-KERNEL ?= 6.12
+KERNEL = 6.12
 
 kdir = $(or $(KDIR),/lib/modules/$(KERNELRELEASE)/build)
 tools = $(MAKE) -C tools O=$(CURDIR)/build/tools PREFIX=$(PREFIX)

@@ -37,8 +37,10 @@ int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size)
 		count++;
 	}
 	return count;
-#else
+#elif defined(CONFIG_STACKTRACE)
 	return stack_trace_save(frames, size, 0);
+#else
+	return 0;
 #endif
 }
 

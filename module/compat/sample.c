@@ -27,8 +27,9 @@ void pa_sample_take(void)
 	if (IS_ERR(event))
 		return;
 
-	base = (unsigned long)event->ctx -
-	       (unsigned long)per_cpu_ptr((char __percpu *)NULL, cpu);
+	/* Adding this CPU's offset to any address tells what that offset is. */
+	base = (unsigned long)event->ctx;
+	base -= (unsigned long)per_cpu_ptr((char __percpu *)base, cpu) - base;
 	pa_sample.contexts = (struct perf_event_context __percpu *)base;
 	pa_sample.signature = event->PA_EVENT_SIGNATURE;
 	pa_sample.cache = pa_slab_cache(virt_to_head_page(event));
