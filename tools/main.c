@@ -6,7 +6,6 @@
 #include "commands/commands.h"
 #include "output/message.h"
 #include "output/text.h"
-#include "snapshot/snapshot.h"
 
 static const struct command {
 	const char *name;
@@ -46,13 +45,6 @@ static int print_help(void)
 	     "  perfaudit diff before after\n"
 	     "\n"
 	     "Exit status: 0 clean, 1 findings or differences, 2 trouble, 3 inconclusive.");
-	return STATUS_CLEAN;
-}
-
-int print_version(void)
-{
-	printf("perfaudit %s (snapshot format %d)\n", PERFAUDIT_VERSION,
-	       SNAPSHOT_FORMAT);
 	return STATUS_CLEAN;
 }
 
