@@ -37,7 +37,7 @@ static inline const char *pa_cgroup_name(const struct cgroup *cgroup)
 }
 #else
 #define pa_task_cgroup(task) NULL
-#define pa_cgroup_parent(cgroup) NULL
+#define pa_cgroup_parent(cgroup) ((void)(cgroup), NULL)
 #define pa_cgroup_name(cgroup) NULL
 #endif
 
