@@ -53,6 +53,8 @@ install: all
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/perfaudit' \
 		'$(DESTDIR)$(BINDIR)/perfaudit-diff'
+	[ ! -d '$(DESTDIR)$(DATADIR)/perfaudit' ] || \
+		find '$(DESTDIR)$(DATADIR)/perfaudit' -type d -empty -delete
 
 clean:
 	rm -rf $(O)/obj $(O)/unit $(O)/fuzz $(O)/perfaudit $(O)/perfaudit-diff
