@@ -49,8 +49,8 @@ test_the_table_says_what_kmemleak_reports()
 	while read -r fault from to; do
 		objects=$(awk "\$1 >= $from && \$1 <= $to" births | wc -l)
 		note "$fault: $objects objects"
-		row=nothing
-		((objects == 0)) || row='[0-9]+ objects?'
+		row='(nothing|0 to [0-9]+ objects)'
+		((objects == 0)) || row='([0-9]+ to )?[0-9]+ objects?'
 		grep -Eq "^\| \`$fault\` .*\| $row \|\$" "$TOP/docs/museum.md" ||
 			echo "$fault" >>wrong
 	done <spans
