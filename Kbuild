@@ -4,11 +4,15 @@ obj-m := perfaudit.o
 
 # Each directory is compiled as one unit. Parsing the kernel's headers once per
 # file takes four times as long, and the hooks gain from inlining across files.
-perfaudit-y := module/main.o module/peek.o
+perfaudit-y := module/main.o module/peek.o module/ledger/canary.o
 perfaudit-y += $(patsubst %, module/%/unit.o, compat ledger walk capture publish)
 
 ccflags-y := -I$(src)/module -I$(obj)/.compat
 ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
+
+# The hooks run inside ftrace, and each traceable function slows loading.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+CFLAGS_module/ledger/canary.o := $(CC_FLAGS_FTRACE)
 
 # A full source tree gives the ring buffer's layout without BTF.
 ifneq ($(wildcard $(srctree)/kernel/events/internal.h),)

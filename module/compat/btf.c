@@ -34,6 +34,8 @@ static const struct {
 struct reader {
 	const char *strings;
 	u32 strings_size;
+	/* Spares most of 10,000 structures a comparison with every query. */
+	DECLARE_BITMAP(prefixes, U8_MAX + 1);
 	/* The section names its variables by type id, before or after them. */
 	const struct btf_type *section;
 	struct {
@@ -42,6 +44,16 @@ struct reader {
 	} variables[MAX_VARIABLES];
 	int nr_variables;
 };
+
+static u8 prefix(const char *name)
+{
+	return name[0] ? name[0] * 31 + name[1] : 0;
+}
+
+static bool is_variable(const struct pa_btf_query *query)
+{
+	return query->type[0] == '.';
+}
 
 static bool named(const struct reader *reader, u32 name, const char *wanted)
 {
@@ -83,7 +95,7 @@ static void answer(struct reader *reader, const struct btf_type *type, u32 id,
 	u32 kind = BTF_INFO_KIND(type->info);
 
 	if (kind == BTF_KIND_VAR) {
-		if (query->type[0] != '.' ||
+		if (!is_variable(query) ||
 		    !named(reader, type->name_off, query->member) ||
 		    reader->nr_variables == MAX_VARIABLES)
 			return;
@@ -104,6 +116,11 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 	u32 id, kind;
 	size_t i;
 
+	for (i = 0; i < count; i++) {
+		__set_bit(prefix(queries[i].type), reader->prefixes);
+		if (is_variable(&queries[i]))
+			__set_bit(prefix(queries[i].member), reader->prefixes);
+	}
 	for (id = 1; next + sizeof(*type) <= end; id++) {
 		type = next;
 		kind = BTF_INFO_KIND(type->info);
@@ -116,12 +133,16 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 		if (kind != BTF_KIND_STRUCT && kind != BTF_KIND_VAR &&
 		    kind != BTF_KIND_DATASEC)
 			continue;
+		if (type->name_off >= reader->strings_size ||
+		    !test_bit(prefix(reader->strings + type->name_off),
+			      reader->prefixes))
+			continue;
 		for (i = 0; i < count; i++)
 			answer(reader, type, id, &queries[i]);
 		cond_resched();
 	}
 	for (i = 0; reader->section && i < count; i++)
-		if (queries[i].type[0] == '.')
+		if (is_variable(&queries[i]))
 			find_variable(reader, &queries[i]);
 }
 

@@ -103,8 +103,6 @@ static void expect_of_modules(const struct perf_event *event, int change)
 {
 	const struct trace_event_call *call = pa_event_trace_call(event);
 
-	if (!pa_nr_modules)
-		return;
 	if (event->pmu)
 		expect_of_module(event->pmu->module, change);
 	if (call)
@@ -185,21 +183,14 @@ static void lend(struct pa_task_loan *loan, const struct task_struct *task,
 }
 
 /* By now the task may be gone, as it should be if ours was the last. */
-void pa_returned(const struct pa_task_loan *loan)
+static noinline void record_strays(const struct pa_task_loan *loan)
 {
 	const struct task_struct *task = loan->task;
+	int i, stray = pa_peek_int(&task->usage) - loan->expected;
 	struct pa_entry *entry;
-	int i, stray;
 
-	if (!task)
-		return;
-	if (task == current) {
-		stray = task_refs(task) - loan->expected;
-	} else {
-		stray = pa_peek_int(&task->usage) - loan->expected;
-		for (i = 0; i < PA_TASK_CONTEXTS && stray > 0; i++)
-			stray -= !!pa_task_context(task, i);
-	}
+	for (i = 0; i < PA_TASK_CONTEXTS && stray > 0; i++)
+		stray -= !!pa_task_context(task, i);
 	if (stray <= 0 || pa_peek(task->start_time) != loan->start_time)
 		return;
 
@@ -211,6 +202,18 @@ void pa_returned(const struct pa_task_loan *loan)
 		pa_born_now(entry);
 	}
 	entry->task.stray += stray;
+}
+
+/* The usual case: a task's own event. It can be read without peeking. */
+static bool is_plainly_returned(const struct pa_task_loan *loan)
+{
+	return loan->task == current && task_refs(current) <= loan->expected;
+}
+
+inline void pa_returned(const struct pa_task_loan *loan)
+{
+	if (loan->task && !is_plainly_returned(loan))
+		record_strays(loan);
 }
 
 struct pa_entry *pa_cgroup_adopt(const struct cgroup_subsys_state *css)
@@ -234,13 +237,14 @@ static struct opener *opener_slot(void)
 	return &openers[hash_ptr(current, OPENER_BITS)];
 }
 
-void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin)
+inline void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin)
 {
 	const struct cgroup_subsys_state *css = pa_event_css(event);
 	struct opener *opener = opener_slot();
 	struct pa_entry *entry;
 
-	expect_of_modules(event, 1);
+	if (pa_nr_modules)
+		expect_of_modules(event, 1);
 	if (css) {
 		entry = pa_cgroup_adopt(css);
 		if (entry && !entry->born_ns)
@@ -254,14 +258,15 @@ void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin)
 	}
 }
 
-void pa_returning_from(const struct perf_event *event,
+inline void pa_returning_from(const struct perf_event *event,
 		       struct pa_task_loan *loan)
 {
-	expect_of_modules(event, -1);
+	if (pa_nr_modules)
+		expect_of_modules(event, -1);
 	lend(loan, event->hw.target, 1);
 }
 
-/* A call whose return was missed has left its slot behind. */
+/* The slot may still be that of the thread's last call. */
 static int open_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct opener *opener = opener_slot();
@@ -271,22 +276,28 @@ static int open_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
+static noinline void settle_open(struct opener *opener, bool failed)
 {
-	struct opener *opener = opener_slot();
 	unsigned long flags;
 
-	if (READ_ONCE(opener->thread) != current)
-		return 0;
 	pa_lock(flags);
 	if (opener->thread == current) {
-		WRITE_ONCE(opener->thread, NULL);
-		if (IS_ERR_VALUE(regs_return_value(regs)) &&
-		    !pa_ledger_find(PA_EVENT, opener->event))
+		if (failed && !pa_ledger_find(PA_EVENT, opener->event))
 			opener->loan.expected--;
 		pa_returned(&opener->loan);
 	}
 	pa_unlock(flags);
+}
+
+static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
+{
+	bool failed = IS_ERR_VALUE(regs_return_value(regs));
+	struct opener *opener = opener_slot();
+
+	/* Unlocked: a colliding thread can only make it skip the evidence. */
+	if (READ_ONCE(opener->thread) == current &&
+	    (failed || !data_race(is_plainly_returned(&opener->loan))))
+		settle_open(opener, failed);
 	return 0;
 }
 

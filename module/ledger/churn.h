@@ -40,7 +40,8 @@ static inline void pa_churn_end(u16 slot, u32 amount)
 
 static inline void pa_churn_touch(const void *address)
 {
-	pa_churn_end(pa_churn_begin(address, 1), 1);
+	if (address)
+		pa_churn_end(pa_churn_begin(address, 1), 1);
 }
 
 void pa_churn_restart(void);

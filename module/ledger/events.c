@@ -20,25 +20,36 @@
 long pa_events_counted[PA_COUNTS];
 unsigned int pa_events_in_flight;
 
-static u32 counts_of(const struct perf_event *event)
+static __always_inline u32 counts_of(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
-	u32 counts;
+	u32 counts = 0;
 
 	BUILD_BUG_ON(BITS_PER_TYPE(counts) < PA_COUNTS);
 	if (event->parent)
 		return 0;
-	counts = (attr->mmap || attr->mmap_data) << PA_SYMBOL_MMAP_EVENTS |
-		 attr->comm << PA_SYMBOL_COMM_EVENTS |
-		 attr->task << PA_SYMBOL_TASK_EVENTS |
-		 attr->namespaces << PA_SYMBOL_NAMESPACES_EVENTS |
-		 attr->ksymbol << PA_SYMBOL_KSYMBOL_EVENTS |
-		 attr->text_poke << PA_SYMBOL_TEXT_POKE_EVENTS |
-		 attr->context_switch << PA_SYMBOL_SWITCH_EVENTS |
-		 attr->bpf_event << PA_SYMBOL_BPF_EVENTS |
-		 pa_attr_build_id(attr) << PA_SYMBOL_BUILD_ID_EVENTS |
-		 attr->cgroup << PA_SYMBOL_CGROUP_EVENTS |
-		 attr->freq << PA_SYMBOL_FREQ_EVENTS;
+	if (unlikely(attr->mmap || attr->mmap_data))
+		counts |= BIT(PA_SYMBOL_MMAP_EVENTS);
+	if (unlikely(attr->comm))
+		counts |= BIT(PA_SYMBOL_COMM_EVENTS);
+	if (unlikely(attr->task))
+		counts |= BIT(PA_SYMBOL_TASK_EVENTS);
+	if (unlikely(attr->namespaces))
+		counts |= BIT(PA_SYMBOL_NAMESPACES_EVENTS);
+	if (unlikely(attr->ksymbol))
+		counts |= BIT(PA_SYMBOL_KSYMBOL_EVENTS);
+	if (unlikely(attr->text_poke))
+		counts |= BIT(PA_SYMBOL_TEXT_POKE_EVENTS);
+	if (unlikely(attr->context_switch))
+		counts |= BIT(PA_SYMBOL_SWITCH_EVENTS);
+	if (unlikely(attr->bpf_event))
+		counts |= BIT(PA_SYMBOL_BPF_EVENTS);
+	if (unlikely(pa_attr_build_id(attr)))
+		counts |= BIT(PA_SYMBOL_BUILD_ID_EVENTS);
+	if (unlikely(attr->cgroup))
+		counts |= BIT(PA_SYMBOL_CGROUP_EVENTS);
+	if (unlikely(attr->freq))
+		counts |= BIT(PA_SYMBOL_FREQ_EVENTS);
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		counts |= BIT(PA_SYMBOL_CALLCHAIN_EVENTS);
 	if ((event->attach_state & (PERF_ATTACH_TASK | PERF_ATTACH_SCHED_CB)) ||
@@ -199,13 +210,13 @@ struct pa_entry *pa_context_adopt(const struct perf_event_context *ctx)
 
 static void begin_flight(void)
 {
-	if (!pa_events_in_flight++)
+	if (!pa_events_in_flight++ && pa_nr_modules)
 		pa_modules_window_opens();
 }
 
 static void end_flight(void)
 {
-	if (!--pa_events_in_flight)
+	if (!--pa_events_in_flight && pa_nr_modules)
 		pa_modules_window_closes();
 }
 
@@ -288,8 +299,15 @@ static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
 
 struct death {
 	struct pa_task_loan loan;
+	unsigned int nr_slots;
 	u16 slots[6];
 };
+
+static __always_inline void mark_busy(struct death *death, const void *object)
+{
+	if (object)
+		death->slots[death->nr_slots++] = pa_churn_begin(object, 1);
+}
 
 /* A context can outlive its last event, and then nothing else points to it. */
 static void remember_context(const struct perf_event *event)
@@ -323,14 +341,16 @@ static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	remember_context(event);
 	pa_returning_from(event, &death->loan);
 
-	death->slots[0] = pa_churn_begin(event->ctx, 1);
-	death->slots[1] = pa_churn_begin(event->rb, 1);
-	death->slots[2] = pa_churn_begin(breakpoints_if(event), 1);
-	death->slots[3] = pa_churn_begin(pa_event_css(event), 1);
-	death->slots[4] = pa_churn_begin(parent, 1);
-	/* Some kernels let go of the parent first. Its context has clones. */
-	death->slots[5] =
-		pa_churn_begin(parent ? pa_peek(parent->ctx) : NULL, 1);
+	death->nr_slots = 0;
+	mark_busy(death, event->ctx);
+	mark_busy(death, event->rb);
+	mark_busy(death, breakpoints_if(event));
+	mark_busy(death, pa_event_css(event));
+	if (parent) {
+		mark_busy(death, parent);
+		/* Some kernels let go of it first. Its context has clones. */
+		mark_busy(death, pa_peek(parent->ctx));
+	}
 	pa_unlock(flags);
 	return 0;
 }
@@ -339,10 +359,10 @@ static int free_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	const struct death *death = (const struct death *)call->data;
 	unsigned long flags;
-	int i;
+	unsigned int i;
 
 	pa_lock(flags);
-	for (i = 0; i < ARRAY_SIZE(death->slots); i++)
+	for (i = 0; i < death->nr_slots; i++)
 		pa_churn_end(death->slots[i], 1);
 	pa_returned(&death->loan);
 	end_flight();

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arms the probes, and notices when they stop firing. */
 #include "compat/arch.h"
+#include "ledger/canary.h"
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
 #include "ledger/users.h"
 
 static unsigned long canary_hits;
-
-static noinline void canary(void)
-{
-	barrier();
-}
 
 static int canary_hit(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -34,7 +30,7 @@ static bool canary_sings(void)
 
 	pa_lock(flags);
 	calls = canary_calls();
-	canary();
+	pa_canary();
 	calls = canary_calls() - calls;
 	pa_unlock(flags);
 	return calls;
@@ -43,7 +39,8 @@ static bool canary_sings(void)
 /* Counts a loss if not. Switching probes off leaves no count of the kernel's. */
 bool pa_hooks_work(void)
 {
-	if (canary_armed && canary_sings() && pa_hooks_have(PA_HOOKS_EVENTS))
+	if (READ_ONCE(canary_armed) && canary_sings() &&
+	    pa_hooks_have(PA_HOOKS_EVENTS))
 		return true;
 	pa_lose(PA_LOSS_PROBES_OFF);
 	return false;
@@ -141,10 +138,14 @@ void pa_hooks_start(void)
 {
 	int set;
 
-	canary_probe.addr = (kprobe_opcode_t *)canary;
-	canary_armed = !register_kprobe(&canary_probe);
 	for (set = 0; set < PA_HOOK_SETS; set++)
 		WRITE_ONCE(sets[set].armed, arm_set(set));
+	/*
+	 * Last: for each new probe, ftrace searches its records as far as the
+	 * last probed one, and a module's come after all of the kernel's.
+	 */
+	canary_probe.addr = (kprobe_opcode_t *)pa_canary;
+	WRITE_ONCE(canary_armed, !register_kprobe(&canary_probe));
 }
 
 /* Unregistering waits for a grace period, so it is done in two batches. */

@@ -3,6 +3,7 @@
 #include <linux/hash.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uuid.h>
 #include <linux/vmalloc.h>
@@ -13,10 +14,17 @@
 
 #define BUCKET_BITS 15
 
-/* The reserve must outlast a burst of births while the worker waits to run. */
-#define RESERVE_LOW 3584
-#define RESERVE 4096
-#define RESERVE_HIGH 4608
+/* A capture adopts a page's worth of objects between two refills. */
+#define MIN_RESERVE 128
+#define MAX_RESERVE SZ_1M
+
+/* It must outlast a burst of births while the worker waits to run. */
+static unsigned int full_reserve = 4096;
+module_param_named(reserve, full_reserve, uint, 0444);
+MODULE_PARM_DESC(reserve, "Objects to keep room for, against a burst");
+
+/* The worker is woken when the reserve leaves this range. */
+static unsigned int low_reserve, high_reserve;
 
 unsigned int pa_max_objects = 2 << 20;
 module_param_named(max_objects, pa_max_objects, uint, 0644);
@@ -65,7 +73,7 @@ void pa_ledger_refill(void)
 	struct pa_entry *entry;
 	unsigned long flags;
 
-	while (READ_ONCE(nr_reserve) < RESERVE) {
+	while (READ_ONCE(nr_reserve) < full_reserve) {
 		entry = kmem_cache_alloc(entry_cache,
 					 GFP_KERNEL | __GFP_NOWARN);
 		if (!entry)
@@ -95,7 +103,7 @@ static void trim_reserve(unsigned int keep)
 static void balance_reserve(struct work_struct *work)
 {
 	pa_ledger_refill();
-	trim_reserve(RESERVE);
+	trim_reserve(full_reserve);
 }
 
 static DECLARE_WORK(reserve_work, balance_reserve);
@@ -142,7 +150,7 @@ struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address)
 		pa_lose(PA_LOSS_TABLE_FULL);
 		return NULL;
 	}
-	if (nr_reserve < RESERVE_LOW)
+	if (nr_reserve < low_reserve)
 		wake_worker();
 	entry = reserve_pop();
 	if (!entry) {
@@ -184,7 +192,7 @@ void pa_ledger_remove(struct pa_entry *entry)
 	list_del(&entry->order);
 	nr_entries--;
 	reserve_push(entry);
-	if (nr_reserve > RESERVE_HIGH)
+	if (nr_reserve > high_reserve)
 		wake_worker();
 }
 
@@ -246,6 +254,14 @@ int pa_ledger_start(void)
 {
 	u8 uuid[UUID_SIZE];
 	int kind;
+
+	if (full_reserve < MIN_RESERVE || full_reserve > MAX_RESERVE) {
+		pr_err(KBUILD_MODNAME ": reserve must be between %d and %d\n", MIN_RESERVE,
+		       MAX_RESERVE);
+		return -EINVAL;
+	}
+	low_reserve = full_reserve - full_reserve / 8;
+	high_reserve = full_reserve + full_reserve / 8;
 
 	for (kind = 0; kind < PA_KINDS; kind++)
 		INIT_LIST_HEAD(&kinds[kind]);

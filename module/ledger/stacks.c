@@ -186,10 +186,8 @@ static void add_user_frame(struct user_stack *stack, unsigned long address,
  * Distributions build without frame pointers, so this searches the stack for
  * return addresses. One left over from an earlier call can slip in.
  */
-u16 pa_stack_of_opener(void)
+static noinline u16 search_user_stack(int wanted)
 {
-	int wanted =
-		min_t(unsigned int, READ_ONCE(user_frames), MAX_USER_FRAMES);
 	struct pt_regs *regs = task_pt_regs(current);
 	const unsigned long __user *words;
 	struct user_stack stack;
@@ -198,7 +196,7 @@ u16 pa_stack_of_opener(void)
 	int i;
 
 	/* On PREEMPT_RT not even a trylock of this one is allowed here. */
-	if (!wanted || IS_ENABLED(CONFIG_PREEMPT_RT) || !current->mm ||
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !current->mm ||
 	    !mmap_read_trylock(current->mm))
 		return 0;
 	stack.count = 0;
@@ -215,6 +213,14 @@ u16 pa_stack_of_opener(void)
 	id = remember(stack.hash, true, &stack, stack.count, print_user_frame);
 	mmap_read_unlock(current->mm);
 	return id;
+}
+
+u16 pa_stack_of_opener(void)
+{
+	unsigned int wanted = READ_ONCE(user_frames);
+
+	return wanted ? search_user_stack(min_t(u32, wanted, MAX_USER_FRAMES)) :
+			0;
 }
 
 bool pa_stack_read(u16 id, struct pa_stack_record *record)
