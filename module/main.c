@@ -51,7 +51,8 @@ static int __init perfaudit_init(void)
 	if (!error)
 		return 0;
 
-	pr_err("cannot create its files in debugfs; was the kernel booted with debugfs=off?\n");
+	if (error != -ENOMEM)
+		pr_err("cannot create its files in debugfs; was the kernel booted with debugfs=off?\n");
 	pa_hooks_stop();
 	pa_borrowed_stop();
 stop_ledger:

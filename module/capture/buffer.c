@@ -28,7 +28,6 @@ static bool next_buffer(struct pa_entry *data, struct pa_entry *aux,
 		*data = *entry;
 		area = pa_ledger_find(PA_AUX, entry->address);
 		*aux = area ? *area : (struct pa_entry){};
-		entry->reached = false;
 		if (!exists(data, view)) {
 			data->address = NULL;
 			if (!entry->area.unmapping &&

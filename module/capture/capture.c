@@ -53,8 +53,8 @@ void pa_drop_entry(const struct pa_entry *copy)
 	pa_unlock(flags);
 }
 
-static void purge(struct pa_capture *capture, enum pa_kind kind,
-		  void (*purge_entry)(struct pa_entry *entry))
+static void apply_to_all(struct pa_capture *capture, enum pa_kind kind,
+			 void (*action)(struct pa_entry *entry))
 {
 	struct pa_entry *entry;
 	unsigned long flags;
@@ -64,7 +64,7 @@ static void purge(struct pa_capture *capture, enum pa_kind kind,
 		pa_lock(flags);
 		entry = pa_ledger_next();
 		if (entry)
-			purge_entry(entry);
+			action(entry);
 		pa_unlock(flags);
 	} while (entry && pa_breathe(capture->pool));
 }
@@ -75,12 +75,17 @@ static void drop_doubtful(struct pa_capture *capture)
 	unsigned long flags;
 
 	census_is_current = false;
-	purge(capture, PA_EVENT, pa_event_purge);
-	purge(capture, PA_BUFFER, pa_buffer_purge);
+	apply_to_all(capture, PA_EVENT, pa_event_purge);
+	apply_to_all(capture, PA_BUFFER, pa_buffer_purge);
 	pa_lock(flags);
 	pa_borrowed_forget();
 	pa_doubt();
 	pa_unlock(flags);
+}
+
+static void forget_reached(struct pa_entry *entry)
+{
+	entry->reached = false;
 }
 
 static void run(struct pa_capture *capture, enum pa_purpose purpose)
@@ -93,6 +98,9 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 		capture->losses_before[loss] = pa_loss_count(loss);
 		damage += capture->losses_before[loss];
 	}
+	/* Here, since the last capture may have broken off anywhere. */
+	apply_to_all(capture, PA_CONTEXT, forget_reached);
+	apply_to_all(capture, PA_BUFFER, forget_reached);
 	if (pa_is_damaged())
 		drop_doubtful(capture);
 	if (!census_is_current && purpose != PA_FOR_LOADING &&

@@ -69,10 +69,7 @@ static void add_pmu_contexts(struct pa_capture *capture,
 	}
 }
 
-/*
- * Returns whether the context outlived its copying, and if so its parent's id.
- * Also forgets that it was reached, for the next capture.
- */
+/* Returns whether the context outlived its copying, and if so its parent's id. */
 static bool outlived_copy(const struct pa_entry *copy,
 			  const struct perf_event_context *ctx, s64 *parent_id)
 {
@@ -83,8 +80,6 @@ static bool outlived_copy(const struct pa_entry *copy,
 	pa_lock(flags);
 	entry = pa_ledger_find(PA_CONTEXT, copy->address);
 	stands = entry && entry->id == copy->id;
-	if (entry)
-		entry->reached = false;
 	if (stands)
 		parent = pa_context_adopt(ctx->parent_ctx);
 	*parent_id = parent ? parent->id : PA_NONE;

@@ -122,7 +122,7 @@ static void describe_counts(struct perf_event *event,
 	row->state = state_of(event);
 	row->refcount = atomic_long_read(&event->refcount);
 	row->pending_work = pa_event_pending_work(event);
-	row->mmap_count = *(const int *)&event->mmap_count;
+	row->mmap_count = pa_event_mmap_count(event);
 	row->locked = mutex_is_locked(&event->child_mutex) ||
 		      mutex_is_locked(&event->mmap_mutex);
 	/* Unsigned in the kernel, but no reader takes the 64th bit. */

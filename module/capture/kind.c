@@ -45,15 +45,12 @@ const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu)
 static const char *symbol_text(struct pa_capture *capture, const void *address,
 			       bool with_offset)
 {
-	char *name = capture->scratch, *size, *rest;
+	char *name = capture->scratch;
 
 	BUILD_BUG_ON(sizeof(capture->scratch) < KSYM_SYMBOL_LEN);
 	sprint_symbol(name, (unsigned long)address);
-	size = strchr(name, with_offset ? '/' : '+');
-	if (!size)
+	if (!pa_trim_symbol(name, with_offset ? '/' : '+'))
 		return "kernel";
-	rest = strchrnul(size, ' ');
-	memmove(size, rest, strlen(rest) + 1);
 	return pa_text(capture->pool, name);
 }
 

@@ -6,6 +6,7 @@
 #include "capture/capture.h"
 #include "compat/arch.h"
 #include "compat/layout.h"
+#include "compat/sample.h"
 #include "compat/system.h"
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
@@ -61,7 +62,8 @@ static void add_features(struct pa_capture *capture, bool census)
 	add_feature(capture, "task_references", pa_hooks_have(PA_HOOKS_OPENS),
 		    "a probe on " PA_SYSCALL_NAME("perf_event_open"));
 	add_feature(capture, "module_references",
-		    IS_ENABLED(CONFIG_MODULE_UNLOAD), "CONFIG_MODULE_UNLOAD");
+		    IS_ENABLED(CONFIG_MODULE_UNLOAD) && pa_sample.pmu,
+		    "CONFIG_MODULE_UNLOAD");
 }
 
 /*

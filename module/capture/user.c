@@ -4,8 +4,6 @@
 #include "ledger/churn.h"
 #include "ledger/users.h"
 
-/* As in kernel/user.c. Too large a guess would only peek at what follows. */
-#define UID_HASH_BUCKETS (IS_ENABLED(CONFIG_BASE_SMALL) ? 8 : 128)
 #define MAX_USERS_PER_BUCKET 65536
 
 /* Returns the record of @user, adding it first if need be; NULL if it is gone. */
@@ -32,7 +30,7 @@ static void walk_uid_hash(struct pa_capture *capture)
 	const struct hlist_node *node;
 	int bucket, i;
 
-	for (bucket = 0; table && bucket < UID_HASH_BUCKETS; bucket++) {
+	for (bucket = 0; table && bucket < PA_UID_HASH_BUCKETS; bucket++) {
 		node = pa_peek(table[bucket].first);
 		for (i = 0; node && i < MAX_USERS_PER_BUCKET; i++) {
 			if (!pa_breathe(capture->pool) ||

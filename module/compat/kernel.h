@@ -178,4 +178,13 @@ static inline long pa_file_refs(const struct file *file)
 #define pa_module_refs(mod) 0
 #endif
 
+/* An atomic_t or a refcount_t, depending on the kernel. */
+static inline int pa_event_mmap_count(const struct perf_event *event)
+{
+	return *(const int *)&event->mmap_count;
+}
+
+/* As in kernel/user.c. Too large a guess would only peek at what follows. */
+#define PA_UID_HASH_BUCKETS (IS_ENABLED(CONFIG_BASE_SMALL) ? 8 : 128)
+
 #endif

@@ -24,8 +24,12 @@ void pa_sample_take(void)
 	unsigned long base;
 
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-	if (IS_ERR(event))
+	if (IS_ERR(event)) {
+		pr_warn(KBUILD_MODNAME
+			": no census and no audit of modules, since a test counter failed with %pe; reload to try again\n",
+			event);
 		return;
+	}
 
 	/* Adding this CPU's offset to any address tells what that offset is. */
 	base = (unsigned long)event->ctx;

@@ -135,6 +135,18 @@ const char *pa_symbol_name(enum pa_symbol symbol)
 	return wanted[symbol].name;
 }
 
+/* Cuts "name+0x10/0x80 [module]" from @mark to the module, if it is a symbol. */
+bool pa_trim_symbol(char *text, char mark)
+{
+	char *from = strchr(text, mark), *rest;
+
+	if (!from)
+		return false;
+	rest = strchrnul(from, ' ');
+	memmove(from, rest, strlen(rest) + 1);
+	return true;
+}
+
 /* Whether @address is the start of a function with such a name. */
 bool pa_function_ends_with(const void *address, const char *suffix)
 {

@@ -14,7 +14,7 @@
 struct pa_module_loan pa_modules[PA_MAX_MODULES];
 unsigned int pa_nr_modules;
 
-/* Opens in progress, by thread. A collision only loses the evidence. */
+/* Each thread's latest open. A collision only loses the evidence. */
 static struct opener {
 	const struct task_struct *thread;
 	const struct perf_event *event;
@@ -237,7 +237,8 @@ static struct opener *opener_slot(void)
 	return &openers[hash_ptr(current, OPENER_BITS)];
 }
 
-inline void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin)
+inline void pa_borrowed_by(const struct perf_event *event,
+			   enum pa_origin origin)
 {
 	const struct cgroup_subsys_state *css = pa_event_css(event);
 	struct opener *opener = opener_slot();
@@ -259,7 +260,7 @@ inline void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin
 }
 
 inline void pa_returning_from(const struct perf_event *event,
-		       struct pa_task_loan *loan)
+			      struct pa_task_loan *loan)
 {
 	if (pa_nr_modules)
 		expect_of_modules(event, -1);

@@ -54,7 +54,7 @@ static struct pa_entry *add_area(enum pa_kind kind, const void *buffer,
 }
 
 /* The current task has allocated an area, and is about to pay for it. */
-struct pa_entry *pa_area_born(enum pa_kind kind, const void *buffer, u32 pages)
+void pa_area_born(enum pa_kind kind, const void *buffer, u32 pages)
 {
 	struct pa_entry *area = pa_ledger_find(kind, buffer);
 
@@ -72,7 +72,6 @@ struct pa_entry *pa_area_born(enum pa_kind kind, const void *buffer, u32 pages)
 		pa_born_now(area);
 		area->state = PA_AREA_PAYING;
 	}
-	return area;
 }
 
 /* The kernel keeps one user for both areas, and no address space. */

@@ -8,7 +8,7 @@
 #include "records.h"
 
 struct pa_entry *pa_buffer_adopt(const void *buffer);
-struct pa_entry *pa_area_born(enum pa_kind kind, const void *buffer, u32 pages);
+void pa_area_born(enum pa_kind kind, const void *buffer, u32 pages);
 void pa_buffer_remove(struct pa_entry *entry);
 void pa_buffer_purge(struct pa_entry *entry);
 bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view);

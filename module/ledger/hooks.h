@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Handlers run with preemption off, under any of perf's locks: they neither
- * sleep nor allocate, and take no lock but pa_ledger_lock.
+ * sleep nor allocate, and wait for no lock but pa_ledger_lock.
  */
 #ifndef PERFAUDIT_LEDGER_HOOKS_H
 #define PERFAUDIT_LEDGER_HOOKS_H

@@ -14,17 +14,17 @@
 
 #define BUCKET_BITS 15
 
-/* A capture adopts a page's worth of objects between two refills. */
-#define MIN_RESERVE 128
+/* A capture adopts up to 320 events between two refills. */
+#define MIN_RESERVE 384
 #define MAX_RESERVE SZ_1M
 
 /* It must outlast a burst of births while the worker waits to run. */
-static unsigned int full_reserve = 4096;
-module_param_named(reserve, full_reserve, uint, 0444);
+static unsigned int wanted_reserve = 4096;
+module_param_named(reserve, wanted_reserve, uint, 0444);
 MODULE_PARM_DESC(reserve, "Objects to keep room for, against a burst");
 
-/* The worker is woken when the reserve leaves this range. */
-static unsigned int low_reserve, high_reserve;
+/* Below the first and above the last, the worker restores the second. */
+static unsigned int low_reserve, full_reserve, high_reserve;
 
 unsigned int pa_max_objects = 2 << 20;
 module_param_named(max_objects, pa_max_objects, uint, 0644);
@@ -165,7 +165,7 @@ struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address)
 	};
 	*bucket = entry;
 	list_add_tail(&entry->order, &kinds[kind]);
-	nr_entries++;
+	WRITE_ONCE(nr_entries, nr_entries + 1);
 	return entry;
 }
 
@@ -190,7 +190,7 @@ void pa_ledger_remove(struct pa_entry *entry)
 	if (pass.last == &entry->order)
 		pass.last = entry->order.prev;
 	list_del(&entry->order);
-	nr_entries--;
+	WRITE_ONCE(nr_entries, nr_entries - 1);
 	reserve_push(entry);
 	if (nr_reserve > high_reserve)
 		wake_worker();
@@ -198,7 +198,7 @@ void pa_ledger_remove(struct pa_entry *entry)
 
 unsigned int pa_ledger_size(void)
 {
-	return nr_entries;
+	return READ_ONCE(nr_entries);
 }
 
 struct list_head *pa_ledger_list(enum pa_kind kind)
@@ -255,11 +255,13 @@ int pa_ledger_start(void)
 	u8 uuid[UUID_SIZE];
 	int kind;
 
-	if (full_reserve < MIN_RESERVE || full_reserve > MAX_RESERVE) {
-		pr_err(KBUILD_MODNAME ": reserve must be between %d and %d\n", MIN_RESERVE,
-		       MAX_RESERVE);
+	if (wanted_reserve < MIN_RESERVE || wanted_reserve > MAX_RESERVE) {
+		pr_err(KBUILD_MODNAME ": reserve must be between %d and %d\n",
+		       MIN_RESERVE, MAX_RESERVE);
 		return -EINVAL;
 	}
+	/* All CPUs' contexts are adopted at once, and some kernels have two. */
+	full_reserve = wanted_reserve + 2 * num_possible_cpus();
 	low_reserve = full_reserve - full_reserve / 8;
 	high_reserve = full_reserve + full_reserve / 8;
 

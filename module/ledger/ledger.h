@@ -143,6 +143,7 @@ static inline unsigned long pa_take_ledger_lock(void)
 int pa_ledger_start(void);
 void pa_ledger_stop(void);
 void pa_ledger_refill(void);
+unsigned int pa_ledger_size(void);
 s64 pa_opaque_id(const void *address);
 const char *pa_load_id(void);
 void pa_actor_of(struct pa_actor *actor, const struct task_struct *task);
@@ -152,7 +153,6 @@ struct pa_entry *pa_ledger_find(enum pa_kind kind, const void *address);
 struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address);
 void pa_ledger_retire(struct pa_entry *entry);
 void pa_ledger_remove(struct pa_entry *entry);
-unsigned int pa_ledger_size(void);
 struct list_head *pa_ledger_list(enum pa_kind kind);
 
 /* Going through a kind with the lock dropped in between; one pass at a time. */

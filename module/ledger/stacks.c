@@ -8,6 +8,7 @@
 #include <linux/uaccess.h>
 
 #include "compat/arch.h"
+#include "compat/symbols.h"
 #include "ledger/ledger.h"
 #include "ledger/losses.h"
 #include "ledger/stacks.h"
@@ -37,7 +38,7 @@ typedef int print_frame_t(char *to, size_t size, const void *frames, int i);
 
 static u16 find(u32 hash)
 {
-	/* Pairs with the release in remember(). */
+	/* Pairs with the release in store(). */
 	unsigned int i = smp_load_acquire(&nr_stacks);
 
 	while (i && stacks[i - 1].hash != hash)
@@ -100,16 +101,9 @@ static noinline u16 remember(u32 hash, bool is_user, const void *frames,
 
 static int print_kernel_frame(char *to, size_t size, const void *frames, int i)
 {
-	void *address = ((void *const *)frames)[i];
-	int length = scnprintf(to, size, "%pS", address);
-	char *slash = strchr(to, '/'), *rest;
-
+	scnprintf(to, size, "%pS", ((void *const *)frames)[i]);
 	/* What has no symbol would be printed as an address. */
-	if (!slash)
-		return scnprintf(to, size, "?");
-	rest = strchrnul(slash, ' ');
-	memmove(slash, rest, strlen(rest) + 1);
-	return length - (rest - slash);
+	return pa_trim_symbol(to, '/') ? strlen(to) : scnprintf(to, size, "?");
 }
 
 u16 pa_stack_of_kernel(struct pt_regs *regs)
@@ -225,7 +219,7 @@ u16 pa_stack_of_opener(void)
 
 bool pa_stack_read(u16 id, struct pa_stack_record *record)
 {
-	/* Pairs with the release in remember(). */
+	/* Pairs with the release in store(). */
 	if (!id || id > smp_load_acquire(&nr_stacks))
 		return false;
 	record->id = id;

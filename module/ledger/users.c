@@ -50,7 +50,7 @@ bool pa_user_exists(const struct user_struct *user)
 	return false;
 }
 
-struct pa_entry *pa_user_adopt(const struct user_struct *user)
+static struct pa_entry *adopt_user(const struct user_struct *user)
 {
 	uid_t uid = pa_peek_int(&user->uid);
 	struct pa_entry *entry;
@@ -73,7 +73,7 @@ struct pa_entry *pa_user_adopt(const struct user_struct *user)
 /* Returns whether it has a window, and so must be ended with @user. */
 bool pa_user_operation_begins(const struct user_struct *user)
 {
-	struct pa_entry *entry = pa_user_adopt(user);
+	struct pa_entry *entry = adopt_user(user);
 
 	if (!entry)
 		return false;

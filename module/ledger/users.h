@@ -20,7 +20,6 @@ bool pa_user_exists(const struct user_struct *user);
 void pa_doubt(void);
 u32 pa_doubts(void);
 bool pa_doubted_since(u32 before);
-struct pa_entry *pa_user_adopt(const struct user_struct *user);
 bool pa_user_operation_begins(const struct user_struct *user);
 void pa_user_operation_ends(const struct user_struct *user,
 			    struct pa_operation_record *operation);

@@ -218,13 +218,20 @@ static struct dentry *directory;
 int pa_debugfs_start(void)
 {
 	const struct view *view;
+	struct dentry *file;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	if (IS_ERR(directory))
 		return PTR_ERR(directory);
-	for (view = views; view < views + ARRAY_SIZE(views); view++)
-		debugfs_create_file(view->name, 0400, directory, (void *)view,
-				    &view_operations);
+	for (view = views; view < views + ARRAY_SIZE(views); view++) {
+		file = debugfs_create_file(view->name, 0400, directory,
+					   (void *)view, &view_operations);
+		/* Too late to fail: an open file would outlive the module. */
+		if (IS_ERR(file))
+			pr_warn(KBUILD_MODNAME
+				": cannot create the file %s (%pe); reload to try again\n",
+				view->name, file);
+	}
 	return 0;
 }
 

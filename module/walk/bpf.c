@@ -74,7 +74,7 @@ static struct pa_holder_record *walk_map(struct pa_capture *capture,
 	return last;
 }
 
-/* @object may be a link, a map or neither. Returns one of its holders. */
+/* @object may be a link, a map or neither. Returns a holder, or the spare. */
 static const struct pa_holder_record *visit(struct pa_capture *capture,
 					    const void *object)
 {
@@ -84,8 +84,10 @@ static const struct pa_holder_record *visit(struct pa_capture *capture,
 	row = pa_recall(capture->pool, PA_MEMO_BPF, object);
 	if (row)
 		return row;
+	/* An empty array is noted too, or each reference would search it anew. */
 	if (is_event_array(object))
-		row = walk_map(capture, object);
+		row = walk_map(capture, object) ?:
+						  (void *)&capture->pool->spare;
 	else
 		row = add_holder(capture, pa_link_perf_file(link), "bpf_link",
 				 pa_peek(link->id));

@@ -11,7 +11,7 @@
 #include "walk/walk.h"
 
 #define PAGES_PER_STEP 1024
-#define MAX_PMUS (PAGE_SIZE / sizeof(void *))
+#define PMUS_PER_PAGE (PAGE_SIZE / sizeof(void *))
 #define MAX_RESTARTS 64
 
 /*
@@ -75,7 +75,7 @@ static void collect_pmu(const struct pmu *pmu, void *data)
 {
 	struct pmus *pmus = data;
 
-	if (pmus->count < MAX_PMUS)
+	if (pmus->count < PMUS_PER_PAGE)
 		pmus->list[pmus->count] = pmu;
 	pmus->count++;
 }
@@ -88,7 +88,7 @@ static bool walk_pmu_lists(struct pa_capture *capture)
 	size_t i = 0;
 
 	pa_visit_pmus(collect_pmu, &pmus);
-	if (pmus.count > MAX_PMUS)
+	if (pmus.count > PMUS_PER_PAGE)
 		return false;
 	while (i < pmus.count && restarts < MAX_RESTARTS) {
 		if (pa_walk_list(capture, pa_pmu_events(pmus.list[i]),
