@@ -29,6 +29,12 @@ note()
 	printf '%s\n' "$*" >>"$CASE_DIR/.notes"
 }
 
+# progress TEXT: shown at once, for a case that takes long.
+progress()
+{
+	printf '# %s\n' "$*" >&"$REPORT"
+}
+
 # run COMMAND...: leaves its results in $status, $stdout and $stderr.
 run()
 {

@@ -13,68 +13,109 @@
 
 readonly MINUTES=${SOAK_MINUTES:-0} SEED=${SOAK_SEED:-1}
 readonly KMEMLEAK=/sys/kernel/debug/kmemleak
+readonly INJECTORS=(/sys/kernel/debug/fail{slab,_page_alloc})
 readonly FAILURES=1000000000
 # shellcheck disable=SC2034 # for the runner; only a hang should reach it
 timeout=$((600 + MINUTES * 600))
 
-# A reader's open file pins the module, so readers stand aside for an unload.
+# Under kmemleak, starting one of the host's programs takes half a second.
+pause()
+{
+	read -rt "$1" <>silence || :
+}
+
+prepare_for_abuse()
+{
+	files=("$DEBUGFS"/*) RANDOM=$SEED
+	mkfifo silence
+	cp /bin/busybox .
+	strip --strip-debug -o perfaudit.ko "$(modinfo -n perfaudit)"
+}
+
+# read_forever FIRST: goes round the files. An open file pins the module, so
+# readers stand aside for an unload.
 read_forever()
 {
-	local file idle
+	local turn=$1 file
 
 	while [[ ! -f stop ]]; do
-		idle=0.2
-		for file in "$DEBUGFS"/*; do
-			[[ ! -f unloading ]] || break
-			mapfile 2>/dev/null <"$file" || break
-			echo "${file##*/}" >>reads
-			idle=0
-		done
-		read -rt "$idle" <>silence || :
+		file=${files[turn % ${#files[@]}]}
+		if [[ ! -s unloading ]] && mapfile 2>/dev/null <"$file"; then
+			: >"read-${file##*/}"
+			echo >>reads
+			((++turn))
+		else
+			pause 0.3
+		fi
 	done
+}
+
+every_file_was_read()
+{
+	local marks=(read-*)
+
+	((${#marks[@]} == ${#files[@]}))
 }
 
 hotplug_forever()
 {
 	while [[ ! -f stop ]]; do
 		echo 0 >/sys/devices/system/cpu/cpu1/online
-		sleep 0.5
+		pause 0.5
 		echo 1 >/sys/devices/system/cpu/cpu1/online
 		echo >>hotplugs
-		sleep 3
+		pause $((MINUTES ? 15 : 3))
 	done
 }
 
+# Each attempt races with the last readers.
 unload_under_readers()
 {
 	[[ -d /sys/module/perfaudit ]] || return 0
-	# The first attempt races with them.
-	rmmod perfaudit 2>/dev/null && return
+	echo >unloading
+	until ./busybox rmmod perfaudit 2>/dev/null; do
+		pause 0.1
+	done
 	: >unloading
-	wait_until rmmod perfaudit 2>/dev/null
-	rm unloading
 }
 
-# abuse SECONDS LOADS STEP: runs STEP until both amounts are reached.
+# The default reserve and the census take most of a load's time here. A small
+# reserve also keeps its worker busy.
+load_briefly()
+{
+	./busybox insmod perfaudit.ko reserve=384 census=0
+}
+
+load_and_linger()
+{
+	load_briefly
+	pause "0.$((RANDOM % 4 + 3))"
+}
+
+# abuse SECONDS LOADS THOROUGH BRIEF: loads the module until both amounts are
+# reached, through the command THOROUGH at one turn in 20, and else BRIEF.
 abuse()
 {
-	local end=$((SECONDS + $1)) loads helpers=() operation done_counts=
+	local start=$SECONDS loads=0 helpers=() operation done_counts=
+	local files turn
 
+	prepare_for_abuse
 	# The loads set the pace, so they come first.
 	renice -n 10 $BASHPID >/dev/null
 	factory_start workload "seed=$SEED" cgroups=/sys/fs/cgroup
-	mkfifo silence
+	renice -n 0 $BASHPID >/dev/null
 	: >reads
-	for _ in 1 2 3; do
-		read_forever &
+	for turn in 0 3 6; do
+		read_forever $turn &
 		helpers+=($!)
 	done
-	renice -n 0 $BASHPID >/dev/null
 	hotplug_forever &
 	helpers+=($!)
-	for ((loads = 0; loads < $2 || SECONDS < end; loads++)); do
+	while ((loads < $2 || SECONDS - start < $1)) ||
+		{ ((MINUTES)) && ! every_file_was_read; }; do
 		unload_under_readers
-		"$3"
+		if ((loads++ % 20)); then "$4"; else "$3"; fi
+		((loads % 20)) || progress "$loads loads of $2 in $((SECONDS - start)) s"
 	done
 	: >stop
 	wait "${helpers[@]}"
@@ -87,7 +128,6 @@ abuse()
 		((count || !MINUTES)) || fail "the workload did no $operation"
 	done
 	assert test "$f_open" -gt 0 -a -s hotplugs
-	((!MINUTES)) || assert_eq "$(sort -u reads | wc -l)" 10 'files read'
 	note "seed $SEED: $loads loads, $(wc -l <reads) files read," \
 		"$(wc -l <hotplugs) hotplugs,$done_counts"
 }
@@ -99,24 +139,47 @@ load_and_check()
 	found
 }
 
-# Failed allocations may cost the load or the verdict, but never make a finding.
+# fail_allocations PERCENT
+fail_allocations()
+{
+	local injector
+
+	for injector in "${INJECTORS[@]}"; do
+		echo "$1" >"$injector/probability"
+	done
+}
+
+# Failed allocations may cost the verdict, but never make a finding.
 load_and_check_starved()
 {
-	modprobe perfaudit 2>/dev/null || return 0
+	fail_allocations 0
+	modprobe perfaudit
+	fail_allocations 5
 	check 2>check.err
 	((status == 0 || status == 2 || status == 3)) ||
 		fail "status $status: $(<report.json) $(<check.err)"
 }
 
-# Fails one in 20 of the allocations that have a module's frame on their stack.
-inject_failures()
+# Few loads survive one failure in 20, so the rate during a load varies.
+load_and_linger_starved()
 {
-	local injector=/sys/kernel/debug/$1 setting
+	local rates=(0 1 1 5)
+
+	fail_allocations "${rates[RANDOM % ${#rates[@]}]}"
+	load_briefly 2>/dev/null || echo >>refused
+	fail_allocations 5
+	pause 0.5
+}
+
+# Aims an injector at the allocations that have a module's frame on their stack.
+aim_injector()
+{
+	local injector=$1 setting
 
 	defer write_file "$injector/probability" 0
 	for setting in verbose=0 ignore-gfp-wait=N "times=$FAILURES" \
 		require-start=0xffffffffa0000000 require-end=0xffffffffff000000 \
-		"${@:2}" probability=5; do
+		"${@:2}"; do
 		echo "${setting#*=}" >"$injector/${setting%=*}"
 	done
 }
@@ -125,8 +188,8 @@ stop_failures()
 {
 	local injector injected=0
 
-	for injector in /sys/kernel/debug/fail{slab,_page_alloc}; do
-		echo 0 >"$injector/probability"
+	fail_allocations 0
+	for injector in "${INJECTORS[@]}"; do
 		injected=$((injected + FAILURES - $(<"$injector/times")))
 	done
 	note "$injected allocations failed"
@@ -146,17 +209,21 @@ nothing_leaked()
 
 test_abuse()
 {
-	abuse $((MINUTES * 45)) $((MINUTES ? MINUTES * 10 : 2)) load_and_check
+	abuse $((MINUTES * 45)) $((MINUTES ? MINUTES * 10 : 2)) \
+		load_and_check load_and_linger
 	nothing_leaked
 }
 
 test_abuse_with_failing_allocations()
 {
-	inject_failures failslab
-	inject_failures fail_page_alloc min-order=0 ignore-gfp-highmem=N
-	abuse $((MINUTES * 15)) $((MINUTES ? MINUTES * 2 : 2)) \
-		load_and_check_starved
+	aim_injector "${INJECTORS[0]}"
+	aim_injector "${INJECTORS[1]}" min-order=0 ignore-gfp-highmem=N
+	: >refused
+	abuse $((MINUTES * 5)) $((MINUTES ? MINUTES * 2 : 2)) \
+		load_and_check_starved load_and_linger_starved
+	note "$(wc -l <refused) brief loads were refused"
 	stop_failures
+	unload_module
 	load_and_check
 	nothing_leaked
 }
