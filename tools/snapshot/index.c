@@ -1,29 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
+#include "output/text.h"
 #include "snapshot/fields.h"
 #include "snapshot/index.h"
 
-/* By every field, so that the order in the file never shows. */
-static int compare_records(const void *a, const void *b, void *argument)
-{
-	const struct record_kind *kind = argument;
+struct records {
+	const struct record_kind *kind;
+	char *at;
+};
 
-	return record_compare(kind, kind->nr_fields, a, b);
+/* Records are large, so the sort moves these and seldom looks further. */
+struct place {
+	int64_t first_field;
+	size_t index;
+};
+
+static void *record_at(const struct records *records, size_t index)
+{
+	return records->at + index * records->kind->size;
+}
+
+/* By every field, so that the order in the file never shows. */
+static int compare_places(const void *left, const void *right, void *argument)
+{
+	const struct place *a = left, *b = right;
+	const struct records *records = argument;
+
+	if (a->first_field != b->first_field)
+		return compare_numbers(a->first_field, b->first_field);
+	return record_compare(records->kind, records->kind->nr_fields,
+			      record_at(records, a->index),
+			      record_at(records, b->index));
+}
+
+/* Moves each record to its place, going round one cycle at a time. */
+static void rearrange(const struct records *records, struct place *places,
+		      size_t count)
+{
+	size_t size = records->kind->size;
+	void *spare = xcalloc(1, size);
+
+	for (size_t start = 0; start < count; start++) {
+		size_t to = start, from = places[start].index;
+
+		if (from == start)
+			continue;
+		memcpy(spare, record_at(records, start), size);
+		for (; from != start; to = from, from = places[to].index) {
+			memcpy(record_at(records, to), record_at(records, from),
+			       size);
+			places[to].index = to;
+		}
+		memcpy(record_at(records, to), spare, size);
+		places[to].index = to;
+	}
+	free(spare);
 }
 
 static void sort_records(struct array *array, const struct record_kind *kind)
 {
-	for (size_t i = 1; i < array->count; i++) {
-		const void *record = array->at + i * kind->size;
+	struct place *places = xcalloc(array->count, sizeof(*places));
+	struct records records = { kind, array->at };
 
-		if (compare_records(record - kind->size, record, (void *)kind) >
-		    0) {
-			qsort_r(array->at, array->count, kind->size,
-				compare_records, (void *)kind);
-			return;
-		}
-	}
+	for (size_t i = 0; i < array->count; i++)
+		places[i] = (struct place){
+			field_number(kind->fields, record_at(&records, i)), i
+		};
+	qsort_r(places, array->count, sizeof(*places), compare_places,
+		&records);
+	rearrange(&records, places, array->count);
+	free(places);
 }
 
 void snapshot_index(struct snapshot *snap)
