@@ -123,7 +123,7 @@ END {
 	if ("load" in value) {
 		row("loading, without the census", millions(value["load"]), "",
 			"100 million", value["load"] < 100e6)
-		row("loading, with it", millions(value["load.census"]))
+		row("the first read, with it", millions(value["census"]))
 	}
 	exit missed > 0
 }
