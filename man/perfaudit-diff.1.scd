@@ -39,7 +39,7 @@ A difference is not a fault; *perfaudit check* judges that.
 
 *-p*, *--pid* _PID_
 	Compare only this process, its threads and contexts, the events that it
-	holds, opened or is watched by, and their buffers.
+	holds, opened or is watched by, their copies and their buffers.
 
 *-u*, *--uid* _USER_
 	Compare only what belongs to this user, given by number or name.

@@ -272,7 +272,7 @@ and exits with 2. *perfaudit-metrics.timer* runs it every minute.
 *--from* _SNAPSHOT_
 	Read a saved snapshot.
 
-*--suppressions* _FILE_
+*-s*, *--suppressions* _FILE_
 	Leave out the findings that _FILE_ lists.
 
 ## refs

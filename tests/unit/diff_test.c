@@ -186,6 +186,20 @@ static void filters_select_by_any_role(void **state)
 	assert_contains(diff("", new, "--pid", "10").err, "nothing in either");
 }
 
+static void a_filter_selects_the_copies_of_what_it_holds(void **state)
+{
+	const char *old = EVENT(1, "") "holder event=1 via=fd pid=7 tid=8;";
+	const char *new =
+		EVENT(1,
+		      "") "holder event=1 via=fd pid=7 tid=8;"
+			  "event id=2 origin=inherit parent=1 creator_pid=9;";
+
+	assert_int_equal(diff(old, new, "-p7").status, 1);
+	assert_int_equal(diff(old, new, "-p8").status, 1);
+	assert_int_equal(diff(old, new, "-p9").status, 1);
+	assert_int_equal(diff(old, new, "-p10").status, 0);
+}
+
 static void other_boots_are_compared_by_totals(void **state)
 {
 	const char *rebooted =
@@ -273,6 +287,7 @@ int main(void)
 		cmocka_unit_test(opposite_changes_do_not_cancel),
 		cmocka_unit_test(detail_names_each_object),
 		cmocka_unit_test(filters_select_by_any_role),
+		cmocka_unit_test(a_filter_selects_the_copies_of_what_it_holds),
 		cmocka_unit_test(other_boots_are_compared_by_totals),
 		cmocka_unit_test(incomplete_snapshots_are_said_to_be),
 		cmocka_unit_test(hostile_names_stay_text),

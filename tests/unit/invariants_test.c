@@ -271,7 +271,7 @@ static void judges_the_sample(void **state)
 	}
 	assert_string_equal(found, sample->findings);
 	assert_int_equal(judgement.verdict,
-			 *found ? VERDICT_FINDINGS : VERDICT_CLEAN);
+			 *found ? STATUS_FOUND : STATUS_CLEAN);
 	judgement_free(&judgement);
 }
 

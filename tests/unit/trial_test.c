@@ -55,7 +55,7 @@ static void try_since(const char *const *before, const char *const *sketches)
 
 #define try(...) try_since(NULL, PASSES(__VA_ARGS__))
 
-static void assert_verdict(enum verdict verdict, int passes)
+static void assert_verdict(enum status verdict, int passes)
 {
 	assert_int_equal(judgement.verdict, verdict);
 	assert_int_equal(judgement.passes, passes);
@@ -71,37 +71,37 @@ static void assert_excess(const char *excess)
 
 static void assert_not_covered(const char *name)
 {
-	assert_int_equal(judgement.verdict, VERDICT_CLEAN);
+	assert_int_equal(judgement.verdict, STATUS_CLEAN);
 	assert_contains(json_object_get_string(judgement.not_covered), name);
 }
 
 static void nothing_suspect_takes_one_pass(void **state)
 {
 	try(RIGHT " churn=5");
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	assert_string_equal(saved, "");
 }
 
 static void a_finding_takes_two_seconds(void **state)
 {
 	try(WRONG);
-	assert_verdict(VERDICT_FINDINGS, 8);
+	assert_verdict(STATUS_FOUND, 8);
 }
 
 static void the_ledgers_word_takes_one_pass(void **state)
 {
 	try(SHIFT "seq=1");
-	assert_verdict(VERDICT_FINDINGS, 1);
+	assert_verdict(STATUS_FOUND, 1);
 }
 
 static void one_refutation_clears(void **state)
 {
 	try(WRONG, WRONG, WRONG, WRONG, WRONG, WRONG, WRONG, RIGHT, WRONG);
-	assert_verdict(VERDICT_CLEAN, 8);
+	assert_verdict(STATUS_CLEAN, 8);
 	try(WRONG, "");
-	assert_verdict(VERDICT_CLEAN, 2);
+	assert_verdict(STATUS_CLEAN, 2);
 	try(WRONG, EVENT "refcount=0");
-	assert_verdict(VERDICT_CLEAN, 2);
+	assert_verdict(STATUS_CLEAN, 2);
 }
 
 static void churn_hides_a_fault_only_while_it_lasts(void **state)
@@ -109,7 +109,7 @@ static void churn_hides_a_fault_only_while_it_lasts(void **state)
 	try(EVENT "refcount=5 churn=9", HIDDEN, WRONG);
 	assert_excess("1");
 	try(HIDDEN);
-	assert_verdict(VERDICT_CLEAN, 4);
+	assert_verdict(STATUS_CLEAN, 4);
 	assert_not_covered("busy");
 }
 
@@ -143,7 +143,7 @@ static void a_loss_in_any_pass_is_inconclusive(void **state)
 	try(WRONG, WRONG ";header complete=false;"
 			 "loss name=stacks_dropped count=1 pending;"
 			 "loss name=table_full count=1 pending");
-	assert_verdict(VERDICT_INCONCLUSIVE, 2);
+	assert_verdict(STATUS_INCONCLUSIVE, 2);
 	assert_string_equal(judgement.reason, "table_full");
 	assert_int_equal(json_object_array_length(judgement.findings), 0);
 	try(WRONG, WRONG ";header load_id=other");
@@ -157,15 +157,15 @@ static void a_loss_told_to_another_reader_counts(void **state)
 	assert_string_equal(judgement.reason, "probes_off");
 	try_since(PASSES("loss name=stacks_dropped count=1"),
 		  PASSES("loss name=stacks_dropped count=2"));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	try_since(PASSES("header complete=false", ""), PASSES(""));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 }
 
 static void without_births_no_retry_is_advised(void **state)
 {
 	try("header complete=false; feature name=births available=false needs=hooks");
-	assert_int_equal(judgement.verdict, VERDICT_INCONCLUSIVE);
+	assert_int_equal(judgement.verdict, STATUS_INCONCLUSIVE);
 	assert_contains(judgement.explanation, "that needs hooks");
 }
 
@@ -175,24 +175,24 @@ static void only_a_task_that_stays_unread_is_inconclusive(void **state)
 {
 	try(UNFOUND_MAPPING "task pid=5 tid=5 maps_unread",
 	    UNFOUND_MAPPING "task pid=6 tid=6 maps_unread");
-	assert_verdict(VERDICT_CLEAN, 2);
+	assert_verdict(STATUS_CLEAN, 2);
 	try(UNFOUND_MAPPING "task pid=5 tid=5 maps_unread");
 	assert_string_equal(judgement.reason, "maps_unread");
 	try("task pid=5 tid=5 maps_unread");
-	assert_int_equal(judgement.verdict, VERDICT_CLEAN);
+	assert_int_equal(judgement.verdict, STATUS_CLEAN);
 }
 
 static void only_what_is_new_counts_since_a_baseline(void **state)
 {
 	try_since(PASSES(WRONG), PASSES(WRONG));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	try_since(PASSES(HIDDEN, WRONG), PASSES(WRONG));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	try_since(PASSES("event id=7 state=uninstalled"),
 		  PASSES("event id=7 state=vanished"));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=2"));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=5"));
 	assert_excess("2");
 	try_since(PASSES(COUNTER "value=3"), PASSES(COUNTER "value=-1"));
@@ -205,7 +205,7 @@ static void only_new_shifts_count_since_a_baseline(void **state)
 			  "user uid=1000 charged=4 in_buffers=0 ";
 
 	try_since(PASSES(old), PASSES(old));
-	assert_verdict(VERDICT_CLEAN, 1);
+	assert_verdict(STATUS_CLEAN, 1);
 	try_since(PASSES(old),
 		  PASSES(until_exit(xasprintf("%s charged=8;" SHIFT "seq=2",
 					      old))));

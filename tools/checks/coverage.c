@@ -2,17 +2,17 @@
 /* What a verdict does not cover. */
 #include "checks/finding.h"
 
-void add_remark(struct json_object *to, const char *name, int64_t count,
-		const char *text)
+void remark_on_census(struct json_object *to, const struct snapshot *snap)
 {
-	struct json_object *remark;
+	json_put_remark(to, "census", !snap->header.census,
+			"events older than the module that no list reaches");
+}
 
-	if (!count)
-		return;
-	remark = json_put_object(to, NULL);
-	json_put_text(remark, "name", name);
-	json_put_number(remark, "count", count);
-	json_put_text(remark, "text", text);
+void remark_on_unread_maps(struct json_object *to, int64_t tasks)
+{
+	json_put_remark(to, "maps_unread", tasks,
+			scratch("the mappings of %s whose address space stayed locked",
+				counted(tasks, "task")));
 }
 
 static void add_features(struct json_object *to, const struct snapshot *snap)
@@ -35,13 +35,12 @@ static void add_features(struct json_object *to, const struct snapshot *snap)
 			snapshot_feature(snap, features[i].name);
 
 		if (feature && !feature->available)
-			add_remark(to, feature->name, 1,
-				   scratch("%s (needs %s)",
-					   features[i].unjudged,
-					   feature->needs ?: "?"));
+			json_put_remark(to, feature->name, 1,
+					scratch("%s (needs %s)",
+						features[i].unjudged,
+						feature->needs ?: "?"));
 	}
-	add_remark(to, "census", !snap->header.census,
-		   "events older than the module that no list reaches");
+	remark_on_census(to, snap);
 }
 
 static void add_holders(struct json_object *to, const struct pass *pass)
@@ -52,15 +51,15 @@ static void add_holders(struct json_object *to, const struct pass *pass)
 		events += event->origin == ORIGIN_OPEN && !event->nr_holders &&
 			  event_is_installed(event) && !event->opening &&
 			  !event->churn && event->state != STATE_DEAD;
-	add_remark(to, "hidden_holders", events,
-		   scratch("%s with no visible holder (a socket, io_uring, a running call)",
-			   counted(events, "event")));
+	json_put_remark(to, "hidden_holders", events,
+			scratch("%s with no visible holder (a socket, io_uring, a running call)",
+				counted(events, "event")));
 
 	for_each(buffer, pass->snap->buffers)
 		buffers += !buffer->churn && hidden_mappings(pass, buffer);
-	add_remark(to, "hidden_mappings", buffers,
-		   scratch("%s mapped out of sight, as by an exiting process",
-			   counted(buffers, "buffer")));
+	json_put_remark(to, "hidden_mappings", buffers,
+			scratch("%s mapped out of sight, as by an exiting process",
+				counted(buffers, "buffer")));
 }
 
 static void add_shared_counts(struct json_object *to,
@@ -71,15 +70,15 @@ static void add_shared_counts(struct json_object *to,
 	for_each(user, snap->users)
 		users += (user->unpriced || snapshot_shares_counter(snap)) &&
 			 user->charged > user->in_buffers;
-	add_remark(to, "shared_counter", users,
-		   scratch("a surplus of %s that may be io_uring's, BPF's or older",
-			   counted(users, "user")));
+	json_put_remark(to, "shared_counter", users,
+			scratch("a surplus of %s that may be io_uring's, BPF's or older",
+				counted(users, "user")));
 
 	for_each(item, snap->borrowed)
 		modules += item->stray_refs > 0 && item->foreign_refs;
-	add_remark(to, "foreign_references", modules,
-		   scratch("%s whose count moved both in perf's calls and outside them",
-			   counted(modules, "module")));
+	json_put_remark(to, "foreign_references", modules,
+			scratch("%s whose count moved both in perf's calls and outside them",
+				counted(modules, "module")));
 }
 
 static void add_suspects(struct json_object *to, const struct trial *trial)
@@ -101,19 +100,17 @@ static void add_suspects(struct json_object *to, const struct trial *trial)
 			  suspect->reading->class == MAPS_UNREAD;
 	}
 	if (example)
-		add_remark(to, "busy", busy,
-			   scratch("%s that never stood still, such as %s",
-				   counted(busy, "count"),
-				   finding_class_name(example->class)));
-	add_remark(to, "older_events", unseen,
-		   scratch("%s with a surplus that an event older than the module may explain",
-			   counted(unseen, "count")));
-	add_remark(to, "unconfirmed", unconfirmed,
-		   scratch("%s seen in one pass only",
-			   counted(unconfirmed, "suspect")));
-	add_remark(to, "maps_unread", unread,
-		   scratch("the mappings of %s whose address space stayed locked",
-			   counted(unread, "task")));
+		json_put_remark(to, "busy", busy,
+				scratch("%s that never stood still, such as %s",
+					counted(busy, "count"),
+					finding_class_name(example->class)));
+	json_put_remark(to, "older_events", unseen,
+			scratch("%s with a surplus that an event older than the module may explain",
+				counted(unseen, "count")));
+	json_put_remark(to, "unconfirmed", unconfirmed,
+			scratch("%s seen in one pass only",
+				counted(unconfirmed, "suspect")));
+	remark_on_unread_maps(to, unread);
 }
 
 void collect_not_covered(struct json_object *to, const struct trial *trial)

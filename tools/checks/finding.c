@@ -44,11 +44,9 @@ static void put_words(struct json_object *to, const char *key,
 static void put_words(struct json_object *to, const char *key,
 		      const char *format, va_list args)
 {
-	char *text;
+	char *text = xvasprintf(format, args);
 
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
-	json_put_text(to, key, must(text));
+	json_put_text(to, key, text);
 	free(text);
 }
 

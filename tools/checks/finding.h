@@ -55,7 +55,6 @@ struct subject subject_of(const struct snapshot *snap,
 			  const struct reading *reading);
 const char *task_words(const char *comm, int64_t pid);
 const char *age_words(int64_t ms);
-const char *event_words(const struct event *event);
 void detail_origin(struct finding *finding, const struct event *event);
 /* Says what memory the leaked objects keep. */
 void detail_holds(struct finding *finding);
@@ -77,10 +76,10 @@ void explain_breakpoint_slots(struct finding *finding);
 void explain_module_refcount(struct finding *finding);
 void explain_leaked_borrowed(struct finding *finding);
 
-/* coverage.c; add_remark() leaves out one with a count of 0. */
+/* coverage.c */
 void collect_not_covered(struct json_object *to, const struct trial *trial);
-void add_remark(struct json_object *to, const char *name, int64_t count,
-		const char *text);
+void remark_on_census(struct json_object *to, const struct snapshot *snap);
+void remark_on_unread_maps(struct json_object *to, int64_t tasks);
 
 /* suppressions.c */
 bool is_suppressed(const struct suppressions *suppressions,

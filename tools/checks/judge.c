@@ -32,7 +32,7 @@ static const char *loss_words(const char *loss)
 static void give_up(struct judgement *judgement, const char *reason,
 		    const char *explanation)
 {
-	judgement->verdict = VERDICT_INCONCLUSIVE;
+	judgement->verdict = STATUS_INCONCLUSIVE;
 	judgement->reason = xstrdup(reason);
 	judgement->explanation = xstrdup(explanation);
 }
@@ -102,7 +102,7 @@ void trial_conclude(const struct trial *trial, struct judgement *judgement,
 	collect_findings(judgement, trial, suppressions);
 	collect_not_covered(judgement->not_covered, trial);
 	if (json_object_array_length(judgement->findings))
-		judgement->verdict = VERDICT_FINDINGS;
+		judgement->verdict = STATUS_FOUND;
 	else
 		find_doubts(trial, judgement);
 }

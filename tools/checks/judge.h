@@ -8,16 +8,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "output/message.h"
+
 struct json_object;
 struct snapshot;
 struct suppressions;
-
-/* The values are the exit statuses. */
-enum verdict {
-	VERDICT_CLEAN = 0,
-	VERDICT_FINDINGS = 1,
-	VERDICT_INCONCLUSIVE = 3,
-};
 
 enum finding_class {
 	LEAKED_EVENT,
@@ -43,7 +38,7 @@ enum finding_class {
 };
 
 struct judgement {
-	enum verdict verdict;
+	enum status verdict; /* never STATUS_TROUBLE */
 	/* Why it is inconclusive: a stable name and raw text, else NULL. */
 	char *reason, *explanation;
 	int passes;

@@ -60,13 +60,13 @@ static void add_note(struct json_object *to, const struct snapshot *snap,
 	if (!first)
 		return;
 	party = event_party(snap, first);
-	add_remark(to, note->name, count,
-		   scratch("%s open %s; %s has event %" PRId64,
-			   counted(count, "event"), note->words,
-			   known(party.pid) ?
-				   task_words(party.comm, party.pid) :
-				   party.comm,
-			   first->id));
+	json_put_remark(to, note->name, count,
+			scratch("%s open %s; %s has event %" PRId64,
+				counted(count, "event"), note->words,
+				known(party.pid) ?
+					task_words(party.comm, party.pid) :
+					party.comm,
+				first->id));
 }
 
 /* Fewer than this are the ordinary cost of counting a process. */
@@ -97,13 +97,14 @@ static void add_inheritance(struct json_object *to, const struct snapshot *snap)
 	if (!heir)
 		return;
 	party = event_party(snap, example);
-	add_remark(to, "inherited_events", most,
-		   scratch("each new thread or child of %s copies %s (%s); %s has event %" PRId64,
-			   task_words(heir->comm, heir->pid),
-			   counted(most, "event"),
-			   human_bytes(most * or_zero(snap->header.event_bytes)),
-			   task_words(party.comm, party.pid),
-			   event_root(snap, example)->id));
+	json_put_remark(to, "inherited_events", most,
+			scratch("each new thread or child of %s copies %s (%s); %s has event %" PRId64,
+				task_words(heir->comm, heir->pid),
+				counted(most, "event"),
+				human_bytes(most *
+					    or_zero(snap->header.event_bytes)),
+				task_words(party.comm, party.pid),
+				event_root(snap, example)->id));
 }
 
 struct json_object *find_notes(const struct snapshot *snapshot)

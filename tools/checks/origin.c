@@ -76,9 +76,7 @@ struct subject subject_of(const struct snapshot *snap,
 
 const char *task_words(const char *comm, int64_t pid)
 {
-	if (!known(pid))
-		return "an unknown task";
-	return scratch("%s[%" PRId64 "]", comm ?: "?", pid);
+	return known(pid) ? named(comm, pid) : "an unknown task";
 }
 
 const char *age_words(int64_t ms)
@@ -86,7 +84,7 @@ const char *age_words(int64_t ms)
 	return known(ms) ? scratch(", %s ago", human_age(ms)) : "";
 }
 
-const char *event_words(const struct event *event)
+static const char *event_words(const struct event *event)
 {
 	return scratch("%" PRId64 " (%s%s%s)", event->id, event->kind ?: "",
 		       event->kind ? ", " : "",
@@ -207,9 +205,7 @@ static void keep_member(const struct snapshot *snap, struct keepings *all,
 		     context->task_state == TASK_REAPED);
 	} else if (reading->object == OBJECT_BUFFER) {
 		keep(all, KEPT_PAGES, reading->id, 0,
-		     buffer ? 1 + or_zero(buffer->data_pages) +
-				      or_zero(buffer->aux_pages) :
-			      reading->witnessed);
+		     buffer ? buffer_pages(buffer) : reading->witnessed);
 	} else {
 		keep(all, KEPT_TASKS, (int64_t)all->count, 0, 1);
 	}

@@ -11,13 +11,10 @@
 
 #define FINDINGS_SHOWN 50
 
-static const struct {
-	const char *name;
-	enum color color;
-} verdicts[] = {
-	[VERDICT_CLEAN] = { "clean", COLOR_GREEN },
-	[VERDICT_FINDINGS] = { "findings", COLOR_RED },
-	[VERDICT_INCONCLUSIVE] = { "inconclusive", COLOR_YELLOW },
+static const enum color verdict_colors[] = {
+	[STATUS_CLEAN] = COLOR_GREEN,
+	[STATUS_FOUND] = COLOR_RED,
+	[STATUS_INCONCLUSIVE] = COLOR_YELLOW,
 };
 
 void report_option(struct report *report, int option)
@@ -85,7 +82,7 @@ static const char *verdict_words(const struct report *report,
 {
 	size_t count = json_object_array_length(judgement->findings);
 
-	if (judgement->verdict == VERDICT_INCONCLUSIVE)
+	if (judgement->verdict == STATUS_INCONCLUSIVE)
 		return scratch("%s: %s", printable(judgement->reason),
 			       printable(judgement->explanation));
 	if (count)
@@ -111,8 +108,8 @@ static void print_text(const struct report *report,
 	print_remarks(judgement->notes, prefix, "note", out);
 	print_remarks(judgement->not_covered, prefix, "not covered", out);
 	fprintf(out, "%s%s: %s%s\n", prefix,
-		colored(verdicts[judgement->verdict].color,
-			verdicts[judgement->verdict].name),
+		colored(verdict_colors[judgement->verdict],
+			verdict_name(judgement->verdict)),
 		verdict_words(report, judgement),
 		judgement->suppressed ?
 			scratch(" (%zu suppressed)", judgement->suppressed) :
@@ -122,14 +119,8 @@ static void print_text(const struct report *report,
 static void print_command(const struct report *report, const char *prefix,
 			  FILE *out)
 {
-	int status = report->wait_status;
-
-	fprintf(out, "%scommand: %s ", prefix, printable(report->command[0]));
-	if (WIFSIGNALED(status))
-		fprintf(out, "was killed by signal %d (%s)\n", WTERMSIG(status),
-			strsignal(WTERMSIG(status)));
-	else
-		fprintf(out, "exited with status %d\n", WEXITSTATUS(status));
+	fprintf(out, "%scommand: %s\n", prefix,
+		ending(report->command[0], report->wait_status));
 }
 
 static void print_ktap(const struct report *report,
@@ -146,24 +137,10 @@ static void print_ktap(const struct report *report,
 	}
 	print_text(report, judgement, "# ", out);
 	fprintf(out, "%sok %d perfaudit%s\n",
-		judgement->verdict == VERDICT_FINDINGS ? "not " : "", tests,
-		judgement->verdict == VERDICT_INCONCLUSIVE ?
+		judgement->verdict == STATUS_FOUND ? "not " : "", tests,
+		judgement->verdict == STATUS_INCONCLUSIVE ?
 			scratch(" # SKIP %s", printable(judgement->reason)) :
 			"");
-}
-
-static void put_command(struct json_object *to, const struct report *report)
-{
-	struct json_object *json = json_put_object(to, "command");
-	struct json_object *argv = json_put_array(json, "argv");
-	int status = report->wait_status;
-
-	for (char **word = report->command; *word; word++)
-		json_put_text(argv, NULL, *word);
-	json_put_number(json, "status",
-			WIFEXITED(status) ? WEXITSTATUS(status) : ABSENT);
-	json_put_number(json, "signal",
-			WIFSIGNALED(status) ? WTERMSIG(status) : ABSENT);
 }
 
 static void print_json(const struct report *report,
@@ -172,13 +149,13 @@ static void print_json(const struct report *report,
 {
 	struct json_object *json = json_new();
 
-	json_put_text(json, "verdict", verdicts[judgement->verdict].name);
+	json_put_text(json, "verdict", verdict_name(judgement->verdict));
 	json_put_text(json, "reason", judgement->reason);
 	json_put_text(json, "explanation", judgement->explanation);
 	json_put_text(json, "kernel", kernel);
 	json_put_number(json, "passes", judgement->passes);
 	if (report->command)
-		put_command(json, report);
+		json_put_command(json, report->command, report->wait_status);
 	json_put(json, "findings", json_object_get(judgement->findings));
 	json_put_number(json, "suppressed", (int64_t)judgement->suppressed);
 	json_put(json, "not_covered", json_object_get(judgement->not_covered));

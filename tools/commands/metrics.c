@@ -24,7 +24,7 @@ static const char help[] =
 	"replace FILE with them atomically, for node_exporter's textfile collector.\n"
 	"\n"
 	"      --from SNAPSHOT      read a saved snapshot, not the running kernel\n"
-	"      --suppressions FILE  leave out the findings that FILE lists\n"
+	"  -s, --suppressions FILE  leave out the findings that FILE lists\n"
 	"  -h, --help               show this help\n"
 	"\n"
 	"Examples:\n"
@@ -74,15 +74,16 @@ static void put_view(FILE *out, const struct snapshot *snap)
 
 static void put_judgement(FILE *out, const struct judgement *judgement)
 {
-	enum verdict verdict = judgement->verdict;
+	enum status verdict = judgement->verdict;
 	struct metric metric;
 
 	metric =
 		metric_begin(out, "verdict", "1 for the verdict of the check.");
-	metric_put(metric, "verdict=\"clean\"", verdict == VERDICT_CLEAN);
-	metric_put(metric, "verdict=\"findings\"", verdict == VERDICT_FINDINGS);
-	metric_put(metric, "verdict=\"inconclusive\"",
-		   verdict == VERDICT_INCONCLUSIVE);
+	for (enum status each = 0; each <= STATUS_INCONCLUSIVE; each++)
+		if (each != STATUS_TROUBLE)
+			metric_put(metric,
+				   metric_label("verdict", verdict_name(each)),
+				   verdict == each);
 	metric = metric_begin(out, "findings",
 			      "Broken invariants; like ones count once.");
 	for (int i = 0; i < NR_FINDING_CLASSES; i++)
@@ -304,7 +305,7 @@ int command_metrics(int argc, char **argv)
 	const char *from = NULL, *suppressions = NULL;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "s:h", options, NULL)) != -1) {
 		switch (option) {
 		case 'f':
 			from = optarg;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
+#include "output/file.h"
 #include "output/color.h"
 #include "output/text.h"
 #include "watch/report.h"
@@ -169,33 +170,13 @@ static bool is_stdout(const char *path)
 	return path && !strcmp(path, "-");
 }
 
-static noreturn void fail_write(const char *path)
-{
-	fail("cannot write %s: %s", printable(path), strerror(errno));
-}
-
 static FILE *open_output(const char *path, const char *mode)
 {
 	FILE *out = is_stdout(path) ? stdout : fopen(path, mode);
 
 	if (!out)
-		fail_write(path);
+		fail_write(path, errno);
 	return out;
-}
-
-/* Finds a bad name before the run, and leaves an old file as it is. */
-static void try_output(const char *path)
-{
-	bool existed = path && !access(path, F_OK);
-
-	if (!path || is_stdout(path))
-		return;
-	if (existed && access(path, W_OK))
-		fail_write(path);
-	if (!existed) {
-		fclose(open_output(path, "ae"));
-		unlink(path);
-	}
 }
 
 /* Leaves the cursor at the top, where the command's own output belongs. */
@@ -236,7 +217,7 @@ static void take_samples(const struct settings *settings, FILE *csv)
 				csv_print_sample(csv, &sample);
 		}
 		if (csv && fflush(csv))
-			fail_write(settings->csv);
+			fail_write(settings->csv, errno);
 		if (live && sample.seconds >= refreshed + REFRESH) {
 			refreshed = sample.seconds;
 			refresh();
@@ -344,8 +325,8 @@ static void check_settings(struct settings *settings)
 	if (pid && !scope_update(&watch.scope))
 		fail("no running process has pid %d; 'ps -e' lists them. A thread will not do",
 		     pid);
-	try_output(settings->csv);
-	try_output(settings->svg);
+	file_try(settings->csv);
+	file_try(settings->svg);
 }
 
 int command_watch(int argc, char **argv)
@@ -379,6 +360,6 @@ int command_watch(int argc, char **argv)
 	if (settings.svg)
 		watch_write_plot(&watch, settings.svg);
 	if (csv && csv != stdout && fclose(csv))
-		fail_write(settings.csv);
+		fail_write(settings.csv, errno);
 	return status;
 }

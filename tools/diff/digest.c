@@ -72,6 +72,7 @@ struct maker {
 	struct catalog *catalog;
 	struct digest *digest;
 	ARRAY(struct touch) touches;
+	bool *concerned; /* per event: the filter's pid holds or made it */
 };
 
 int compare_items(const struct item *a, const struct item *b)
@@ -205,19 +206,31 @@ static void digest_context(struct maker *maker, const struct context *context)
 			     profile.values[1] > 1;
 }
 
-static bool concerns(const struct event *event, int64_t pid)
+static bool is_held_or_made_by(const struct event *event, int64_t pid)
 {
-	for (size_t i = 0; known(pid) && i < event->nr_holders; i++)
-		if (event->holders[i].pid == pid)
+	for (size_t i = 0; i < event->nr_holders; i++)
+		if (event->holders[i].pid == pid ||
+		    event->holders[i].tid == pid)
 			return true;
-	return event->creator_pid == pid || event->target_pid == pid ||
-	       event->target_tid == pid;
+	return event->creator_pid == pid || event->creator_tid == pid;
+}
+
+/* A copy concerns whoever its original does. Many copies share one answer. */
+static bool concerns(const struct maker *maker, const struct event *event)
+{
+	const struct event *root = event_root(maker->snap, event);
+	int64_t pid = maker->filter->pid;
+
+	return known(pid) &&
+	       (maker->concerned[root - maker->snap->events.at] ||
+		maker->concerned[event - maker->snap->events.at] ||
+		event->target_pid == pid || event->target_tid == pid);
 }
 
 static void digest_event(struct maker *maker, const struct event *event)
 {
 	struct party party = event_party(maker->snap, event);
-	bool inherited = event->origin == ORIGIN_INHERIT;
+	bool inherited = event_is_copy(event);
 	const struct profile profile = {
 		{ OBJECT_EVENT, inherited, party.uid, party.comm, event->kind },
 		{ event->state == STATE_INACTIVE ? STATE_ACTIVE : event->state,
@@ -228,8 +241,7 @@ static void digest_event(struct maker *maker, const struct event *event)
 		  event->cgroup_removed },
 	};
 
-	add(maker, &profile, event->id, party.pid,
-	    concerns(event, maker->filter->pid));
+	add(maker, &profile, event->id, party.pid, concerns(maker, event));
 }
 
 /* An AUX handle is open whenever its event is scheduled in. */
@@ -259,7 +271,7 @@ static void digest_buffer(struct maker *maker, const struct buffer *buffer,
 	};
 	add(maker, &profile, buffer->id, party.pid,
 	    buffer->aux_pid == maker->filter->pid ||
-		    (writer && concerns(writer, maker->filter->pid)));
+		    (writer && concerns(maker, writer)));
 }
 
 static void digest_buffers(struct maker *maker)
@@ -318,6 +330,10 @@ void digest_make(struct digest *digest, const struct snapshot *snap,
 	*digest = (struct digest){ 0 };
 	copy_header(digest, snap, catalog);
 	find_touches(&maker);
+	maker.concerned = xcalloc(snap->events.count, sizeof(bool));
+	for (size_t i = 0; known(filter->pid) && i < snap->events.count; i++)
+		maker.concerned[i] =
+			is_held_or_made_by(&snap->events.at[i], filter->pid);
 	for_each(user, snap->users)
 		digest_user(&maker, user);
 	for_each(task, snap->tasks)
@@ -329,6 +345,7 @@ void digest_make(struct digest *digest, const struct snapshot *snap,
 	digest_buffers(&maker);
 	for_each(counter, snap->counters)
 		digest_counter(&maker, counter);
+	free(maker.concerned);
 	free(maker.touches.at);
 }
 

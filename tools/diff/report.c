@@ -233,8 +233,8 @@ static void print_negative(const struct negative *negative)
 		line = scratch("%s of uid %" PRId64,
 			       printable(label->kind ?: name), label->uid);
 	else
-		line = scratch("%s of %s[%d]", name, printable(label->comm),
-			       new->pid);
+		line = scratch("%s of %s", name,
+			       named(printable(label->comm), new->pid));
 	line = scratch("! %s is negative: %s", line,
 		       counted(new->profile->values[negative->value], "page"));
 	if (old)

@@ -26,7 +26,7 @@ static struct {
 	struct sigaction handlers[ARRAY_SIZE(fatal_signals)];
 } pending;
 
-static noreturn void give_up(const char *path, int error)
+noreturn void fail_write(const char *path, int error)
 {
 	const char *remedy = "choose another file";
 
@@ -65,7 +65,7 @@ static const char *final_name(const char *path)
 		if (!S_ISREG(status.st_mode))
 			return NULL;
 	} else if (errno != ENOENT) {
-		give_up(path, errno);
+		fail_write(path, errno);
 	}
 	for (int hops = 0; hops < 40; hops++) {
 		length = readlink(path, target, sizeof(target));
@@ -78,7 +78,7 @@ static const char *final_name(const char *path)
 			       *target == '/' ? "" : directory_of(path),
 			       (int)length, target);
 	}
-	give_up(path, ELOOP);
+	fail_write(path, ELOOP);
 }
 
 static void discard(void)
@@ -144,7 +144,7 @@ FILE *file_begin(const char *path, mode_t mode)
 	fd = name ? open_temporary(mode) :
 		    open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0)
-		give_up(path, errno);
+		fail_write(path, errno);
 	return must(fdopen(fd, "w"));
 }
 
@@ -158,11 +158,11 @@ void file_commit(FILE *file)
 	errno = EIO;
 	if (fflush(file) || ferror(file) ||
 	    (pending.name && fsync(fileno(file))) || fclose(file))
-		give_up(pending.path, errno);
+		fail_write(pending.path, errno);
 	if (!pending.name)
 		return;
 	if (rename(pending.temporary, pending.name))
-		give_up(pending.path, errno);
+		fail_write(pending.path, errno);
 	*pending.temporary = '\0';
 	free(pending.name);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
@@ -175,4 +175,23 @@ void file_replace(const char *path, mode_t mode, const void *data, size_t size)
 
 	fwrite(data, 1, size, file);
 	file_commit(file);
+}
+
+void file_try(const char *path)
+{
+	int file;
+
+	if (!path || !strcmp(path, "-"))
+		return;
+	/* Opening a pipe would wait for its reader, and closing it end that. */
+	if (!access(path, F_OK)) {
+		if (access(path, W_OK))
+			fail_write(path, errno);
+		return;
+	}
+	file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	if (file < 0)
+		fail_write(path, errno);
+	close(file);
+	unlink(path);
 }

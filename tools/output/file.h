@@ -3,6 +3,7 @@
 #define PERFAUDIT_OUTPUT_FILE_H
 
 #include <stdio.h>
+#include <stdnoreturn.h>
 #include <sys/types.h>
 
 /*
@@ -19,5 +20,11 @@ void file_commit(FILE *file);
 
 /* Both at once. */
 void file_replace(const char *path, mode_t mode, const void *data, size_t size);
+
+/* Exits, and names the remedy for this errno. */
+noreturn void fail_write(const char *path, int error);
+
+/* Finds a bad @path before a long run, and leaves an old file as it is. */
+void file_try(const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "output/json.h"
 #include "output/text.h"
@@ -45,6 +46,32 @@ void json_put_text(struct json_object *to, const char *key, const char *text)
 void json_put_flag(struct json_object *to, const char *key, bool flag)
 {
 	json_put(to, key, must(json_object_new_boolean(flag)));
+}
+
+void json_put_remark(struct json_object *to, const char *name, int64_t count,
+		     const char *text)
+{
+	struct json_object *remark;
+
+	if (!count)
+		return;
+	remark = json_put_object(to, NULL);
+	json_put_text(remark, "name", name);
+	json_put_number(remark, "count", count);
+	json_put_text(remark, "text", text);
+}
+
+void json_put_command(struct json_object *to, char *const *argv, int status)
+{
+	struct json_object *command = json_put_object(to, "command");
+	struct json_object *words = json_put_array(command, "argv");
+
+	for (; *argv; argv++)
+		json_put_text(words, NULL, *argv);
+	json_put_number(command, "status",
+			WIFEXITED(status) ? WEXITSTATUS(status) : ABSENT);
+	json_put_number(command, "signal",
+			WIFSIGNALED(status) ? WTERMSIG(status) : ABSENT);
 }
 
 static const char *render(struct json_object *object, int style)

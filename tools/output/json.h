@@ -25,6 +25,13 @@ void json_put_number(struct json_object *to, const char *key, int64_t number);
 void json_put_text(struct json_object *to, const char *key, const char *text);
 void json_put_flag(struct json_object *to, const char *key, bool flag);
 
+/* Appends to "notes" or "not_covered", unless @count is 0. It may be ABSENT. */
+void json_put_remark(struct json_object *to, const char *name, int64_t count,
+		     const char *text);
+
+/* Adds "command": what was run, and its wait @status. */
+void json_put_command(struct json_object *to, char *const *argv, int status);
+
 /* @object on one line; the text lasts as long as the object. */
 const char *json_line(struct json_object *object);
 

@@ -4,6 +4,7 @@
 
 /* Allocation that ends the program when it fails, and growing arrays. */
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
@@ -13,6 +14,7 @@
 void *must(void *allocated) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size);
 char *xstrdup(const char *text);
+char *xvasprintf(const char *format, va_list args) PRINTF(1, 0);
 char *xasprintf(const char *format, ...) PRINTF(1, 2);
 
 /* An array starts zeroed and ends with free(array.at). */

@@ -60,3 +60,10 @@ int finish_output(int status)
 		 strerror(errno ?: EIO));
 	return STATUS_TROUBLE;
 }
+
+const char *verdict_name(enum status status)
+{
+	if (status == STATUS_CLEAN)
+		return "clean";
+	return status == STATUS_FOUND ? "findings" : "inconclusive";
+}

@@ -15,6 +15,9 @@ enum status {
 	STATUS_INCONCLUSIVE,
 };
 
+/* "clean", "findings" or "inconclusive". */
+const char *verdict_name(enum status status);
+
 /* What messages begin with, such as "perfaudit list". */
 extern const char *program_name;
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "output/message.h"
 #include "output/text.h"
@@ -30,10 +31,24 @@ const char *scratch(const char *format, ...)
 	char *text;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
+	text = xvasprintf(format, args);
 	va_end(args);
-	return keep_awhile(must(text));
+	return keep_awhile(text);
+}
+
+const char *named(const char *comm, int64_t pid)
+{
+	return known(pid) ? scratch("%s[%" PRId64 "]", comm ?: "?", pid) : comm;
+}
+
+const char *ending(const char *command, int status)
+{
+	if (WIFSIGNALED(status))
+		return scratch("%s was killed by signal %d (%s)",
+			       printable(command), WTERMSIG(status),
+			       strsignal(WTERMSIG(status)));
+	return scratch("%s exited with status %d", printable(command),
+		       WEXITSTATUS(status));
 }
 
 static bool is_plain(unsigned char byte)

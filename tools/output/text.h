@@ -31,6 +31,12 @@ void unescape(char *text);
 const char *human_bytes(int64_t bytes);
 const char *human_age(int64_t ms);
 
+/* Scratch text such as "perf[812]", or @comm alone without a pid. Not escaped. */
+const char *named(const char *comm, int64_t pid);
+
+/* Scratch text such as "sh exited with status 3", from a wait @status. */
+const char *ending(const char *command, int status);
+
 /* Scratch text: "1 event", "2 events". */
 const char *counted(int64_t count, const char *noun);
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfaudit-refs: balances a program's references, object by object. */
 #include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "output/file.h"
 #include "output/color.h"
 #include "output/text.h"
 #include "refs/arch.h"
@@ -138,15 +138,6 @@ static void parse_options(struct options *options, int argc, char **argv)
 		fail_usage("give the command to run after --");
 }
 
-/* Finds a bad path before a long run, but keeps an old report until the end. */
-static void check_output(const char *path)
-{
-	int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-
-	if (file < 0)
-		fail("cannot write %s: %s", printable(path), strerror(errno));
-}
-
 int main(int argc, char **argv)
 {
 	static struct options options;
@@ -168,8 +159,7 @@ int main(int argc, char **argv)
 	command.path = command_find(command.argv[0]);
 	command.stdout_to_stderr = options.json && !options.output;
 	probes = probes_find(&options.spec, command.path);
-	if (options.output)
-		check_output(options.output);
+	file_try(options.output);
 
 	family_init(&family, &probes, options.spec.counter);
 	tracer_start(&tracer, &probes, options.spec.counter,
@@ -190,8 +180,7 @@ int main(int argc, char **argv)
 	};
 	verdict = verdict_reach(books, &run, &options.spec.ignored);
 	if (options.output && !freopen(options.output, "w", stdout))
-		fail("cannot write %s: %s", printable(options.output),
-		     strerror(errno));
+		fail_write(options.output, errno);
 	(options.json ? report_json : report_text)(&verdict, books, &run);
 	return finish_output(verdict.status);
 }

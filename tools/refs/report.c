@@ -16,13 +16,6 @@ static const char *class_name(const struct group *group)
 	return group->over_put ? "extra-put" : "leaked-reference";
 }
 
-static const char *verdict_name(const struct verdict *verdict)
-{
-	if (verdict->status == STATUS_INCONCLUSIVE)
-		return "inconclusive";
-	return verdict->status == STATUS_FOUND ? "findings" : "clean";
-}
-
 static const char *caller_name(const struct caller *caller)
 {
 	if (!caller->name)
@@ -128,14 +121,15 @@ void report_text(const struct verdict *verdict, const struct books *books,
 		print_finding(blame);
 
 	if (verdict->doubt.name)
-		printf("%s: %s\n", colored(COLOR_YELLOW, verdict_name(verdict)),
+		printf("%s: %s\n",
+		       colored(COLOR_YELLOW, verdict_name(verdict->status)),
 		       verdict->doubt.text);
 	else if (verdict->findings.count)
 		printf("%s\n",
 		       counted((int64_t)verdict->findings.count, "finding"));
 	else
 		printf("%s: the references balance\n",
-		       colored(COLOR_GREEN, verdict_name(verdict)));
+		       colored(COLOR_GREEN, verdict_name(verdict->status)));
 
 	printf("traced: %s, %s and %s in %" PRId64 " process%s\n",
 	       counted(books->objects, "object"),
@@ -145,10 +139,8 @@ void report_text(const struct verdict *verdict, const struct books *books,
 	if (verdict->suppressed)
 		printf("ignored: %s\n",
 		       counted(verdict->suppressed, "finding"));
-	if (WIFSIGNALED(run->status))
-		printf("command: %s\n", strsignal(WTERMSIG(run->status)));
-	else if (WEXITSTATUS(run->status))
-		printf("command: exit status %d\n", WEXITSTATUS(run->status));
+	if (run->status)
+		printf("command: %s\n", ending(run->argv[0], run->status));
 	for_each(gap, verdict->not_covered)
 		printf("not covered: %s\n", gap->text);
 }
@@ -214,42 +206,24 @@ static void put_totals(struct json_object *to, const struct books *books,
 	json_put_number(to, "processes", run->processes);
 }
 
-static void put_command(struct json_object *to, const struct run *run)
-{
-	struct json_object *argv = json_put_array(to, "argv");
-
-	for (char **argument = run->argv; *argument; argument++)
-		json_put_text(argv, NULL, *argument);
-	if (WIFSIGNALED(run->status))
-		json_put_number(to, "signal", WTERMSIG(run->status));
-	else
-		json_put_number(to, "status", WEXITSTATUS(run->status));
-}
-
 void report_json(const struct verdict *verdict, const struct books *books,
 		 const struct run *run)
 {
 	struct json_object *report = json_new(), *list;
 
-	json_put_text(report, "verdict", verdict_name(verdict));
-	if (verdict->doubt.name) {
-		json_put_text(report, "reason", verdict->doubt.name);
-		json_put_text(report, "explanation", verdict->doubt.text);
-	}
+	json_put_text(report, "verdict", verdict_name(verdict->status));
+	json_put_text(report, "reason", verdict->doubt.name);
+	json_put_text(report, "explanation", verdict->doubt.text);
 	list = json_put_array(report, "findings");
 	for_each(blame, verdict->findings)
 		put_finding(json_put_object(list, NULL), blame);
 	json_put_number(report, "suppressed", verdict->suppressed);
 
 	list = json_put_array(report, "not_covered");
-	for_each(gap, verdict->not_covered) {
-		struct json_object *entry = json_put_object(list, NULL);
-
-		json_put_text(entry, "name", gap->name);
-		json_put_number(entry, "count", gap->count ?: ABSENT);
-		json_put_text(entry, "text", gap->text);
-	}
+	for_each(gap, verdict->not_covered)
+		json_put_remark(list, gap->name, gap->count ?: ABSENT,
+				gap->text);
 	put_totals(json_put_object(report, "traced"), books, run);
-	put_command(json_put_object(report, "command"), run);
+	json_put_command(report, run->argv, run->status);
 	json_print(report);
 }

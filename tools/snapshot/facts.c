@@ -61,24 +61,25 @@ const struct event *event_root(const struct snapshot *snap,
 /* Inherited descriptors can give an event any number of holders. */
 #define HOLDERS_SEARCHED 64
 
+int holder_pid(const struct snapshot *snap, const struct holder *holder)
+{
+	const struct bpf_reference *references;
+	size_t count;
+
+	if (known(holder->pid))
+		return holder->pid;
+	/* Pins have no pid and sort first. */
+	references = snapshot_bpf_references(snap, holder, &count);
+	return count ? references[count - 1].pid : ABSENT;
+}
+
 static int holding_pid(const struct snapshot *snap, const struct event *root)
 {
 	int first = ABSENT;
 
 	for (size_t i = 0; i < root->nr_holders && i < HOLDERS_SEARCHED; i++) {
-		const struct holder *holder = &root->holders[i];
-		int pid = holder->pid;
+		int pid = holder_pid(snap, &root->holders[i]);
 
-		if (!known(pid)) {
-			const struct bpf_reference *references;
-			size_t count;
-
-			/* Pins have no pid and sort first. */
-			references =
-				snapshot_bpf_references(snap, holder, &count);
-			if (count)
-				pid = references[count - 1].pid;
-		}
 		if (known(pid) && pid == root->creator_pid)
 			return pid;
 		if (!known(first))
@@ -145,4 +146,17 @@ bool task_uses_perf(const struct task *task)
 {
 	return or_zero(task->watching) || or_zero(task->opened) ||
 	       or_zero(task->held) || known(task->context);
+}
+
+int64_t buffer_pages(const struct buffer *buffer)
+{
+	if (!buffer || !known(buffer->data_pages))
+		return 0;
+	return 1 + buffer->data_pages + or_zero(buffer->aux_pages);
+}
+
+/* The kernel keeps one user for both areas; the module may have seen two. */
+int64_t buffer_aux_uid(const struct buffer *buffer)
+{
+	return known(buffer->aux_uid) ? buffer->aux_uid : buffer->uid;
 }

@@ -111,14 +111,21 @@ struct party event_party(const struct snapshot *snap,
 			 const struct event *event);
 
 bool event_has_flag(const struct event *event, const char *flag);
+bool event_is_copy(const struct event *event);
 
 /* The task or cgroup that it counts is gone. */
-bool event_is_copy(const struct event *event);
 bool event_outlived_task(const struct event *event);
 bool event_is_stale(const struct event *event);
 
 /* The first reference belongs to a root's file or owner, or a copy's place. */
 bool event_has_base(const struct event *event);
+
+/* The process of a holder, or one that holds its BPF object; else ABSENT. */
+int holder_pid(const struct snapshot *snap, const struct holder *holder);
+
+/* Control page, data and AUX; 0 for NULL. */
+int64_t buffer_pages(const struct buffer *buffer);
+int64_t buffer_aux_uid(const struct buffer *buffer);
 
 /* Whether perf has anything to do with it; every process has a record. */
 bool task_uses_perf(const struct task *task);

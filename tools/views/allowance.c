@@ -86,10 +86,8 @@ static void find_payers(struct payers *payers, const struct snapshot *snap,
 		struct payer areas[] = {
 			{ buffer->uid, buffer->user_pages, 1, buffer->age_ms,
 			  buffer->comm, buffer->pid },
-			{ known(buffer->aux_uid) ? buffer->aux_uid :
-						   buffer->uid,
-			  buffer->aux_user_pages, 1, ABSENT, buffer->aux_comm,
-			  buffer->aux_pid },
+			{ buffer_aux_uid(buffer), buffer->aux_user_pages, 1,
+			  ABSENT, buffer->aux_comm, buffer->aux_pid },
 		};
 
 		for (size_t i = 0; i < ARRAY_SIZE(areas); i++) {

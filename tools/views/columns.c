@@ -64,9 +64,9 @@ static int64_t amount(const struct member *member, size_t column)
 
 	switch (column) {
 	case EVENTS:
-		return event->origin != ORIGIN_INHERIT;
+		return !event_is_copy(event);
 	case COPIES:
-		return event->origin == ORIGIN_INHERIT;
+		return event_is_copy(event);
 	case STALE:
 		return event_is_stale(event);
 	case ACTIVE:

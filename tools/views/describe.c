@@ -6,11 +6,6 @@
 #include "snapshot/fields.h"
 #include "views/describe.h"
 
-const char *named(const char *comm, int pid)
-{
-	return known(pid) ? scratch("%s[%d]", comm ?: "?", pid) : comm;
-}
-
 const struct task *task_or_blank(const struct snapshot *snap, int64_t tid)
 {
 	static struct task blank;
@@ -91,9 +86,8 @@ const char *describe_payer(const struct buffer *buffer, enum area area)
 		return NULL;
 	return scratch("%s by uid %" PRId64 ", %" PRId64 " by pinned_vm of %s",
 		       counted(user, "page"),
-		       aux && known(buffer->aux_uid) ? buffer->aux_uid :
-						       buffer->uid,
-		       pinned, mapper ?: "an unknown process");
+		       aux ? buffer_aux_uid(buffer) : buffer->uid, pinned,
+		       mapper ?: "an unknown process");
 }
 
 /* Frames through which every caller of perf passes. */
@@ -170,18 +164,6 @@ static struct keeper bpf_keeper(const struct snapshot *snap,
 				ABSENT };
 }
 
-static bool holds(const struct snapshot *snap, const struct holder *holder)
-{
-	size_t count;
-	const struct bpf_reference *references;
-
-	if (known(holder->pid))
-		return true;
-	/* Pins have no pid and sort first. */
-	references = snapshot_bpf_references(snap, holder, &count);
-	return count && known(references[count - 1].pid);
-}
-
 struct keeper event_keeper(const struct snapshot *snap,
 			   const struct event *event)
 {
@@ -201,17 +183,10 @@ struct keeper event_keeper(const struct snapshot *snap,
 	if (!root->nr_holders)
 		return (struct keeper){ "(not visible)", ABSENT };
 	/* Descriptors and mappings sort before links and maps. */
-	if (!holds(snap, root->holders))
+	if (!known(holder_pid(snap, root->holders)))
 		return bpf_keeper(snap, root->holders);
 	party = event_party(snap, root);
 	if (event_is_ours(root))
 		party.comm = scratch("%s (perfaudit's own)", party.comm);
 	return (struct keeper){ party.comm, party.pid };
-}
-
-int64_t buffer_pages(const struct buffer *buffer)
-{
-	if (!buffer || !known(buffer->data_pages))
-		return 0;
-	return 1 + buffer->data_pages + or_zero(buffer->aux_pages);
 }

@@ -9,9 +9,6 @@
 
 #include "snapshot/snapshot.h"
 
-/* "perf[812]". */
-const char *named(const char *comm, int pid);
-
 /* The task, or one whose fields are all absent. */
 const struct task *task_or_blank(const struct snapshot *snap, int64_t tid);
 
@@ -46,8 +43,5 @@ bool event_is_ptrace(const struct event *event);
 
 /* One of the uprobes of 'perfaudit refs'. */
 bool event_is_ours(const struct event *event);
-
-/* Control page, data and AUX; 0 for NULL. */
-int64_t buffer_pages(const struct buffer *buffer);
 
 #endif

@@ -197,7 +197,7 @@ static void add_event(struct writer *writer, bool *listed)
 
 	for (size_t i = 0; i < event->nr_holders; i++)
 		add_holder(writer, &event->holders[i], listed);
-	if (event->state >= STATE_DEAD || event->origin == ORIGIN_INHERIT) {
+	if (event->state >= STATE_DEAD || event_is_copy(event)) {
 		begin(writer, "none", ABSENT);
 		writer->row[COUNT] = NUMBER(0);
 		end(writer, "being opened or freed",

@@ -19,19 +19,18 @@ static void note_limits(struct view *view)
 	const struct snapshot *snap = view->snap;
 	int64_t unread = 0;
 
-	add_remark(limits, "census", !snap->header.census,
-		   "events older than the module that no list reaches");
+	remark_on_census(limits, snap);
 	for_each(feature, snap->features)
 		if (feature->name &&
 		    strstr(view->syntax->features, feature->name))
-			add_remark(limits, feature->name, !feature->available,
-				   scratch("%s, which needs %s", feature->name,
-					   feature->needs ?: "?"));
+			json_put_remark(limits, feature->name,
+					!feature->available,
+					scratch("%s, which needs %s",
+						feature->name,
+						feature->needs ?: "?"));
 	for_each(task, snap->tasks)
 		unread += task->maps_unread;
-	add_remark(limits, "maps_unread", unread,
-		   scratch("the mappings of %s, which stayed locked",
-			   counted(unread, "task")));
+	remark_on_unread_maps(limits, unread);
 }
 
 void view_open(struct view *view, const struct table *main)

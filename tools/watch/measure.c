@@ -148,8 +148,7 @@ static bool owns_event(const struct scope *scope, const struct snapshot *snap,
 {
 	const struct event *root = event_root(snap, event);
 
-	if (is_watched(scope, root->creator_pid) &&
-	    root->origin != ORIGIN_INHERIT)
+	if (is_watched(scope, root->creator_pid) && !event_is_copy(root))
 		return true;
 	for (unsigned int i = 0; i < root->nr_holders; i++)
 		if (is_watched(scope, root->holders[i].pid))

@@ -62,7 +62,7 @@ enum status watch_judge(struct watch *watch)
 
 static const char *name_of(const struct process *process)
 {
-	return scratch("%s[%d]", printable(process->comm), process->pid);
+	return named(printable(process->comm), process->pid);
 }
 
 const char *watch_title(const struct watch *watch)
@@ -140,31 +140,22 @@ static const char *calm_sentence(const struct watch *watch)
 					 "nothing grows";
 }
 
-static void put_gap(struct json_object *gaps, const char *name,
-		    const char *text)
-{
-	struct json_object *gap = json_put_object(gaps, NULL);
-
-	json_put_text(gap, "name", name);
-	json_put_text(gap, "text", text);
-}
-
 static struct json_object *find_gaps(const struct scope *scope)
 {
 	struct json_object *gaps = must(json_object_new_array());
 
 	if (scope->no_module)
-		put_gap(gaps, "no_module",
-			scratch("inherited and leaked events; those take the module (%s)",
-				scope->no_module));
+		json_put_remark(gaps, "no_module", ABSENT,
+				scratch("inherited and leaked events; those take the module (%s)",
+					scope->no_module));
 	if (scope->unreadable)
-		put_gap(gaps, "unreadable",
-			scratch("the descriptors and mappings of %zu process%s; those take root",
-				scope->unreadable,
-				scope->unreadable == 1 ? "" : "es"));
+		json_put_remark(gaps, "unreadable", ABSENT,
+				scratch("the descriptors and mappings of %zu process%s; those take root",
+					scope->unreadable,
+					scope->unreadable == 1 ? "" : "es"));
 	if (scope->records_lost)
-		put_gap(gaps, "records_lost",
-			"some events and rings: the module lost records or was unloaded; see its status file");
+		json_put_remark(gaps, "records_lost", ABSENT,
+				"some events and rings: the module lost records or was unloaded; see its status file");
 	return gaps;
 }
 
