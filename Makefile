@@ -73,7 +73,8 @@ soak: ## abuse the module under KASAN and lockdep, for MINUTES with SEED
 	@tests/museum/soak $(or $(MINUTES),20) $(SEED)
 
 soak-checks: ## take 1,000 verdicts under load on KERNEL
-	@tests/run -k '$(or $(KDIR),$(KERNEL))' tests/soak/checks.sh
+	@PERFAUDIT_THREADS=$(or $(PERFAUDIT_THREADS),multi) \
+		tests/run -k '$(or $(KDIR),$(KERNEL))' tests/soak/checks.sh
 
 bench: ## measure the cost; BENCH may hold --alone and the names of rows
 	@tests/bench/run $(BENCH)

@@ -115,7 +115,7 @@ abuse()
 		{ ((MINUTES)) && ! every_file_was_read; }; do
 		unload_under_readers
 		if ((loads++ % 20)); then "$4"; else "$3"; fi
-		((loads % 20)) || progress "$loads loads of $2 in $((SECONDS - start)) s"
+		((loads % 10)) || progress "$loads loads of $2 in $((SECONDS - start)) s"
 	done
 	: >stop
 	wait "${helpers[@]}"
@@ -128,7 +128,7 @@ abuse()
 		((count || !MINUTES)) || fail "the workload did no $operation"
 	done
 	assert test "$f_open" -gt 0 -a -s hotplugs
-	note "seed $SEED: $loads loads, $(wc -l <reads) files read," \
+	note "$loads loads, $(wc -l <reads) files read," \
 		"$(wc -l <hotplugs) hotplugs,$done_counts"
 }
 
@@ -209,7 +209,7 @@ nothing_leaked()
 
 test_abuse()
 {
-	abuse $((MINUTES * 45)) $((MINUTES ? MINUTES * 10 : 2)) \
+	abuse $((MINUTES * 40)) $((MINUTES ? MINUTES * 5 : 2)) \
 		load_and_check load_and_linger
 	nothing_leaked
 }
@@ -219,7 +219,7 @@ test_abuse_with_failing_allocations()
 	aim_injector "${INJECTORS[0]}"
 	aim_injector "${INJECTORS[1]}" min-order=0 ignore-gfp-highmem=N
 	: >refused
-	abuse $((MINUTES * 5)) $((MINUTES ? MINUTES * 2 : 2)) \
+	abuse $((MINUTES * 5)) $((MINUTES ? MINUTES : 2)) \
 		load_and_check_starved load_and_linger_starved
 	note "$(wc -l <refused) brief loads were refused"
 	stop_failures

@@ -98,7 +98,8 @@ kvm_works()
 qemu_command()
 {
 	local bus=pci cpu=max arguments
-	local accel=(-accel "tcg,thread=${PERFAUDIT_THREADS:-multi}")
+	# With more threads, one can go on running code that another has patched.
+	local accel=(-accel "tcg,thread=${PERFAUDIT_THREADS:-single}")
 
 	case $kernel_arch in
 	amd64)
