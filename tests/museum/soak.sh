@@ -102,7 +102,7 @@ abuse()
 	prepare_for_abuse
 	# The loads set the pace, so they come first.
 	renice -n 10 $BASHPID >/dev/null
-	factory_start workload "seed=$SEED" cgroups=/sys/fs/cgroup
+	factory_start workload "seed=$SEED" cgroups=/sys/fs/cgroup relax=1
 	renice -n 0 $BASHPID >/dev/null
 	: >reads
 	for turn in 0 3 6; do
