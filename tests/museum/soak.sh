@@ -184,6 +184,18 @@ aim_injector()
 	done
 }
 
+# The kernel leaks a new cache's name if it cannot add the cache to sysfs.
+spare_slab_sysfs()
+{
+	local range injector
+
+	mapfile -t range < <(grep -m1 -A1 ' sysfs_slab_add$' /proc/kallsyms)
+	for injector in "${INJECTORS[@]}"; do
+		echo "0x${range[0]%% *}" >"$injector/reject-start"
+		echo "0x${range[1]%% *}" >"$injector/reject-end"
+	done
+}
+
 stop_failures()
 {
 	local injector injected=0
@@ -218,6 +230,7 @@ test_abuse_with_failing_allocations()
 {
 	aim_injector "${INJECTORS[0]}"
 	aim_injector "${INJECTORS[1]}" min-order=0 ignore-gfp-highmem=N
+	((!MINUTES)) || spare_slab_sysfs
 	: >refused
 	abuse $((MINUTES * 5)) $((MINUTES ? MINUTES : 2)) \
 		load_and_check_starved load_and_linger_starved
