@@ -295,9 +295,10 @@ static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	bool failed = IS_ERR_VALUE(regs_return_value(regs));
 	struct opener *opener = opener_slot();
 
+	if (READ_ONCE(opener->thread) != current)
+		return 0;
 	/* Unlocked: a colliding thread can only make it skip the evidence. */
-	if (READ_ONCE(opener->thread) == current &&
-	    (failed || !data_race(is_plainly_returned(&opener->loan))))
+	if (failed || !data_race(is_plainly_returned(&opener->loan)))
 		settle_open(opener, failed);
 	return 0;
 }

@@ -98,7 +98,8 @@ static void add_inheritance(struct json_object *to, const struct snapshot *snap)
 		return;
 	party = event_party(snap, example);
 	json_put_remark(to, "inherited_events", most,
-			scratch("each new thread or child of %s copies %s (%s); %s has event %" PRId64,
+			scratch("each new thread or child of %s copies %s (%s); "
+				"%s has event %" PRId64,
 				task_words(heir->comm, heir->pid),
 				counted(most, "event"),
 				human_bytes(most *

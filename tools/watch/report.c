@@ -150,12 +150,14 @@ static struct json_object *find_gaps(const struct scope *scope)
 					scope->no_module));
 	if (scope->unreadable)
 		json_put_remark(gaps, "unreadable", ABSENT,
-				scratch("the descriptors and mappings of %zu process%s; those take root",
+				scratch("the descriptors and mappings of %zu process%s; "
+					"those take root",
 					scope->unreadable,
 					scope->unreadable == 1 ? "" : "es"));
 	if (scope->records_lost)
 		json_put_remark(gaps, "records_lost", ABSENT,
-				"some events and rings: the module lost records or was unloaded; see its status file");
+				"some events and rings: the module lost records or was unloaded; "
+				"see its status file");
 	return gaps;
 }
 
