@@ -14,6 +14,10 @@ ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_module/ledger/canary.o := $(CC_FLAGS_FTRACE)
 
+# Some hot functions are inline and external. With the kernel's gnu_inline each
+# has just one definition, so it may use what is static.
+CFLAGS_module/ledger/unit.o := $(call cc-disable-warning, static-in-inline)
+
 # A full source tree gives the ring buffer's layout without BTF.
 ifneq ($(wildcard $(srctree)/kernel/events/internal.h),)
 ccflags-y += -DPA_PERF_INTERNAL_H='"$(abspath $(srctree))/kernel/events/internal.h"'
