@@ -111,3 +111,15 @@ test_bad_input_is_refused_before_anything_runs()
 	assert_match "$stderr" 'No space left'
 	refute pgrep -g 0 -x sleep
 }
+
+test_trying_the_output_keeps_a_link_and_refuses_a_directory()
+{
+	mkdir directory
+	expect 2 perfaudit watch --svg directory -- touch ran
+	assert_match "$stderr" 'cannot write directory: Is a directory'
+	refute test -e ran
+
+	ln -s plot.svg link
+	expect 2 perfaudit watch --svg link -- ./no-such-command
+	assert test -L link
+}

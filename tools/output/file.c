@@ -179,17 +179,23 @@ void file_replace(const char *path, mode_t mode, const void *data, size_t size)
 
 void file_try(const char *path)
 {
+	struct stat status;
 	int file;
 
 	if (!path || !strcmp(path, "-"))
 		return;
 	/* Opening a pipe would wait for its reader, and closing it end that. */
-	if (!access(path, F_OK)) {
+	if (!stat(path, &status)) {
+		if (S_ISDIR(status.st_mode))
+			fail_write(path, EISDIR);
 		if (access(path, W_OK))
 			fail_write(path, errno);
 		return;
 	}
-	file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	/* A link to a file that is yet to be made is not ours to remove. */
+	if (file < 0 && errno == EEXIST)
+		return;
 	if (file < 0)
 		fail_write(path, errno);
 	close(file);
