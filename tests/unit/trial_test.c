@@ -12,6 +12,7 @@
 #define WRONG EVENT "refcount=2"
 #define HIDDEN EVENT "refcount=2 churn=1"
 #define COUNTER "counter name=nr_mmap_events events=0 in_flight=0 "
+#define MODULE "borrowed what=module name=m "
 #define SHIFT "operation op=map uid=1000 user_shift=4 "
 #define PASSES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -199,6 +200,45 @@ static void only_what_is_new_counts_since_a_baseline(void **state)
 	assert_excess("-1");
 }
 
+static void what_a_busy_baseline_may_have_had_is_not_new(void **state)
+{
+	static const struct {
+		const char *before, *after;
+	} cases[] = {
+		{ HIDDEN, WRONG },
+		{ "event id=7 state=uninstalled churn=1",
+		  "event id=7 state=uninstalled" },
+		{ COUNTER "value=3 in_flight=3", COUNTER "value=3" },
+		{ COUNTER "value=-3 in_flight=3", COUNTER "value=-3" },
+		/* The running calls happened to cancel it out. */
+		{ COUNTER "value=0 in_flight=3", COUNTER "value=3" },
+		{ MODULE "refs=2 stray_refs=3 churn=1",
+		  MODULE "refs=3 stray_refs=3" },
+		{ MODULE "refs=3 stray_refs=2 churn=1",
+		  MODULE "refs=2 stray_refs=2" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		try_since(PASSES(cases[i].before), PASSES(cases[i].after));
+		assert_int_equal(judgement.verdict, STATUS_CLEAN);
+		assert_not_covered("busy");
+	}
+}
+
+static void what_a_busy_baseline_cannot_have_had_is_new(void **state)
+{
+	try_since(PASSES(COUNTER "value=0 in_flight=3"),
+		  PASSES(COUNTER "value=4"));
+	assert_excess("4");
+	try_since(PASSES(COUNTER "value=0 in_flight=3", COUNTER "value=0"),
+		  PASSES(COUNTER "value=1"));
+	assert_excess("1");
+	try_since(PASSES(COUNTER "value=0 in_flight=1",
+			 COUNTER "value=0 in_flight=9"),
+		  PASSES(COUNTER "value=-2"));
+	assert_excess("-2");
+}
+
 static void only_new_shifts_count_since_a_baseline(void **state)
 {
 	const char *old = "header journal_seq=1;" SHIFT "seq=1;"
@@ -275,6 +315,8 @@ int main(void)
 		cmocka_unit_test(without_births_no_retry_is_advised),
 		cmocka_unit_test(only_a_task_that_stays_unread_is_inconclusive),
 		cmocka_unit_test(only_what_is_new_counts_since_a_baseline),
+		cmocka_unit_test(what_a_busy_baseline_may_have_had_is_not_new),
+		cmocka_unit_test(what_a_busy_baseline_cannot_have_had_is_new),
 		cmocka_unit_test(only_new_shifts_count_since_a_baseline),
 		cmocka_unit_test(an_unseen_event_explains_no_growth),
 		cmocka_unit_test(a_saved_snapshot_carries_its_trial),

@@ -70,6 +70,10 @@ static void judge_module(const struct borrowed *module, struct reading *reading)
 {
 	int64_t stray = module->foreign_refs ? 0 : or_zero(module->stray_refs);
 
+	/* Off by one running call, all the strays may be ruled out below. */
+	if (module->churn && stray > 0 &&
+	    module->refs - reading->expected != stray)
+		reading->below += stray;
 	if (module->refs - reading->expected > stray &&
 	    stray < STRAYS_BEYOND_CHANCE)
 		stray = 0;

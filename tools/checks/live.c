@@ -8,27 +8,34 @@
 #define FIRST_GAP_MS 20
 #define LAST_GAP_MS 420
 
-static void sleep_until(struct timespec *since, long gap_ms)
-{
-	long nanoseconds = since->tv_nsec + gap_ms * 1000000;
+struct pace {
+	struct timespec last;
+	long gap_ms;
+};
 
-	since->tv_sec += nanoseconds / 1000000000;
-	since->tv_nsec = nanoseconds % 1000000000;
-	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, since, NULL);
-	clock_gettime(CLOCK_MONOTONIC, since);
+/* Each gap is twice the last; with none yet, the turn has come. */
+static void await_turn(struct pace *pace)
+{
+	long nanoseconds = pace->last.tv_nsec + pace->gap_ms * 1000000;
+
+	pace->last.tv_sec += nanoseconds / 1000000000;
+	pace->last.tv_nsec = nanoseconds % 1000000000;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &pace->last, NULL);
+	clock_gettime(CLOCK_MONOTONIC, &pace->last);
+	pace->gap_ms = pace->gap_ms ? pace->gap_ms * 2 : FIRST_GAP_MS;
+	if (pace->gap_ms > LAST_GAP_MS)
+		pace->gap_ms = LAST_GAP_MS;
 }
 
 void trial_run(struct trial *trial)
 {
-	long gap_ms = FIRST_GAP_MS;
-	struct timespec last;
+	struct pace pace = { .gap_ms = FIRST_GAP_MS };
 
-	clock_gettime(CLOCK_MONOTONIC, &last);
+	clock_gettime(CLOCK_MONOTONIC, &pace.last);
 	while (trial_is_open(trial)) {
 		struct snapshot *snap;
 
-		sleep_until(&last, gap_ms);
-		gap_ms = gap_ms * 2 < LAST_GAP_MS ? gap_ms * 2 : LAST_GAP_MS;
+		await_turn(&pace);
 		snap = snapshot_try_load(NULL);
 		if (snap)
 			trial_hear(trial, snap);
@@ -40,10 +47,12 @@ void trial_run(struct trial *trial)
 
 bool baseline_take(struct baseline *baseline)
 {
+	struct pace pace = { 0 };
 	struct snapshot *snap;
 
 	*baseline = (struct baseline){ 0 };
 	do {
+		await_turn(&pace);
 		snap = snapshot_try_load(NULL);
 	} while (snap && baseline_add(baseline, snap));
 	return snap;

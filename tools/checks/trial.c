@@ -16,30 +16,52 @@ static int64_t slack_of(const struct reading *reading)
 	return reading->above + reading->below;
 }
 
+/* How far the true discrepancy may go that way, whatever was in flight. */
+static int64_t utmost(const struct reading *reading, int sign)
+{
+	return sign * reading_excess(reading) +
+	       (sign > 0 ? reading->below : reading->above);
+}
+
+static bool refutes(const struct reading *reading, int sign)
+{
+	return !reading || utmost(reading, sign) <= 0;
+}
+
 /* Leaves in @reading only what is new since the baseline. */
 static void discount(const struct trial *trial, struct reading *reading)
 {
 	const struct baseline *baseline = trial->baseline;
 	int sign = sign_of(reading_excess(reading));
+	int64_t maybe_old = UNBOUNDED;
 
 	if (!baseline || reading->class == MAPS_UNREAD)
 		return;
 	/* An event that is older than the module takes no new reference. */
 	if (snapshot_has(baseline->snap, "births"))
 		reading->unseen = false;
-	for (int i = baseline->count - 1; sign && i >= 0; i--) {
+	if (!sign)
+		return;
+	for (int i = baseline->count - 1; i >= 0; i--) {
 		const struct reading *old =
 			pass_find(&baseline->passes[i], reading);
 
-		if (!old)
+		if (refutes(old, sign))
 			return;
-		if (reading_proves(old) != sign)
-			continue;
-		reading->old = reading_excess(old);
-		reading->above += old->below;
-		reading->below += old->above;
-		return;
+		if (reading_proves(old) == sign) {
+			reading->old = reading_excess(old);
+			reading->above += old->below;
+			reading->below += old->above;
+			return;
+		}
+		if (utmost(old, sign) < maybe_old)
+			maybe_old = utmost(old, sign);
 	}
+	/* Running calls hid it in every pass, so only what is beyond is new. */
+	if (sign > 0)
+		reading->above += maybe_old;
+	else
+		reading->below += maybe_old;
 }
 
 static void take_pass(const struct trial *trial, struct pass *pass,
@@ -102,17 +124,6 @@ void trial_rule(struct trial *trial, struct accused *suspect,
 		return;
 	suspect->ruling = ruling;
 	trial->nr_open--;
-}
-
-/* Whether the true discrepancy, whatever was in flight, lacks that sign. */
-static bool refutes(const struct reading *reading, int sign)
-{
-	int64_t hidden;
-
-	if (!reading)
-		return true;
-	hidden = sign > 0 ? reading->below : reading->above;
-	return sign * reading_excess(reading) + hidden <= 0;
 }
 
 /* Returns whether @now proves the suspect. */
@@ -248,7 +259,7 @@ bool baseline_add(struct baseline *baseline, struct snapshot *snap)
 	baseline->snap = snap;
 	pass_take(pass, snap, snap->header.journal_seq);
 	for_each(reading, pass->readings)
-		unclear |= reading_excess(reading) && slack_of(reading);
+		unclear |= slack_of(reading) > 0;
 	return unclear && baseline->count < BASELINE_PASSES;
 }
 
