@@ -62,8 +62,9 @@ static void add_features(struct pa_capture *capture, bool census)
 	add_feature(capture, "task_references", pa_hooks_have(PA_HOOKS_OPENS),
 		    "a probe on " PA_SYSCALL_NAME("perf_event_open"));
 	add_feature(capture, "module_references",
-		    IS_ENABLED(CONFIG_MODULE_UNLOAD) && pa_sample.pmu,
-		    "CONFIG_MODULE_UNLOAD");
+		    IS_ENABLED(CONFIG_MODULE_UNLOAD) &&
+			    IS_ENABLED(CONFIG_SYSFS) && pa_sample.pmu,
+		    "CONFIG_MODULE_UNLOAD and CONFIG_SYSFS");
 }
 
 /*

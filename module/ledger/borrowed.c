@@ -109,7 +109,16 @@ static void expect_of_modules(const struct perf_event *event, int change)
 		expect_of_module(pa_trace_call_module(call), change);
 }
 
-/* Runs under RCU, which the module's exit waits for before it is GOING. */
+/*
+ * A PMU that was never unregistered names a module that is gone. One that passes
+ * under the lock has yet to reach module_changed(), so it may be read until then.
+ */
+static bool module_stays(const struct module *module)
+{
+	return pa_peek(module->mkobj.mod) == module &&
+	       pa_peek(module->state) != MODULE_STATE_GOING;
+}
+
 static void watch_module(const struct pmu *pmu, void *data)
 {
 	struct module *module = pa_peek(pmu->module);
@@ -118,7 +127,8 @@ static void watch_module(const struct pmu *pmu, void *data)
 	if (!module)
 		return;
 	pa_lock(flags);
-	if (!module_loan(module) && pa_nr_modules < PA_MAX_MODULES)
+	if (!module_loan(module) && pa_nr_modules < PA_MAX_MODULES &&
+	    module_stays(module))
 		pa_modules[pa_nr_modules++] =
 			(struct pa_module_loan){ .module = module };
 	pa_unlock(flags);

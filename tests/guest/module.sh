@@ -162,6 +162,19 @@ test_user_frames_reach_past_libc()
 		'^[^;]*/libc[^;]*\+0x[0-9a-f]+;[^;]*/perfaudit-factory\+0x[0-9a-f]+'
 }
 
+test_a_pmu_that_outlived_its_module_is_passed_over()
+{
+	local orphan=/sys/module/perfaudit_fixture/parameters/orphan
+
+	defer write_file $orphan 0
+	echo 1 >$orphan
+	reload_module
+	factory_start events count=2
+	assert_clean
+	assert_eq "$(jq -r 'select(.what == "module") | .name' \
+		"$DEBUGFS/snapshot")" perfaudit_fixture 'the modules watched'
+}
+
 test_no_file_shows_a_kernel_address()
 {
 	factory_start events kind=aux pages=1 aux=4 bits=inherit cpu=0 threads=1
