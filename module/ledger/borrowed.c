@@ -104,7 +104,7 @@ static void expect_of_modules(const struct perf_event *event, int change)
 	const struct trace_event_call *call = pa_event_trace_call(event);
 
 	if (event->pmu)
-		expect_of_module(event->pmu->module, change);
+		expect_of_module(pa_peek(event->pmu->module), change);
 	if (call)
 		expect_of_module(pa_trace_call_module(call), change);
 }
@@ -115,8 +115,12 @@ static void expect_of_modules(const struct perf_event *event, int change)
  */
 static bool module_stays(const struct module *module)
 {
-	return pa_peek(module->mkobj.mod) == module &&
-	       pa_peek(module->state) != MODULE_STATE_GOING;
+	enum module_state state = pa_peek(module->state);
+
+	/* Memory that is gone reads as LIVE, so the pointer must come second. */
+	smp_rmb();
+	return (state == MODULE_STATE_LIVE || state == MODULE_STATE_COMING) &&
+	       pa_peek(module->mkobj.mod) == module;
 }
 
 static void watch_module(const struct pmu *pmu, void *data)
