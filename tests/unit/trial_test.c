@@ -13,6 +13,10 @@
 #define HIDDEN EVENT "refcount=2 churn=1"
 #define COUNTER "counter name=nr_mmap_events events=0 in_flight=0 "
 #define MODULE "borrowed what=module name=m "
+#define CGROUP "borrowed what=cgroup id=3 name=/a released "
+#define REAPED "borrowed what=task id=6 stray_refs=1 released refs=1"
+#define UNINSTALLED "event id=7 state=uninstalled "
+#define USER "user uid=1000 in_buffers=0 "
 #define SHIFT "operation op=map uid=1000 user_shift=4 "
 #define PASSES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -206,8 +210,7 @@ static void what_a_busy_baseline_may_have_had_is_not_new(void **state)
 		const char *before, *after;
 	} cases[] = {
 		{ HIDDEN, WRONG },
-		{ "event id=7 state=uninstalled churn=1",
-		  "event id=7 state=uninstalled" },
+		{ UNINSTALLED "churn=1", UNINSTALLED },
 		{ COUNTER "value=3 in_flight=3", COUNTER "value=3" },
 		{ COUNTER "value=-3 in_flight=3", COUNTER "value=-3" },
 		/* The running calls happened to cancel it out. */
@@ -216,6 +219,19 @@ static void what_a_busy_baseline_may_have_had_is_not_new(void **state)
 		  MODULE "refs=3 stray_refs=3" },
 		{ MODULE "refs=3 stray_refs=2 churn=1",
 		  MODULE "refs=2 stray_refs=2" },
+		{ MODULE "refs=3 stray_refs=0 churn=1",
+		  MODULE "refs=3 stray_refs=3" },
+		{ MODULE "refs=4 stray_refs=3 foreign_refs=1",
+		  MODULE "refs=3 stray_refs=3" },
+		{ "task pid=5 tid=5;" UNINSTALLED "opening creator_pid=5",
+		  UNINSTALLED },
+		{ "event id=7 cgroup_id=3;" CGROUP "refs=1 churn=1",
+		  CGROUP "refs=1" },
+		{ "event id=7 target_tid=6 target_state=reaped;" REAPED,
+		  REAPED },
+		{ USER "charged=13 unpriced", USER "charged=4" },
+		/* Part of the old surplus was a running call's. */
+		{ COUNTER "value=5 in_flight=3", COUNTER "value=4" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -237,6 +253,36 @@ static void what_a_busy_baseline_cannot_have_had_is_new(void **state)
 			 COUNTER "value=0 in_flight=9"),
 		  PASSES(COUNTER "value=-2"));
 	assert_excess("-2");
+	/* An exact pass is not superseded by a later, blurred one. */
+	try_since(PASSES(HIDDEN ";" COUNTER "value=2",
+			 COUNTER "value=5 in_flight=3"),
+		  PASSES(COUNTER "value=4"));
+	assert_excess("2");
+}
+
+static void what_broke_during_the_baseline_is_old(void **state)
+{
+	try_since(PASSES(HIDDEN ";" COUNTER "value=0", COUNTER "value=2"),
+		  PASSES(COUNTER "value=2"));
+	assert_verdict(STATUS_CLEAN, 1);
+}
+
+static void a_window_that_spans_the_baseline_proves_nothing_new(void **state)
+{
+	try_since(PASSES("header journal_seq=1;" USER "charged=4"),
+		  PASSES("header journal_seq=2;" USER "charged=4;" SHIFT
+			 "seq=2 window=1"));
+	assert_verdict(STATUS_CLEAN, 1);
+}
+
+static void a_running_call_does_not_acquit_a_module(void **state)
+{
+	try(MODULE "refs=2 stray_refs=3 churn=1", MODULE "refs=3 stray_refs=3");
+	assert_excess("3");
+	try(MODULE "refs=2 stray_refs=1 churn=1", MODULE "refs=1 stray_refs=1");
+	assert_excess("1");
+	try(MODULE "refs=2 stray_refs=1 churn=1", MODULE "refs=2 stray_refs=1");
+	assert_int_equal(judgement.verdict, STATUS_CLEAN);
 }
 
 static void only_new_shifts_count_since_a_baseline(void **state)
@@ -317,6 +363,9 @@ int main(void)
 		cmocka_unit_test(only_what_is_new_counts_since_a_baseline),
 		cmocka_unit_test(what_a_busy_baseline_may_have_had_is_not_new),
 		cmocka_unit_test(what_a_busy_baseline_cannot_have_had_is_new),
+		cmocka_unit_test(what_broke_during_the_baseline_is_old),
+		cmocka_unit_test(a_window_that_spans_the_baseline_proves_nothing_new),
+		cmocka_unit_test(a_running_call_does_not_acquit_a_module),
 		cmocka_unit_test(only_new_shifts_count_since_a_baseline),
 		cmocka_unit_test(an_unseen_event_explains_no_growth),
 		cmocka_unit_test(a_saved_snapshot_carries_its_trial),

@@ -68,23 +68,26 @@ static size_t pins_before(const struct pins *pins, enum what what, int64_t id)
  */
 static void judge_module(const struct borrowed *module, struct reading *reading)
 {
-	int64_t stray = module->foreign_refs ? 0 : or_zero(module->stray_refs);
+	int64_t surplus = module->refs - reading->expected;
+	int64_t stray = or_zero(module->stray_refs);
+	bool suspect = stray > 0 && !module->foreign_refs &&
+		       surplus + module->churn >= stray;
+	bool evident = surplus == stray ||
+		       (surplus > stray && stray >= STRAYS_BEYOND_CHANCE);
 
-	/* Off by one running call, all the strays may be ruled out below. */
-	if (module->churn && stray > 0 &&
-	    module->refs - reading->expected != stray)
-		reading->below += stray;
-	if (module->refs - reading->expected > stray &&
-	    stray < STRAYS_BEYOND_CHANCE)
-		stray = 0;
 	reading->class = MODULE_REFCOUNT;
 	reading->object = OBJECT_MODULE;
-	if (stray <= 0)
-		reading->tolerance = UNBOUNDED;
-	else if (module->refs - reading->expected >= stray)
+	if (suspect && (evident || module->churn)) {
 		reading->expected = module->refs - stray;
-	else if (module->refs > reading->expected)
-		reading->expected = module->refs;
+		reading->above += evident ? 0 : stray;
+	} else {
+		reading->tolerance = UNBOUNDED;
+	}
+	/* What is not perf's now may prove so: strays are booked after calls. */
+	if (module->churn && surplus > reading_excess(reading))
+		reading->below += surplus - reading_excess(reading);
+	else if (stray > 0 && !reading_excess(reading))
+		reading->below += stray;
 }
 
 /* While it has any other holder, the stray references may be theirs. */
@@ -94,8 +97,12 @@ static bool judge_task(const struct borrowed *task, struct reading *reading)
 	reading->object = OBJECT_TASK;
 	if (task->refs - reading->expected > task->stray_refs)
 		reading->above = UNBOUNDED;
-	return task->released && task->stray_refs > 0 &&
-	       task->refs - reading->expected >= task->stray_refs;
+	/* A listed event may have let go since. */
+	if (task->refs - reading->expected < task->stray_refs) {
+		reading->expected = task->refs;
+		reading->below += task->stray_refs;
+	}
+	return task->released && task->stray_refs > 0;
 }
 
 static bool judge_cgroup(const struct pass *pass, const struct borrowed *cgroup,
@@ -104,7 +111,8 @@ static bool judge_cgroup(const struct pass *pass, const struct borrowed *cgroup,
 	reading->class = LEAKED_CGROUP;
 	reading->object = OBJECT_CGROUP;
 	reading->unseen = !pass->snap->header.census;
-	return cgroup->released && cgroup->refs > reading->expected;
+	return cgroup->released &&
+	       cgroup->refs + cgroup->churn > reading->expected;
 }
 
 void check_borrowed(struct pass *pass)

@@ -25,6 +25,9 @@ static void blame(const struct pass *pass, struct reading *reading,
 		damage = damage_of(pass, reading, op);
 		if (!damage.pages)
 			continue;
+		/* Its window began before the baseline, and so may the damage. */
+		if (damage.window && damage.window <= pass->old_seq)
+			damage.proven = false;
 		if (!damage.proven &&
 		    sign_of(damage.pages) != sign_of(standing))
 			continue;
@@ -49,7 +52,7 @@ void add_drift(struct pass *pass, struct reading *reading, int64_t churn,
 {
 	reading->above = churn;
 	/* Nothing in flight excuses a negative counter. */
-	reading->below = churn < reading->expected ? churn : reading->expected;
+	reading->below += churn < reading->expected ? churn : reading->expected;
 	blame(pass, reading, damage_of);
 	pass_add(pass, reading);
 }

@@ -50,8 +50,11 @@ static void check_uninstalled(struct pass *pass)
 		if (event->state != STATE_UNINSTALLED)
 			continue;
 		if (event->opening && !moved_on &&
-		    snapshot_task(pass->snap, event->creator_pid))
-			continue;
+		    snapshot_task(pass->snap, event->creator_pid)) {
+			/* No suspect, yet the running call may be a later one. */
+			reading.observed = 0;
+			reading.below = 1;
+		}
 		pass_add(pass, &reading);
 	}
 	free(births.at);

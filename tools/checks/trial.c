@@ -28,12 +28,35 @@ static bool refutes(const struct reading *reading, int sign)
 	return !reading || utmost(reading, sign) <= 0;
 }
 
+/* Bounds the discrepancy of that sign which the baseline had at its end. */
+static void bound_old(const struct baseline *baseline,
+		      const struct reading *like, int sign, int64_t *least,
+		      int64_t *most)
+{
+	*least = 0;
+	*most = INT64_MAX;
+	for (int i = baseline->count - 1; i >= 0; i--) {
+		const struct reading *old =
+			pass_find(&baseline->passes[i], like);
+		int64_t top = refutes(old, sign) ? 0 : utmost(old, sign);
+		int64_t bottom = old ? -utmost(old, -sign) : 0;
+
+		/* It has changed since, so this pass says nothing of the end. */
+		if (top < *least || bottom > *most)
+			return;
+		if (bottom > *least)
+			*least = bottom;
+		if (top < *most)
+			*most = top;
+	}
+}
+
 /* Leaves in @reading only what is new since the baseline. */
 static void discount(const struct trial *trial, struct reading *reading)
 {
 	const struct baseline *baseline = trial->baseline;
 	int sign = sign_of(reading_excess(reading));
-	int64_t maybe_old = UNBOUNDED;
+	int64_t least, most;
 
 	if (!baseline || reading->class == MAPS_UNREAD)
 		return;
@@ -42,26 +65,12 @@ static void discount(const struct trial *trial, struct reading *reading)
 		reading->unseen = false;
 	if (!sign)
 		return;
-	for (int i = baseline->count - 1; i >= 0; i--) {
-		const struct reading *old =
-			pass_find(&baseline->passes[i], reading);
-
-		if (refutes(old, sign))
-			return;
-		if (reading_proves(old) == sign) {
-			reading->old = reading_excess(old);
-			reading->above += old->below;
-			reading->below += old->above;
-			return;
-		}
-		if (utmost(old, sign) < maybe_old)
-			maybe_old = utmost(old, sign);
-	}
-	/* Running calls hid it in every pass, so only what is beyond is new. */
+	bound_old(baseline, reading, sign, &least, &most);
+	reading->old = sign * least;
 	if (sign > 0)
-		reading->above += maybe_old;
+		reading->above += most - least;
 	else
-		reading->below += maybe_old;
+		reading->below += most - least;
 }
 
 static void take_pass(const struct trial *trial, struct pass *pass,

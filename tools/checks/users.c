@@ -60,6 +60,10 @@ static void check_user(struct pass *pass, int64_t uid, const struct user *user)
 		reading.observed = user->charged;
 		if (user->unpriced || snapshot_shares_counter(pass->snap))
 			reading.tolerance = UNBOUNDED;
+		/* A surplus may show once the unpriced buffers have gone. */
+		if (user->unpriced && !snapshot_shares_counter(pass->snap) &&
+		    reading.observed > reading.expected)
+			reading.below = reading.observed - reading.expected;
 	}
 	add_drift(pass, &reading, user ? user->churn : 0, user_damage);
 }
