@@ -14,6 +14,7 @@
 . "$TOP/tests/museum/exhibits.sh"
 
 readonly KMEMLEAK=/sys/kernel/debug/kmemleak
+readonly ROUNDS=3
 
 jiffies()
 {
@@ -32,27 +33,53 @@ scan()
 	sed -En 's/^  comm .*, jiffies ([0-9]+).*/\1/p' "$OUT/kmemleak"
 }
 
+# Adds a line with the fault and the span of its steps.
+round()
+{
+	local from
+
+	from=$(jiffies)
+	with_fault "$1" trigger "$1"
+	with_fault "$1" release
+	echo "$1 $from $(jiffies)" >>spans
+}
+
+# Prints how many reported objects each round of a fault allocated.
+objects_of()
+{
+	awk -v fault="$1" '
+		FILENAME == "births" { births[NR] = $1; next }
+		$1 == fault {
+			objects = 0
+			for (i in births)
+				objects += births[i] >= $2 && births[i] <= $3
+			print objects
+		}' births spans
+}
+
 # A stale pointer can hide a leak for a while, so the scans come after all the
-# faults, and each object goes to the one that ran when it was allocated.
+# faults. Some hide it for good: see docs/museum.md.
 test_the_table_says_what_kmemleak_reports()
 {
-	local switch fault objects row from to
+	local switch fault objects row
 
 	refute test -d /sys/module/perfaudit
 	for switch in "$SWITCHES"/*; do
-		fault=${switch##*/} from=$(jiffies)
-		with_fault "$fault" trigger "$fault"
-		with_fault "$fault" release
-		echo "$fault $from $(jiffies)" >>spans
+		for _ in $(seq "$ROUNDS"); do
+			round "${switch##*/}"
+			# One round has used up the slots.
+			[[ $switch != */bp_slot ]] || break
+		done
 	done
 	scan >births
-	while read -r fault from to; do
-		objects=$(awk "\$1 >= $from && \$1 <= $to" births | wc -l)
-		note "$fault: $objects objects"
+	for switch in "$SWITCHES"/*; do
+		fault=${switch##*/}
+		objects=$(objects_of "$fault" | xargs)
+		note "$fault: $objects"
 		row='(nothing|0 to [0-9]+ objects)'
-		((objects == 0)) || row='([0-9]+ to )?[0-9]+ objects?'
+		[[ $objects != *[1-9]* ]] || row='([0-9]+ to )?[0-9]+ objects?'
 		grep -Eq "^\| \`$fault\` .*\| $row \|\$" "$TOP/docs/museum.md" ||
 			echo "$fault" >>wrong
-	done <spans
+	done
 	[[ ! -f wrong ]] || fail "docs/museum.md is wrong about $(xargs <wrong)"
 }
