@@ -123,8 +123,8 @@ found()
 		map(tostring) | join(" ")) | sort | join(", ")')
 	printf -v expected '%s, ' "$@"
 	[[ $actual == "${expected%, }" && $status == $(($# > 0)) ]] ||
-		fail "status $status with '$actual', expected '${expected%, }':" \
-		     $'\n'"$(<report.json)"
+		fail "$(<report.json)"$'\n'"status $status with '$actual'," \
+		     "expected '${expected%, }'"
 }
 
 # exhibit FAULT FINDING...
