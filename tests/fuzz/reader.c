@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../unit/header.h"
 #include "diff/diff.h"
 #include "snapshot/fields.h"
 
@@ -35,9 +36,7 @@ static struct snapshot *read_records(const uint8_t *data, size_t size,
 	char *text;
 	FILE *out = must(open_memstream(&text, &length));
 
-	fprintf(out,
-		"{\"record\":\"header\",\"format\":1,\"page_size\":4096,\"load_id\":\"%d\"}\n",
-		load);
+	fprintf(out, HEADER_UP_TO_LOAD_ID "\"%d\"}\n", load);
 	for (size_t i = 0; i < size; i++) {
 		if (data[i] == '{' && (!i || data[i - 1] == '\n')) {
 			fputs(opening, out);

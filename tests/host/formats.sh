@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # Real snapshots of every released format open, whole. They are never edited.
+# tests/unit/format_test.c compares every key of every line with the model.
 # kernels: host
 
 # listed OBJECTS RECORD FILE: list shows as many as the file has.
@@ -14,18 +15,41 @@ test_every_sample_opens_whole()
 {
 	local samples=("$TOP"/tests/unit/data/format-*.jsonl) sample
 
-	assert test "${#samples[@]}" -ge 2
+	assert test "${#samples[@]}" -ge 3
 	for sample in "${samples[@]}"; do
 		listed events event "$sample"
 		listed contexts context "$sample"
 		listed buffers buffer "$sample"
+		expect 0 perfaudit-diff "$sample" "$sample"
+		assert_eq "$stdout$stderr" ''
+	done
+}
+
+test_the_healthy_samples_are_judged_as_they_were()
+{
+	local sample
+
+	for sample in "$TOP"/tests/unit/data/format-1-{x86_64,s390x}.jsonl; do
 		expect 0 perfaudit check "$sample"
 		assert_match "$stdout" '^note: 2 events open on a task that has exited'
 		expect 0 perfaudit why --from "$sample"
 		assert_match "$stdout" ' victim .* EPERM .* profiler\['
-		expect 0 perfaudit-diff "$sample" "$sample"
-		assert_eq "$stdout$stderr" ''
 	done
+}
+
+test_a_saved_confirmation_still_proves_its_faults()
+{
+	expect 1 perfaudit check --json "$TOP/tests/unit/data/format-1-x86_64-faults.jsonl"
+	assert_eq "$(jq -c '[.findings[].class] | unique' <<<"$stdout")" \
+		'["event-refcount","pinned-drift"]'
+}
+
+test_a_misspelt_key_is_refused()
+{
+	sed '/"record":"event"/s/"refcount"/"refcnt"/' \
+		"$TOP/tests/unit/data/format-1-x86_64.jsonl" >misspelt
+	expect 2 perfaudit check misspelt
+	assert_match "$stderr" 'misspelt:[0-9]+: this event has no "refcount"; copy'
 }
 
 test_a_serial_consoles_copy_reads_the_same()

@@ -40,7 +40,7 @@ test_too_many_lines_are_refused()
 
 test_running_out_of_memory_is_trouble()
 {
-	refused 'out of memory' <(head -n 1 small; yes '{"record":"event","id":1}')
+	refused 'out of memory' <(head -n 1 small; yes "$(sed -n 2p small)")
 }
 
 test_a_failed_write_is_trouble()

@@ -14,11 +14,11 @@ setup()
 sample_metrics()
 {
 	printf '%s\n' \
-		'{"record":"header","format":1,"page_size":4096,"complete":true,"unix_time":9,"refusals":0,"unbalanced":0,"objects":1,"max_objects":9}' \
-		'{"record":"feature","name":"births","available":true}' \
-		'{"record":"loss","name":"table_full","count":0}' \
-		'{"record":"event","id":1,"origin":"kernel","pmu":"a\"} 1\\x0a\\x5c\\xff"}' \
-		'{"record":"user","uid":4294967294,"charged":9,"allowance":258,"in_buffers":9}' \
+		"$(head -n 1 "$TOP/tests/unit/data/format-1-x86_64.jsonl")" \
+		'{"record":"feature","name":"births","available":true,"needs":"hooks"}' \
+		'{"record":"loss","name":"table_full","count":0,"pending":false}' \
+		'{"record":"event","id":1,"state":"off","kind":"a","config":"0x0","refcount":1,"origin":"kernel","pmu":"a\"} 1\\x0a\\x5c\\xff"}' \
+		'{"record":"user","uid":4294967294,"counter":"perf_mlock","charged":9,"allowance":258,"in_buffers":9}' \
 		'{"record":"end","count":5}' | perfaudit metrics --from -
 }
 

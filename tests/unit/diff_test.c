@@ -57,7 +57,7 @@ static void bystanders_are_no_difference(void **state)
 		    "task pid=9 tid=9 comm=ps; task pid=8 tid=8 mm=3 "
 		    "start_ns=50 pinned_vm=64 locked_vm=9;"
 		    "operation seq=1 op=unmap mm=3 time_ns=40;"
-		    "user uid=1 counter=locked_vm charged=64; user uid=2 "
+		    "user uid=1 counter=locked_vm charged=64 in_buffers=0; user uid=2 "
 		    "counter=perf_mlock charged=0");
 }
 

@@ -12,7 +12,8 @@
  *	"event id=7 kind=cpu-clock detached; task pid=9 tid=9 comm='a b'"
  *
  * A complete header and the end are supplied. "header key=value" changes the
- * header; key=null drops a key.
+ * header; key=null drops a key. A key that the reader requires is supplied
+ * too: a count with a value that balances, an enumerated word as "unknown".
  */
 
 #include <setjmp.h>

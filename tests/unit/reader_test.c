@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "harness.h"
+#include "header.h"
 #include "output/text.h"
 #include "snapshot/parse.h"
 
-#define HEADER "{\"record\":\"header\",\"format\":1,\"page_size\":4096}"
-#define EVENT "{\"record\":\"event\",\"id\":7,\"kind\":\"cpu-clock\",\"cpu\":1}"
+#define BORN "\"state\":\"uninstalled\",\"origin\":\"open\","
+#define OPENING "{\"record\":\"event\"," BORN
+#define EVENT OPENING "\"id\":7,\"kind\":\"cpu-clock\",\"cpu\":1}"
 #define END(count) "{\"record\":\"end\",\"count\":" #count "}"
 #define AROUND(line) HEADER "\n" line "\n" END(2) "\n"
 
@@ -43,10 +45,12 @@ static void untidy_files_read_like_clean_ones(void **state)
 		"[    1.000000] before\n" HEADER
 		"\n<4>[12345.678901] {x}\n" EVENT
 		"\n" END(2) "\n[    2.000000][  T812] after\n",
-		AROUND("{\"cpu\":1,\"kind\":\"cpu-clock\",\"id\":7,\"record\":\"event\"}"),
-		AROUND("{ \"record\": \"event\", \"id\": 7, \"kind\": "
+		AROUND("{" BORN
+		       "\"cpu\":1,\"kind\":\"cpu-clock\",\"id\":7,\"record\":\"event\"}"),
+		AROUND("{ \"record\": \"event\", " BORN " \"id\": 7, \"kind\": "
 		       "\"cpu\\u002dclock\", \"cpu\": 1 }"),
-		AROUND("{\"record\":\"event\",\"id\":7,\"new\":[{\"id\":8}],"
+		AROUND(OPENING
+		       "\"id\":7,\"new\":[{\"id\":8}],"
 		       "\"kind\":\"cpu-clock\",\"cpu\":1,\"parent\":null}"),
 		HEADER "\n{\"record\":\"later\",\"id\":\"x\"}\n" EVENT
 		       "\n" END(3),
@@ -73,7 +77,8 @@ static void damage_is_named_with_its_line(void **state)
 		{ "\xff\xfe{", "f:1: UTF-16" },
 		{ "\x1f\x8b\x08", "gunzip" },
 		{ HEADER "\r" END(1) "\r", "CR alone" },
-		{ "{\"record\":\"header\",\"format\":1}\n", "page_size" },
+		{ HEADER_UP_TO_LOAD_ID "\"a\",\"page_size\":7}\n",
+		  "page_size" },
 		{ "{\"record\":\"header\",\"cpus\":[],\"format\":2}\n",
 		  "upgrade the tools" },
 		{ "{\"record\":\"header\",\"format\":0}\n",
@@ -127,7 +132,7 @@ static void nul_does_not_hide_the_rest_of_a_line(void **state)
 static const char *with_line_of(int length)
 {
 	static const char start[] =
-		"{\"record\":\"stack\",\"id\":1,\"frames\":\"";
+		"{\"record\":\"stack\",\"id\":1,\"space\":\"user\",\"frames\":\"";
 	int padding = length - (int)strlen(start) - 2;
 
 	return read_text(scratch(AROUND("%s%*s\"}"), start, padding, ""));
@@ -146,13 +151,12 @@ static void limits_are_exact(void **state)
 static void values_do_not_carry_over_to_the_next_record(void **state)
 {
 	const char *text = HEADER
-		"\n"
-		"{\"record\":\"event\",\"id\":1,\"cpu\":1,"
-		"\"kind\":\"a\",\"detached\":true}\n"
-		"{\"record\":\"event\",\"id\":2,\"cpu\":12,\"kind\":\"a,\"}\n"
-		"{\"record\":\"event\", \"id\":3,\"cpu\":5,\"kind\":\"b\"}\n"
-		"{\"record\":\"event\",\"id\":4,\"cpu\":12,\"kind\":\"a,\"}\n"
-		"{\"record\":\"event\",\"id\":5,\"cpu\":3,\"cpu\":12}\n" END(6);
+		"\n" OPENING "\"id\":1,\"cpu\":1,"
+		"\"kind\":\"a\",\"detached\":true}\n" OPENING
+		"\"id\":2,\"cpu\":12,\"kind\":\"a,\"}\n" OPENING
+		" \"id\":3,\"cpu\":5,\"kind\":\"b\"}\n" OPENING
+		"\"id\":4,\"cpu\":12,\"kind\":\"a,\"}\n" OPENING
+		"\"id\":5,\"cpu\":3,\"cpu\":12}\n" END(6);
 	const struct event *e;
 
 	assert_string_equal(read_text(text), "");
@@ -186,9 +190,8 @@ static void large_input_keeps_every_record_and_line_number(void **state)
 
 	fputs(HEADER "\n", out);
 	for (int id = events; id; id--)
-		fprintf(out,
-			"{\"record\":\"event\",\"id\":%d,\"kind\":\"%*d\"}\n",
-			id, 250 + id % 13, id % 7);
+		fprintf(out, OPENING "\"id\":%d,\"kind\":\"%*d\"}\n", id,
+			250 + id % 13, id % 7);
 	fprintf(out, "{\"record\":\"end\",\"count\":%d}\n", events + 1);
 	fclose(out);
 

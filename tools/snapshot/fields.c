@@ -80,6 +80,51 @@ void field_set_text(const struct field *field, void *record, const char *text)
 	*(const char **)(record + field->offset) = text;
 }
 
+/* A word that a later module adds reads as unknown, and requires nothing. */
+bool field_is_required(const struct field *field, const void *record)
+{
+	const struct bpf_reference *reference = record;
+	const struct operation *operation = record;
+	const struct borrowed *loan = record;
+	const struct holder *holder = record;
+	const struct event *event = record;
+
+	switch (field->presence) {
+	case OPTIONAL:
+	case IF_LAYOUT:
+		return false;
+	case ALWAYS:
+		return true;
+	case IF_INSTALLED:
+		return event->state >= STATE_ACTIVE &&
+		       event->state <= STATE_DEAD;
+	case IF_PROCESS:
+		return holder->via == VIA_FD || holder->via == VIA_MAPPING;
+	case IF_FD:
+		return holder->via == VIA_FD;
+	case IF_MAPPING:
+		return holder->via == VIA_MAPPING;
+	case IF_BPF:
+		return holder->via == VIA_BPF_LINK ||
+		       holder->via == VIA_BPF_MAP;
+	case IF_BPF_MAP:
+		return holder->via == VIA_BPF_MAP;
+	case UNLESS_DANGLING:
+		return !holder->dangling;
+	case UNLESS_PINNED:
+		return !reference->pin;
+	case IF_REFUSED:
+		return operation->op == OP_REFUSED;
+	case IF_MODULE:
+		return loan->what == WHAT_MODULE;
+	case UNLESS_MODULE:
+		return loan->what == WHAT_TASK || loan->what == WHAT_CGROUP;
+	case UNLESS_CGROUP:
+		return loan->what == WHAT_MODULE || loan->what == WHAT_TASK;
+	}
+	return false;
+}
+
 void record_clear(const struct record_kind *kind, void *record)
 {
 	memset(record, 0, kind->size);

@@ -14,12 +14,35 @@ enum field_type {
 	FIELD_WORD
 };
 
+/*
+ * When every module of format 1 writes a key. A key that is added later is
+ * OPTIONAL, since older snapshots lack it.
+ */
+enum presence {
+	OPTIONAL,
+	ALWAYS,
+	IF_INSTALLED,
+	IF_LAYOUT, /* the snapshot has the feature buffer_layout */
+	IF_PROCESS,
+	IF_FD,
+	IF_MAPPING,
+	IF_BPF,
+	IF_BPF_MAP,
+	UNLESS_DANGLING,
+	UNLESS_PINNED,
+	IF_REFUSED,
+	IF_MODULE,
+	UNLESS_MODULE,
+	UNLESS_CGROUP,
+};
+
 struct field {
 	const char *name;
 	const char *const *words; /* of a FIELD_WORD; ends with NULL */
 	size_t offset;
 	enum field_type type;
 	bool zero_if_absent;
+	enum presence presence;
 };
 
 struct record_kind {
@@ -47,6 +70,9 @@ int64_t field_number(const struct field *field, const void *record);
 const char *field_text(const struct field *field, const void *record);
 void field_set_number(const struct field *field, void *record, int64_t number);
 void field_set_text(const struct field *field, void *record, const char *text);
+
+/* Whether @record must have the key, whatever the snapshot's features. */
+bool field_is_required(const struct field *field, const void *record);
 
 /* Makes every field absent. */
 void record_clear(const struct record_kind *kind, void *record);

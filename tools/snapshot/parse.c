@@ -44,14 +44,26 @@ static struct kind_memo *kind_named(struct parser *parser, const char *name,
 	return NULL;
 }
 
-static void accept_record(struct line *line, const struct record_kind *kind)
+static void accept_record(struct line *line, const struct kind_memo *memos)
 {
+	const struct record_kind *kind = memos->kind;
+
 	line->kind = kind;
 	line->type = kind == &header_kind ? LINE_HEADER : LINE_RECORD;
-	if (!line->problem &&
-	    !known(field_number(kind->fields, line->record)) &&
-	    !strcmp(kind->fields->name, "id"))
-		line->problem = xasprintf("this %s has no \"id\"", kind->name);
+	for (size_t i = 0; i < kind->nr_fields && !line->problem; i++) {
+		const struct field *field = &kind->fields[i];
+
+		if (!field->presence ||
+		    memos->fields[i].last_use == memos->uses)
+			continue;
+		if (field_is_required(field, line->record)) {
+			line->missing = field;
+			line->problem = xasprintf("this %s has no \"%s\"",
+						  kind->name, field->name);
+		} else if (field->presence == IF_LAYOUT && !line->missing) {
+			line->missing = field;
+		}
+	}
 }
 
 static bool take_shortcut(struct parser *parser, struct line *line)
@@ -68,7 +80,7 @@ static bool take_shortcut(struct parser *parser, struct line *line)
 	if (!memos || !shortcut_fill(memos, parser->tokener, quote + 1,
 				     line->text + line->length, line->record))
 		return false;
-	accept_record(line, memos->kind);
+	accept_record(line, memos);
 	return true;
 }
 
@@ -79,6 +91,7 @@ static void fill(struct kind_memo *memos, struct line *line,
 	struct memo **guess = &memos->first;
 	struct json_object_iter member;
 
+	memos->uses++;
 	memcpy(line->record, memos->blank, memos->kind->size);
 	json_object_object_foreachC(object, member)
 	{
@@ -89,6 +102,7 @@ static void fill(struct kind_memo *memos, struct line *line,
 		if (!memo || !member.val)
 			continue;
 		guess = &memo->next;
+		memo->last_use = memos->uses;
 		wanted = memo_take(memos, memo, member.val);
 		if (!wanted)
 			memo_apply(memo, line->record);
@@ -97,7 +111,7 @@ static void fill(struct kind_memo *memos, struct line *line,
 						  memos->kind->name, member.key,
 						  wanted);
 	}
-	accept_record(line, memos->kind);
+	accept_record(line, memos);
 }
 
 static void read_end(struct line *line, struct json_object *object)

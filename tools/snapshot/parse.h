@@ -29,6 +29,8 @@ struct line {
 	void *record; /* the caller's room for record_size_max() bytes */
 	int64_t count; /* of the end */
 	char *problem; /* of a bad line; the caller frees it */
+	/* A key that it lacks. If the line is not bad, it is IF_LAYOUT. */
+	const struct field *missing;
 	bool cut_short; /* the problem is that its end is missing */
 };
 

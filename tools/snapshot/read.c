@@ -24,6 +24,9 @@ struct reader {
 	FILE *copy;
 	int64_t line_number;
 	bool ended;
+	/* The first buffer without a count. The features may come after it. */
+	const struct field *missing_count;
+	int64_t missing_count_line;
 	char *error;
 };
 
@@ -108,9 +111,9 @@ static void take_header(struct reader *reader, const struct line *line)
 {
 	const struct header *header = line->record;
 
-	if (line->kind != &header_kind || !known(header->format))
+	if (line->kind != &header_kind)
 		refuse_foreign(reader, line);
-	else if (header->format != SNAPSHOT_FORMAT)
+	else if (known(header->format) && header->format != SNAPSHOT_FORMAT)
 		refuse(reader,
 		       "format %" PRId64
 		       " from module version %.40s is %s than these tools "
@@ -179,6 +182,10 @@ static void take_line(struct reader *reader, const struct line *line)
 
 	if (reader->error || reader->ended)
 		return;
+	if (line->missing && !reader->missing_count) {
+		reader->missing_count = line->missing;
+		reader->missing_count_line = reader->line_number;
+	}
 	snap->nr_records++;
 	if (reader->copy) {
 		fwrite(line->text, 1, line->length, reader->copy);
@@ -219,6 +226,16 @@ static void take_lines(struct reader *reader)
 		       "truncated: the end record is missing; " COPY_AGAIN);
 }
 
+static void check_buffer_counts(struct reader *reader)
+{
+	if (!reader->missing_count ||
+	    !snapshot_has(reader->snap, "buffer_layout"))
+		return;
+	reader->line_number = reader->missing_count_line;
+	refuse(reader, "this buffer has no \"%s\"; " COPY_AGAIN,
+	       reader->missing_count->name);
+}
+
 struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 			       char **error)
 {
@@ -234,12 +251,15 @@ struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 		take_lines(&reader);
 		batch_close(&reader.batch);
 	}
+	if (!reader.error) {
+		snapshot_index(snap);
+		check_buffer_counts(&reader);
+	}
 	*error = reader.error;
 	if (reader.error) {
 		snapshot_free(snap);
 		return NULL;
 	}
-	snapshot_index(snap);
 	return snap;
 }
 

@@ -32,70 +32,72 @@ const char *const what_names[] = {
 
 #define FIELD(key) { #key, NULL, offsetof(RECORD, key), TYPE_OF(key), false }
 #define COUNT(key) { #key, NULL, offsetof(RECORD, key), TYPE_OF(key), true }
-#define WORD(key, words) \
-	{ #key, words, offsetof(RECORD, key), FIELD_WORD, false }
+#define NEEDED(key, when) \
+	{ #key, NULL, offsetof(RECORD, key), TYPE_OF(key), false, when }
+#define WORD(key, words, when) \
+	{ #key, words, offsetof(RECORD, key), FIELD_WORD, false, when }
 
 #define RECORD struct header
 static const struct field header_fields[] = {
-	FIELD(format),
-	FIELD(version),
+	NEEDED(format, ALWAYS),
+	NEEDED(version, ALWAYS),
 	FIELD(boot_id),
-	FIELD(load_id),
-	FIELD(kernel),
-	FIELD(arch),
-	FIELD(page_size),
-	FIELD(time_ns),
-	FIELD(loaded_ns),
-	FIELD(unix_time),
-	FIELD(cpus),
+	NEEDED(load_id, ALWAYS),
+	NEEDED(kernel, ALWAYS),
+	NEEDED(arch, ALWAYS),
+	NEEDED(page_size, ALWAYS),
+	NEEDED(time_ns, ALWAYS),
+	NEEDED(loaded_ns, ALWAYS),
+	NEEDED(unix_time, ALWAYS),
+	NEEDED(cpus, ALWAYS),
 	FIELD(mlock_kb),
 	FIELD(paranoid),
 	FIELD(allowance),
-	FIELD(user_counter),
-	FIELD(event_bytes),
-	FIELD(context_bytes),
-	FIELD(task_bytes),
+	NEEDED(user_counter, ALWAYS),
+	NEEDED(event_bytes, ALWAYS),
+	NEEDED(context_bytes, ALWAYS),
+	NEEDED(task_bytes, ALWAYS),
 	FIELD(breakpoint_slots),
-	FIELD(complete),
-	FIELD(census),
-	FIELD(journal_seq),
-	FIELD(refusals),
-	FIELD(unbalanced),
-	FIELD(objects),
-	FIELD(max_objects),
+	NEEDED(complete, ALWAYS),
+	NEEDED(census, ALWAYS),
+	NEEDED(journal_seq, ALWAYS),
+	NEEDED(refusals, ALWAYS),
+	NEEDED(unbalanced, ALWAYS),
+	NEEDED(objects, ALWAYS),
+	NEEDED(max_objects, ALWAYS),
 };
 
 #undef RECORD
 #define RECORD struct feature
 static const struct field feature_fields[] = {
-	FIELD(name),
-	FIELD(available),
-	FIELD(needs),
+	NEEDED(name, ALWAYS),
+	NEEDED(available, ALWAYS),
+	NEEDED(needs, ALWAYS),
 };
 
 #undef RECORD
 #define RECORD struct loss
 static const struct field loss_fields[] = {
-	FIELD(name),
-	FIELD(count),
-	FIELD(pending),
+	NEEDED(name, ALWAYS),
+	NEEDED(count, ALWAYS),
+	NEEDED(pending, ALWAYS),
 };
 
 #undef RECORD
 #define RECORD struct event
 static const struct field event_fields[] = {
-	FIELD(id),
-	FIELD(kind),
+	NEEDED(id, ALWAYS),
+	NEEDED(kind, IF_INSTALLED),
 	FIELD(pmu),
-	FIELD(config),
-	WORD(state, event_state_names),
+	NEEDED(config, IF_INSTALLED),
+	WORD(state, event_state_names, ALWAYS),
 	FIELD(opening),
-	WORD(origin, origin_names),
+	WORD(origin, origin_names, ALWAYS),
 	FIELD(cpu),
 	FIELD(target_pid),
 	FIELD(target_tid),
 	FIELD(target_comm),
-	WORD(target_state, task_state_names),
+	WORD(target_state, task_state_names, OPTIONAL),
 	FIELD(cgroup),
 	FIELD(cgroup_id),
 	FIELD(cgroup_removed),
@@ -113,7 +115,7 @@ static const struct field event_fields[] = {
 	FIELD(pmu_context),
 	FIELD(buffer),
 	FIELD(detached),
-	FIELD(refcount),
+	NEEDED(refcount, IF_INSTALLED),
 	FIELD(pending_work),
 	COUNT(mmap_count),
 	FIELD(locked),
@@ -135,25 +137,25 @@ static const struct field event_fields[] = {
 #undef RECORD
 #define RECORD struct stack
 static const struct field stack_fields[] = {
-	FIELD(id),
-	FIELD(space),
+	NEEDED(id, ALWAYS),
+	NEEDED(space, ALWAYS),
 	FIELD(frames),
 };
 
 #undef RECORD
 #define RECORD struct holder
 static const struct field holder_fields[] = {
-	FIELD(event),
-	WORD(via, via_names),
-	FIELD(pid),
+	NEEDED(event, UNLESS_DANGLING),
+	WORD(via, via_names, ALWAYS),
+	NEEDED(pid, IF_PROCESS),
 	FIELD(tid),
-	FIELD(fd),
-	WORD(area, area_names),
-	FIELD(pages),
-	FIELD(bpf_id),
-	FIELD(slot),
+	NEEDED(fd, IF_FD),
+	WORD(area, area_names, IF_MAPPING),
+	NEEDED(pages, IF_MAPPING),
+	NEEDED(bpf_id, IF_BPF),
+	NEEDED(slot, IF_BPF_MAP),
 	FIELD(dangling),
-	FIELD(file_refs),
+	NEEDED(file_refs, ALWAYS),
 	FIELD(cloexec),
 	FIELD(bpf_name),
 	FIELD(preserved),
@@ -162,10 +164,10 @@ static const struct field holder_fields[] = {
 #undef RECORD
 #define RECORD struct bpf_reference
 static const struct field bpf_reference_fields[] = {
-	WORD(via, via_names),
-	FIELD(bpf_id),
-	FIELD(pid),
-	FIELD(fd),
+	WORD(via, via_names, ALWAYS),
+	NEEDED(bpf_id, ALWAYS),
+	NEEDED(pid, UNLESS_PINNED),
+	NEEDED(fd, UNLESS_PINNED),
 	FIELD(pin),
 	FIELD(cloexec),
 };
@@ -173,16 +175,16 @@ static const struct field bpf_reference_fields[] = {
 #undef RECORD
 #define RECORD struct context
 static const struct field context_fields[] = {
-	FIELD(id),
+	NEEDED(id, ALWAYS),
 	FIELD(cpu),
 	FIELD(pmu),
 	FIELD(pid),
 	FIELD(tid),
 	FIELD(comm),
-	WORD(task_state, task_state_names),
+	WORD(task_state, task_state_names, OPTIONAL),
 	FIELD(parent),
-	FIELD(refcount),
-	FIELD(nr_events),
+	NEEDED(refcount, ALWAYS),
+	NEEDED(nr_events, ALWAYS),
 	COUNT(pins),
 	FIELD(locked),
 	COUNT(churn),
@@ -191,28 +193,28 @@ static const struct field context_fields[] = {
 #undef RECORD
 #define RECORD struct pmu_context
 static const struct field pmu_context_fields[] = {
-	FIELD(context),
-	FIELD(type),
+	NEEDED(context, ALWAYS),
+	NEEDED(type, ALWAYS),
 	FIELD(pmu),
-	FIELD(refcount),
+	NEEDED(refcount, ALWAYS),
 	FIELD(embedded),
-	FIELD(nr_events),
+	NEEDED(nr_events, ALWAYS),
 };
 
 #undef RECORD
 #define RECORD struct buffer
 static const struct field buffer_fields[] = {
-	FIELD(id),
+	NEEDED(id, ALWAYS),
 	FIELD(data_pages),
-	FIELD(aux_pages),
-	FIELD(refcount),
-	FIELD(aux_refcount),
+	NEEDED(aux_pages, IF_LAYOUT),
+	NEEDED(refcount, IF_LAYOUT),
+	NEEDED(aux_refcount, IF_LAYOUT),
 	FIELD(aux_active),
-	FIELD(mmap_count),
-	FIELD(aux_mmap_count),
+	NEEDED(mmap_count, IF_LAYOUT),
+	NEEDED(aux_mmap_count, IF_LAYOUT),
 	FIELD(mapped),
 	FIELD(aux_mapped),
-	FIELD(mmap_locked),
+	NEEDED(mmap_locked, IF_LAYOUT),
 	FIELD(aux_mmap_locked),
 	FIELD(uid),
 	FIELD(user_pages),
@@ -233,17 +235,17 @@ static const struct field buffer_fields[] = {
 #undef RECORD
 #define RECORD struct task
 static const struct field task_fields[] = {
-	FIELD(tid),
-	FIELD(start_ns),
-	FIELD(pid),
+	NEEDED(tid, ALWAYS),
+	NEEDED(start_ns, ALWAYS),
+	NEEDED(pid, ALWAYS),
 	FIELD(comm),
-	FIELD(uid),
+	NEEDED(uid, ALWAYS),
 	FIELD(ppid),
 	FIELD(ns_pid),
 	FIELD(cgroup),
-	FIELD(watching),
-	FIELD(opened),
-	FIELD(held),
+	NEEDED(watching, ALWAYS),
+	NEEDED(opened, ALWAYS),
+	NEEDED(held, ALWAYS),
 	FIELD(context),
 	FIELD(context_refs),
 	FIELD(mm),
@@ -259,13 +261,13 @@ static const struct field task_fields[] = {
 #undef RECORD
 #define RECORD struct user
 static const struct field user_fields[] = {
-	FIELD(uid),
-	FIELD(counter),
-	FIELD(charged),
+	NEEDED(uid, ALWAYS),
+	NEEDED(counter, ALWAYS),
+	NEEDED(charged, ALWAYS),
 	FIELD(locked_vm),
 	FIELD(perf_mlock),
 	FIELD(allowance),
-	FIELD(in_buffers),
+	NEEDED(in_buffers, ALWAYS),
 	FIELD(unpriced),
 	COUNT(shift),
 	COUNT(churn),
@@ -274,23 +276,23 @@ static const struct field user_fields[] = {
 #undef RECORD
 #define RECORD struct operation
 static const struct field operation_fields[] = {
-	FIELD(seq),
-	FIELD(time_ns),
-	FIELD(age_ms),
-	WORD(op, op_names),
-	FIELD(pid),
-	FIELD(tid),
+	NEEDED(seq, ALWAYS),
+	NEEDED(time_ns, ALWAYS),
+	NEEDED(age_ms, ALWAYS),
+	WORD(op, op_names, ALWAYS),
+	NEEDED(pid, ALWAYS),
+	NEEDED(tid, ALWAYS),
 	FIELD(comm),
-	FIELD(event),
+	NEEDED(event, ALWAYS),
 	FIELD(buffer),
-	WORD(area, area_names),
-	FIELD(pages),
+	WORD(area, area_names, ALWAYS),
+	NEEDED(pages, ALWAYS),
 	FIELD(uid),
-	FIELD(mm),
+	NEEDED(mm, ALWAYS),
 	FIELD(user_before),
 	FIELD(user_after),
-	FIELD(pinned_before),
-	FIELD(pinned_after),
+	NEEDED(pinned_before, ALWAYS),
+	NEEDED(pinned_after, ALWAYS),
 	FIELD(user_due),
 	FIELD(pinned_due),
 	COUNT(user_shift),
@@ -305,8 +307,8 @@ static const struct field operation_fields[] = {
 	FIELD(paid_comm),
 	FIELD(paid_pinned),
 	COUNT(aux_left),
-	FIELD(error),
-	FIELD(reason),
+	NEEDED(error, IF_REFUSED),
+	NEEDED(reason, IF_REFUSED),
 	FIELD(allowance),
 	FIELD(memlock),
 	FIELD(ipc_lock),
@@ -319,29 +321,29 @@ static const struct field operation_fields[] = {
 #undef RECORD
 #define RECORD struct counter
 static const struct field counter_fields[] = {
-	FIELD(name),
-	FIELD(value),
-	FIELD(events),
-	FIELD(in_flight),
+	NEEDED(name, ALWAYS),
+	NEEDED(value, ALWAYS),
+	NEEDED(events, ALWAYS),
+	NEEDED(in_flight, ALWAYS),
 };
 
 #undef RECORD
 #define RECORD struct slots
 static const struct field slots_fields[] = {
-	FIELD(cpu),
-	FIELD(cpu_pinned),
-	FIELD(task_pinned),
+	NEEDED(cpu, ALWAYS),
+	NEEDED(cpu_pinned, ALWAYS),
+	NEEDED(task_pinned, ALWAYS),
 	COUNT(churn),
 };
 
 #undef RECORD
 #define RECORD struct borrowed
 static const struct field borrowed_fields[] = {
-	WORD(what, what_names),
-	FIELD(id),
-	FIELD(name),
-	FIELD(refs),
-	FIELD(stray_refs),
+	WORD(what, what_names, ALWAYS),
+	NEEDED(id, UNLESS_MODULE),
+	NEEDED(name, IF_MODULE),
+	NEEDED(refs, ALWAYS),
+	NEEDED(stray_refs, UNLESS_CGROUP),
 	COUNT(foreign_refs),
 	FIELD(released),
 	FIELD(pid),
@@ -353,7 +355,7 @@ static const struct field borrowed_fields[] = {
 #undef RECORD
 #define RECORD struct confirmation
 static const struct field confirmation_fields[] = {
-	FIELD(passes),
+	NEEDED(passes, ALWAYS),
 	FIELD(lost),
 };
 
@@ -362,9 +364,9 @@ static const struct field confirmation_fields[] = {
 static const struct field suspect_fields[] = {
 	FIELD(id),
 	FIELD(part),
-	FIELD(class),
-	FIELD(object),
-	FIELD(ruling),
+	NEEDED(class, ALWAYS),
+	NEEDED(object, ALWAYS),
+	NEEDED(ruling, ALWAYS),
 	FIELD(expected),
 	FIELD(observed),
 };
