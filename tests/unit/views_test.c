@@ -172,6 +172,19 @@ static void who_says_how_to_release(void **state)
 			"No perf event matches.");
 }
 
+static void the_owner_is_named_after_many_holders(void **state)
+{
+	const char *sketch =
+		"event id=1 origin=kernel state=active handler=mine";
+
+	for (int fd = 0; fd < 100; fd++)
+		sketch =
+			until_exit(xasprintf("%s; holder event=1 via=fd pid=5 fd=%d",
+					     sketch, fd));
+	assert_json(view(sketch, "who", "-J").out, "/references/100/release",
+		    "\"stop or unload its owner (kernel: mine)\"");
+}
+
 static void own_uprobes_are_labelled(void **state)
 {
 	static const char sketch[] =
@@ -423,6 +436,7 @@ int main(void)
 		cmocka_unit_test(list_draws_trees),
 		cmocka_unit_test(list_shows_other_records),
 		cmocka_unit_test(who_says_how_to_release),
+		cmocka_unit_test(the_owner_is_named_after_many_holders),
 		cmocka_unit_test(own_uprobes_are_labelled),
 		cmocka_unit_test(free_slots_are_those_of_the_fullest_cpu),
 		cmocka_unit_test(only_starved_events_are_called_so),

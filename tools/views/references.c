@@ -193,10 +193,12 @@ static void add_untraced(struct writer *writer)
 static void add_event(struct writer *writer, bool *listed)
 {
 	const struct event *event = writer->event;
-	struct keeper keeper = event_keeper(writer->snap, event);
+	struct keeper keeper;
 
 	for (size_t i = 0; i < event->nr_holders; i++)
 		add_holder(writer, &event->holders[i], listed);
+	/* Its name is scratch text, which would not outlast many rows. */
+	keeper = event_keeper(writer->snap, event);
 	if (event->state >= STATE_DEAD || event_is_copy(event)) {
 		begin(writer, "none", ABSENT);
 		writer->row[COUNT] = NUMBER(0);
