@@ -73,9 +73,9 @@ static void every_kind_of_object_is_compared(void **state)
 		       "context id=1 task_state=gone",
 		       "task_state live -> gone");
 	assert_differs("",
-		       "buffer id=1 data_pages=8 user_pages=9 aux_user_pages=4",
-		       "1 appeared: data_pages 0 -> 8, user_pages 0 -> 13");
-	assert_differs("task pid=5 tid=5 start_ns=1", PERF,
+		       "buffer id=1 data_pages=8 aux_pages=4 user_pages=9 aux_user_pages=4",
+		       "1 appeared: data_pages 0 -> 8, aux_pages 0 -> 4, user_pages 0 -> 13");
+	assert_differs("task pid=5 tid=5 start_ns=1 opened=0", PERF,
 		       "1 changed: opened 0 -> 1");
 	assert_differs("", "user uid=1 counter=perf_mlock charged=3",
 		       "charged 0 -> 3");
@@ -83,6 +83,54 @@ static void every_kind_of_object_is_compared(void **state)
 		       "charged 0 -> 3");
 	assert_differs("counter name=nr_mmap_events value=0",
 		       "counter name=nr_mmap_events value=1", "value 0 -> 1");
+}
+
+/* Without buffer_layout, a buffer older than the module has no numbers. */
+static void a_missing_key_is_unknown(void **state)
+{
+	const char *bare = "buffer id=1";
+	const char *full = "buffer id=1 data_pages=8 refcount=1";
+	const char *rebooted =
+		"header boot_id=b; buffer id=1 data_pages=8 refcount=1";
+	const struct outcome texts[] = { diff(bare, full),
+					 diff(bare, full, "-d"),
+					 diff(bare, rebooted) };
+	const char *json = diff(full, bare, "-dJ").out;
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		assert_contains(texts[i].out, "\n? buffer");
+		assert_contains(texts[i].out,
+				" data_pages unknown -> 8, refcount unknown -> 1\n");
+		assert_int_equal(texts[i].status, 0);
+	}
+	assert_json(json, "/different", "false");
+	assert_json(json, "/groups/0/changed", "0");
+	assert_json(json, "/groups/0/changes", "{}");
+	assert_json(json, "/groups/0/totals/data_pages",
+		    "{\"old\":8,\"new\":null}");
+	assert_json(json, "/objects/0/new/data_pages", "null");
+	assert_same(bare, bare);
+	assert_differs("", bare, "1 appeared: data_pages 0 -> unknown");
+	assert_differs("task pid=5 tid=5",
+		       "task pid=5 tid=5 pinned_vm=-1 locked_vm=0 opened=1; buffer id=1",
+		       "-1 page (was unknown)");
+}
+
+static void an_unknown_total_hides_no_change(void **state)
+{
+	assert_differs("buffer id=1; buffer id=2 data_pages=2",
+		       "buffer id=1 data_pages=8; buffer id=2 data_pages=4",
+		       "1 changed: data_pages unknown -> 12, data_pages 2 -> 4\n");
+}
+
+static void an_unlisted_counter_is_unknown(void **state)
+{
+	const char *listed = "counter name=nr_mmap_events value=2";
+
+	assert_contains(diff(listed, "").out, " value 2 -> unknown\n");
+	assert_int_equal(diff(listed, "").status, 0);
+	assert_contains(diff("header boot_id=b", listed).out,
+			" value unknown -> 2\n");
 }
 
 static void pages_left_pinned_by_perf_show(void **state)
@@ -105,7 +153,7 @@ static void negative_balances_stand_out(void **state)
 			"\n! pinned_vm of kid[6] is negative: -767 pages (was 0)\n");
 	assert_contains(text.out,
 			"\n! perf_mlock of uid 9 is negative: -256 pages\n");
-	assert_contains(text.out, "pinned_vm 0 -> -767,");
+	assert_contains(text.out, "1 changed: pinned_vm 0 -> -767");
 	assert_json(json.out, "/negative/1/new", "-767");
 	assert_null(json_at(json.out, "/negative/2"));
 	assert_lacks(diff(new, old).out, "negative");
@@ -200,6 +248,35 @@ static void a_filter_selects_the_copies_of_what_it_holds(void **state)
 	assert_int_equal(diff(old, new, "-p10").status, 0);
 }
 
+static void pid_means_the_holders_that_who_shows(void **state)
+{
+	const char *new =
+		"event id=1 kind=linked origin=open; holder event=1 via=bpf_link bpf_id=3;"
+		"event id=2 kind=mapped origin=open; holder event=2 via=bpf_map bpf_id=3;"
+		"event id=3 kind=traced origin=kernel handler=ptrace_triggered target_tid=4;"
+		"task pid=4 tid=4 tracer=9;"
+		"bpf_reference via=bpf_link bpf_id=3 pid=7 fd=3;"
+		"bpf_reference via=bpf_link bpf_id=3 pid=17 fd=3;"
+		"bpf_reference via=bpf_map bpf_id=3 pid=8 fd=3";
+	static const char *const cases[][2] = { { "-p7", "linked" },
+						{ "-p17", "linked" },
+						{ "-p8", "mapped" },
+						{ "-p9", "traced" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const char *by_diff = diff("", new, "-J", cases[i][0]).out;
+		const char *by_who = perfaudit("who", "-J", cases[i][0],
+					       "--from", sketch_file(new))
+					     .out;
+		const char *kind = scratch("\"%s\"", cases[i][1]);
+
+		assert_json(by_diff, "/groups/0/kind", kind);
+		assert_json(by_who, "/groups/0/kind", kind);
+		assert_null(json_at(by_diff, "/groups/1"));
+		assert_null(json_at(by_who, "/groups/1"));
+	}
+}
+
 static void other_boots_are_compared_by_totals(void **state)
 {
 	const char *rebooted =
@@ -280,6 +357,9 @@ int main(void)
 		cmocka_unit_test(idle_motion_is_no_difference),
 		cmocka_unit_test(bystanders_are_no_difference),
 		cmocka_unit_test(every_kind_of_object_is_compared),
+		cmocka_unit_test(a_missing_key_is_unknown),
+		cmocka_unit_test(an_unknown_total_hides_no_change),
+		cmocka_unit_test(an_unlisted_counter_is_unknown),
 		cmocka_unit_test(pages_left_pinned_by_perf_show),
 		cmocka_unit_test(negative_balances_stand_out),
 		cmocka_unit_test(turnover_is_told_from_growth),
@@ -288,6 +368,7 @@ int main(void)
 		cmocka_unit_test(detail_names_each_object),
 		cmocka_unit_test(filters_select_by_any_role),
 		cmocka_unit_test(a_filter_selects_the_copies_of_what_it_holds),
+		cmocka_unit_test(pid_means_the_holders_that_who_shows),
 		cmocka_unit_test(other_boots_are_compared_by_totals),
 		cmocka_unit_test(incomplete_snapshots_are_said_to_be),
 		cmocka_unit_test(hostile_names_stay_text),

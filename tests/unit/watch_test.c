@@ -230,6 +230,9 @@ static void events_belong_to_who_holds_opened_or_left_them(void **state)
 				"event id=2 origin=inherit parent=1 creator_pid=6;"
 				"event id=3 origin=open creator_pid=6; holder event=3 via=fd pid=5;"
 				"event id=4 origin=open creator_pid=7 age_ms=900;"
+				"event id=9 origin=open creator_pid=6;"
+				"holder event=9 via=bpf_link bpf_id=1;"
+				"bpf_reference via=bpf_link bpf_id=1 pid=5 fd=3;"
 				/* Not these. */
 				"event id=5 origin=open creator_pid=6 buffer=2 age_ms=1;"
 				"event id=6 origin=inherit parent=5 creator_pid=5;"
@@ -241,11 +244,11 @@ static void events_belong_to_who_holds_opened_or_left_them(void **state)
 	struct sample sample = { 1 };
 
 	scope_count_perf(&scope, snap, &sample);
-	assert_int_equal(sample.value[PART_EVENTS], 4);
+	assert_int_equal(sample.value[PART_EVENTS], 5);
 	assert_int_equal(sample.value[PART_RINGS], 7 * 4096);
 	scope.root.pid = 0;
 	scope_count_perf(&scope, snap, &sample);
-	assert_int_equal(sample.value[PART_EVENTS], 8);
+	assert_int_equal(sample.value[PART_EVENTS], 9);
 	assert_int_equal(sample.value[PART_RINGS], 72 * 4096);
 }
 

@@ -80,13 +80,15 @@ static int compare_files(char **paths, const struct request *request)
 
 	digest_file(&old, paths[OLD], &request->filter, catalog);
 	digest_file(&new, paths[NEW], &request->filter, catalog);
+	digest_add_unknown_counters(&old, &new, catalog);
+	digest_add_unknown_counters(&new, &old, catalog);
 	diff_make(&diff, &old, &new);
 	if (request->json)
 		diff_print_json(&diff, request->detail);
 	else
 		diff_print(&diff, request->detail);
 	warn_of_blind_spots(&diff, request);
-	status = diff.groups.count ? STATUS_FOUND : STATUS_CLEAN;
+	status = diff.different ? STATUS_FOUND : STATUS_CLEAN;
 
 	diff_free(&diff);
 	digest_free(&old);

@@ -152,8 +152,8 @@ static const struct operation *say_refusals(const struct view *view,
 
 		if (op->op != OP_REFUSED ||
 		    (known(view->uid) && op->uid != view->uid) ||
-		    (known(view->pid) && op->pid != view->pid &&
-		     op->tid != view->pid))
+		    (known(view->pid) &&
+		     !pid_names(view->pid, op->pid, op->tid)))
 			continue;
 		add_refusal(refusals, snap, op);
 		newest = newest ?: op;

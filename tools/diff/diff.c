@@ -49,16 +49,18 @@ static void add_totals(struct group *group, enum side side,
 {
 	group->count[side]++;
 	for (int i = 0; i < MAX_VALUES; i++)
-		group->drifts[i].total[side] +=
-			or_zero(item->profile->values[i]);
+		group->drifts[i].total[side] =
+			sum_known(group->drifts[i].total[side],
+				  item->profile->values[i]);
 }
 
-/* Returns whether the pair differs. */
+/* Returns whether the pair differs, or may. */
 static bool add_pair(struct group *group, const struct pair *pair)
 {
 	const struct item *old = pair->items[OLD], *new = pair->items[NEW];
-	bool first = !group->appeared && !group->vanished && !group->changed;
-	bool changed = false;
+	const struct value_info *infos =
+		object_infos[group->label.object].values;
+	bool changed = false, one_sided = false;
 
 	if (old)
 		add_totals(group, OLD, old);
@@ -68,17 +70,23 @@ static bool add_pair(struct group *group, const struct pair *pair)
 		int64_t from = old->profile->values[i];
 		int64_t to = new->profile->values[i];
 
-		if (from != to) {
+		if (from == to)
+			continue;
+		if (infos[i].type == VALUE_NAME || (known(from) && known(to))) {
 			note_change(&group->drifts[i], from, to);
 			changed = true;
+		} else {
+			group->drifts[i].one_sided = true;
+			one_sided = true;
 		}
 	}
-	if (old && new && !changed)
+	if (old && new && !changed && !one_sided)
 		return false;
 	group->appeared += !old;
 	group->vanished += !new;
 	group->changed += changed;
-	group->pid = first || group->pid == pair_item(pair)->pid ?
+	group->differs |= !old || !new || changed;
+	group->pid = !group->listed++ || group->pid == pair_item(pair)->pid ?
 			     pair_item(pair)->pid :
 			     ABSENT;
 	return true;
@@ -99,7 +107,8 @@ static void find_negatives(struct diff *diff, const struct pair *pair)
 		object_infos[profile->label.object].values;
 
 	for (int i = 0; values[i].name; i++)
-		if (values[i].type == VALUE_BALANCE && profile->values[i] < 0)
+		if (values[i].type == VALUE_BALANCE &&
+		    or_zero(profile->values[i]) < 0)
 			*array_add(diff->negatives) =
 				(struct negative){ *pair, i };
 }
@@ -145,13 +154,14 @@ static void merge_items(struct merge *merge, enum object object)
 	}
 }
 
-bool total_differs(const struct diff *diff, const struct group *group,
-		   int value)
+bool shows_total(const struct diff *diff, const struct group *group, int value)
 {
 	enum value_type type =
 		object_infos[group->label.object].values[value].type;
 	const struct drift *drift = &group->drifts[value];
 
+	if (drift->one_sided)
+		return true;
 	if (type == VALUE_NAME || drift->total[OLD] == drift->total[NEW])
 		return false;
 	/* More objects have more references; that is no news. */
@@ -159,14 +169,21 @@ bool total_differs(const struct diff *diff, const struct group *group,
 	       (diff->by_totals && group->count[OLD] == group->count[NEW]);
 }
 
-static bool differs(const struct diff *diff, const struct group *group)
+/* Returns whether to list the group. An unknown total differs from nothing. */
+static bool compare_totals(const struct diff *diff, struct group *group)
 {
-	if (!diff->by_totals)
-		return group->appeared || group->vanished || group->changed;
-	for (int i = 0; i < MAX_VALUES; i++)
-		if (total_differs(diff, group, i))
-			return true;
-	return group->count[OLD] != group->count[NEW];
+	bool listed = false;
+
+	group->differs = group->count[OLD] != group->count[NEW];
+	for (int i = 0; i < MAX_VALUES; i++) {
+		const int64_t *total = group->drifts[i].total;
+
+		if (!shows_total(diff, group, i))
+			continue;
+		group->differs |= known(total[OLD]) && known(total[NEW]);
+		listed = true;
+	}
+	return listed || group->differs;
 }
 
 /* Within a kind of object, what grew or shrank most comes first. */
@@ -201,10 +218,13 @@ void diff_make(struct diff *diff, const struct digest *old,
 	tdestroy(merge.tree, keep_node);
 
 	for_each(group, diff->groups) {
-		if (differs(diff, *group))
+		if (diff->by_totals ? compare_totals(diff, *group) :
+				      (*group)->listed) {
+			diff->different |= (*group)->differs;
 			diff->groups.at[kept++] = *group;
-		else
+		} else {
 			free(*group);
+		}
 	}
 	diff->groups.count = kept;
 	array_sort(diff->groups, compare_groups);

@@ -11,16 +11,19 @@ enum side {
 
 /* How one value moved in a group. */
 struct drift {
-	int64_t total[2];
+	int64_t total[2]; /* ABSENT if any object's value is */
 	int64_t changed; /* objects in which it changed */
 	int64_t each[2]; /* what they all went from and to, unless mixed */
 	bool mixed;
+	bool one_sided; /* just one snapshot has it, for some object */
 };
 
 struct group {
 	struct label label;
 	int pid; /* ABSENT unless all that differ have the same */
 	int64_t count[2], appeared, vanished, changed;
+	int64_t listed; /* those, and the objects that may have changed */
+	bool differs; /* if not, it is listed for a value that one side lacks */
 	struct drift drifts[MAX_VALUES];
 };
 
@@ -37,8 +40,9 @@ struct negative {
 struct diff {
 	const struct digest *digests[2];
 	bool by_totals; /* ids mean nothing from one to the other */
-	ARRAY(struct group *) groups; /* those that differ */
-	ARRAY(struct pair) pairs; /* those that differ; none if by totals */
+	bool different; /* some group is known to differ */
+	ARRAY(struct group *) groups; /* those that differ, or may */
+	ARRAY(struct pair) pairs; /* the same; none if by totals */
 	ARRAY(struct negative) negatives; /* balances below zero in NEW */
 };
 
@@ -56,8 +60,7 @@ static inline const struct item *pair_item(const struct pair *pair)
 }
 
 /* Whether the report gives the totals of a group's value. */
-bool total_differs(const struct diff *diff, const struct group *group,
-		   int value);
+bool shows_total(const struct diff *diff, const struct group *group, int value);
 
 void diff_print(const struct diff *diff, bool detail);
 void diff_print_json(const struct diff *diff, bool detail);

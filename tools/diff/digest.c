@@ -72,7 +72,7 @@ struct maker {
 	struct catalog *catalog;
 	struct digest *digest;
 	ARRAY(struct touch) touches;
-	bool *concerned; /* per event: the filter's pid holds or made it */
+	bool *concerned; /* per event: the filter's pid means it */
 };
 
 int compare_items(const struct item *a, const struct item *b)
@@ -113,7 +113,7 @@ static void digest_user(struct maker *maker, const struct user *user)
 	int64_t charged = or_zero(user->charged);
 	const struct profile profile = {
 		{ OBJECT_USER, .uid = user->uid, .kind = user->counter },
-		{ charged, or_zero(user->in_buffers) },
+		{ user->charged, user->in_buffers },
 	};
 	bool shared = compare_text(user->counter, "perf_mlock");
 
@@ -176,9 +176,8 @@ static void digest_task(struct maker *maker, const struct task *task)
 	int64_t pinned = counts ? or_zero(task->pinned_vm) : 0;
 	const struct profile profile = {
 		{ OBJECT_TASK, .uid = task->uid, .comm = task->comm },
-		{ pinned, counts ? or_zero(task->locked_vm) : 0,
-		  or_zero(task->watching), or_zero(task->opened),
-		  or_zero(task->held) },
+		{ counts ? task->pinned_vm : 0, counts ? task->locked_vm : 0,
+		  task->watching, task->opened, task->held },
 	};
 	struct item *item = add(maker, &profile, task->tid, task->pid,
 				task->tid == maker->filter->pid);
@@ -196,8 +195,8 @@ static void digest_context(struct maker *maker, const struct context *context)
 	const struct profile profile = {
 		{ OBJECT_CONTEXT, .uid = task ? task->uid : ABSENT,
 		  .comm = context->comm, .kind = of_cpu ? "cpu" : "task" },
-		{ or_zero(context->nr_events),
-		  less(context->refcount, context->pins), context->task_state },
+		{ context->nr_events, less(context->refcount, context->pins),
+		  context->task_state },
 	};
 
 	add(maker, &profile, context->id, context->pid,
@@ -206,25 +205,12 @@ static void digest_context(struct maker *maker, const struct context *context)
 			     profile.values[1] > 1;
 }
 
-static bool is_held_or_made_by(const struct event *event, int64_t pid)
-{
-	for (size_t i = 0; i < event->nr_holders; i++)
-		if (event->holders[i].pid == pid ||
-		    event->holders[i].tid == pid)
-			return true;
-	return event->creator_pid == pid || event->creator_tid == pid;
-}
-
-/* A copy concerns whoever its original does. Many copies share one answer. */
+/* Whoever forked has made a copy, which is news in a diff. */
 static bool concerns(const struct maker *maker, const struct event *event)
 {
-	const struct event *root = event_root(maker->snap, event);
-	int64_t pid = maker->filter->pid;
-
-	return known(pid) &&
-	       (maker->concerned[root - maker->snap->events.at] ||
-		maker->concerned[event - maker->snap->events.at] ||
-		event->target_pid == pid || event->target_tid == pid);
+	return maker->concerned[event - maker->snap->events.at] ||
+	       pid_names(maker->filter->pid, event->creator_pid,
+			 event->creator_tid);
 }
 
 static void digest_event(struct maker *maker, const struct event *event)
@@ -244,18 +230,24 @@ static void digest_event(struct maker *maker, const struct event *event)
 	add(maker, &profile, event->id, party.pid, concerns(maker, event));
 }
 
+/* A buffer without an AUX area has no keys for that one's share. */
+static int64_t both_areas(const struct buffer *buffer, int64_t data,
+			  int64_t aux)
+{
+	return sum_known(data, or_zero(buffer->aux_pages) ? aux : or_zero(aux));
+}
+
 /* An AUX handle is open whenever its event is scheduled in. */
 static void digest_buffer(struct maker *maker, const struct buffer *buffer,
 			  const struct event *writer)
 {
 	struct party party = { buffer->comm, buffer->uid, buffer->pid };
 	struct profile profile = {
-		.values = { or_zero(buffer->data_pages),
-			    or_zero(buffer->aux_pages),
-			    or_zero(buffer->user_pages) +
-				    or_zero(buffer->aux_user_pages),
-			    or_zero(buffer->pinned_pages) +
-				    or_zero(buffer->aux_pinned_pages),
+		.values = { buffer->data_pages, buffer->aux_pages,
+			    both_areas(buffer, buffer->user_pages,
+				       buffer->aux_user_pages),
+			    both_areas(buffer, buffer->pinned_pages,
+				       buffer->aux_pinned_pages),
 			    less(buffer->refcount, buffer->aux_active),
 			    less(buffer->aux_refcount, buffer->aux_active),
 			    buffer->mmap_count, buffer->aux_mmap_count },
@@ -299,11 +291,11 @@ static void digest_counter(struct maker *maker, const struct counter *counter)
 		       counter->value == or_zero(counter->events) + 1;
 	const struct profile profile = {
 		{ OBJECT_COUNTER, .uid = ABSENT, .kind = counter->name },
-		{ or_zero(counter->value) - lingers },
+		{ less(counter->value, lingers) },
 	};
 
 	add(maker, &profile, ABSENT, ABSENT, false)->involved =
-		profile.values[0];
+		or_zero(profile.values[0]);
 }
 
 static void copy_header(struct digest *digest, const struct snapshot *snap,
@@ -330,10 +322,7 @@ void digest_make(struct digest *digest, const struct snapshot *snap,
 	*digest = (struct digest){ 0 };
 	copy_header(digest, snap, catalog);
 	find_touches(&maker);
-	maker.concerned = xcalloc(snap->events.count, sizeof(bool));
-	for (size_t i = 0; known(filter->pid) && i < snap->events.count; i++)
-		maker.concerned[i] =
-			is_held_or_made_by(&snap->events.at[i], filter->pid);
+	maker.concerned = events_of_pid(snap, filter->pid);
 	for_each(user, snap->users)
 		digest_user(&maker, user);
 	for_each(task, snap->tasks)
@@ -347,6 +336,33 @@ void digest_make(struct digest *digest, const struct snapshot *snap,
 		digest_counter(&maker, counter);
 	free(maker.concerned);
 	free(maker.touches.at);
+}
+
+static int compare_counters(const void *a, const void *b)
+{
+	return compare_items(a, b);
+}
+
+void digest_add_unknown_counters(struct digest *digest,
+				 const struct digest *other,
+				 struct catalog *catalog)
+{
+	typeof(digest->items[0]) *own = &digest->items[OBJECT_COUNTER];
+	size_t listed = own->count;
+
+	for_each(counter, other->items[OBJECT_COUNTER]) {
+		const struct profile unknown = { counter->profile->label,
+						 { ABSENT } };
+		struct item *item;
+
+		if (listed && bsearch(counter, own->at, listed,
+				      sizeof(*counter), compare_counters))
+			continue;
+		item = array_add(*own);
+		*item = *counter;
+		item->profile = catalog_profile(catalog, &unknown);
+	}
+	array_sort(*own, compare_counters);
 }
 
 void digest_free(struct digest *digest)

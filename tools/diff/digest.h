@@ -21,8 +21,9 @@ enum object {
 	NR_OBJECTS
 };
 
+/* ABSENT means "none" in a VALUE_NAME, and "unknown" in the others. */
 enum value_type {
-	VALUE_AMOUNT, /* a group shows its total; never ABSENT */
+	VALUE_AMOUNT, /* a group shows its total */
 	VALUE_BALANCE, /* an amount that must not be negative */
 	VALUE_COUNT, /* shown when it changes, and totalled between boots */
 	VALUE_NAME, /* an id or a word, which cannot be added up */
@@ -87,6 +88,15 @@ int compare_items(const struct item *a, const struct item *b);
 
 void digest_make(struct digest *digest, const struct snapshot *snap,
 		 const struct filter *filter, struct catalog *catalog);
+/* A counter that only @other lists exists all the same, with an unknown value. */
+void digest_add_unknown_counters(struct digest *digest,
+				 const struct digest *other,
+				 struct catalog *catalog);
 void digest_free(struct digest *digest);
+
+static inline int64_t sum_known(int64_t a, int64_t b)
+{
+	return known(a) && known(b) ? a + b : ABSENT;
+}
 
 #endif

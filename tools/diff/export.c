@@ -39,7 +39,7 @@ static void put_drifts(struct json_object *to, const struct diff *diff,
 		const struct drift *drift = &group->drifts[i];
 		struct json_object *entry;
 
-		if (total_differs(diff, group, i)) {
+		if (shows_total(diff, group, i)) {
 			entry = json_put_object(totals, infos[i].name);
 			json_put_number(entry, "old", drift->total[OLD]);
 			json_put_number(entry, "new", drift->total[NEW]);
@@ -144,7 +144,7 @@ void diff_print_json(const struct diff *diff, bool detail)
 {
 	struct json_object *head = json_new();
 
-	json_put_flag(head, "different", diff->groups.count);
+	json_put_flag(head, "different", diff->different);
 	json_put_text(head, "compared_by", diff->by_totals ? "totals" : "id");
 	for (int side = OLD; side <= NEW; side++)
 		put_source(json_put_object(head, side_names[side]),

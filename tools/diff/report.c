@@ -41,6 +41,11 @@ static const char *join(const char *text, const char *glue, const char *more)
 			      more;
 }
 
+static const char *amount_text(int64_t amount)
+{
+	return known(amount) ? scratch("%" PRId64, amount) : "unknown";
+}
+
 static const char *value_text(const struct value_info *info, int64_t value)
 {
 	if (info->words)
@@ -48,17 +53,12 @@ static const char *value_text(const struct value_info *info, int64_t value)
 	return known(value) ? scratch("%" PRId64, value) : "none";
 }
 
-static const char *drift_text(const struct diff *diff,
-			      const struct group *group, int value)
+static const char *change_text(const struct value_info *info,
+			       const struct group *group,
+			       const struct drift *drift)
 {
-	const struct value_info *info =
-		&object_infos[group->label.object].values[value];
-	const struct drift *drift = &group->drifts[value];
 	const char *text;
 
-	if (total_differs(diff, group, value))
-		return scratch("%s %" PRId64 " -> %" PRId64, info->name,
-			       drift->total[OLD], drift->total[NEW]);
 	if (!drift->changed)
 		return NULL;
 	if (drift->mixed)
@@ -70,6 +70,24 @@ static const char *drift_text(const struct diff *diff,
 	if (drift->changed == group->changed)
 		return text;
 	return scratch("%s in %" PRId64, text, drift->changed);
+}
+
+static const char *drift_text(const struct diff *diff,
+			      const struct group *group, int value)
+{
+	const struct value_info *info =
+		&object_infos[group->label.object].values[value];
+	const struct drift *drift = &group->drifts[value];
+	const char *total = NULL;
+
+	if (shows_total(diff, group, value))
+		total = scratch("%s %s -> %s", info->name,
+				amount_text(drift->total[OLD]),
+				amount_text(drift->total[NEW]));
+	/* An unknown total must not hide the changes that are known. */
+	if (total && known(sum_known(drift->total[OLD], drift->total[NEW])))
+		return total;
+	return join(total, ", ", change_text(info, group, drift));
 }
 
 static const char *drifts_text(const struct diff *diff,
@@ -113,7 +131,8 @@ static struct cell mark_of(const struct group *group)
 	if (net)
 		return net > 0 ? (struct cell){ "+", .color = COLOR_GREEN } :
 				 (struct cell){ "-", .color = COLOR_RED };
-	return (struct cell){ "~", .color = COLOR_YELLOW };
+	return (struct cell){ group->differs ? "~" : "?",
+			      .color = COLOR_YELLOW };
 }
 
 static struct cell label_cell(const struct label *label, size_t column)
@@ -174,7 +193,7 @@ static struct cell pair_cell(const struct table *table, const void *row,
 	if (column == MARK)
 		return cell;
 	cell.text = drifts_text(table->context, &group);
-	if (!group.changed)
+	if (group.appeared || group.vanished)
 		cell.text = join(group.appeared ? "appeared" : "vanished", ": ",
 				 cell.text);
 	return cell;
@@ -238,8 +257,9 @@ static void print_negative(const struct negative *negative)
 	line = scratch("! %s is negative: %s", line,
 		       counted(new->profile->values[negative->value], "page"));
 	if (old)
-		line = scratch("%s (was %" PRId64 ")", line,
-			       old->profile->values[negative->value]);
+		line = scratch("%s (was %s)", line,
+			       amount_text(old->profile
+						   ->values[negative->value]));
 	puts(colored(COLOR_BOLD, colored(COLOR_RED, line)));
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What follows from the records, for every command that needs it. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "output/text.h"
@@ -103,6 +104,86 @@ struct party event_party(const struct snapshot *snap, const struct event *event)
 		return (struct party){ "[kernel]", ABSENT, ABSENT };
 	return (struct party){ root->creator_comm ?: "[unknown]",
 			       root->creator_uid, root->creator_pid };
+}
+
+/* Marks each link or map that a wanted process keeps, at its first record. */
+static bool *bpf_kept_by(const struct snapshot *snap, struct pid_filter filter)
+{
+	bool *kept = xcalloc(snap->bpf_references.count, sizeof(*kept));
+	const struct bpf_reference *first = snap->bpf_references.at;
+
+	for_each(reference, snap->bpf_references) {
+		if (reference->via != first->via ||
+		    reference->bpf_id != first->bpf_id)
+			first = reference;
+		kept[first - snap->bpf_references.at] |=
+			filter.wants(filter.context, reference->pid);
+	}
+	return kept;
+}
+
+static bool is_held_by(const struct snapshot *snap, const struct event *event,
+		       struct pid_filter filter, const bool *bpf_kept)
+{
+	const struct task *target = snapshot_task(snap, event->target_tid);
+
+	for (size_t i = 0; i < event->nr_holders; i++) {
+		const struct holder *holder = &event->holders[i];
+		size_t count;
+		const struct bpf_reference *first =
+			snapshot_bpf_references(snap, holder, &count);
+
+		if (filter.wants(filter.context, holder->pid) ||
+		    filter.wants(filter.context, holder->tid) ||
+		    (first && bpf_kept[first - snap->bpf_references.at]))
+			return true;
+	}
+	return target && event_is_ptrace(event) &&
+	       filter.wants(filter.context, target->tracer);
+}
+
+bool *events_held_by(const struct snapshot *snap, struct pid_filter filter)
+{
+	bool *held = xcalloc(snap->events.count, sizeof(*held));
+	bool *bpf_kept = bpf_kept_by(snap, filter);
+	const struct event *all = snap->events.at;
+
+	for (size_t i = 0; i < snap->events.count; i++)
+		held[i] = is_held_by(snap, &all[i], filter, bpf_kept);
+	for (size_t i = 0; i < snap->events.count; i++)
+		held[i] |= held[event_root(snap, &all[i]) - all];
+	free(bpf_kept);
+	return held;
+}
+
+bool pid_names(int64_t wanted, int pid, int tid)
+{
+	return known(wanted) && (pid == wanted || tid == wanted);
+}
+
+static bool is_that_pid(const void *wanted, int pid)
+{
+	return pid_names(*(const int64_t *)wanted, pid, pid);
+}
+
+bool *events_of_pid(const struct snapshot *snap, int64_t pid)
+{
+	bool *chosen =
+		events_held_by(snap, (struct pid_filter){ is_that_pid, &pid });
+
+	for_each(event, snap->events) {
+		const struct event *root = event_root(snap, event);
+
+		chosen[event - snap->events.at] |=
+			pid_names(pid, root->creator_pid, root->creator_tid) ||
+			pid_names(pid, event->target_pid, event->target_tid);
+	}
+	return chosen;
+}
+
+bool event_is_ptrace(const struct event *event)
+{
+	return event->handler && !strncmp(event->handler, "ptrace_", 7);
 }
 
 bool event_has_flag(const struct event *event, const char *flag)

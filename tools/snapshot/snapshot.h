@@ -110,6 +110,25 @@ const struct event *event_root(const struct snapshot *snap,
 struct party event_party(const struct snapshot *snap,
 			 const struct event *event);
 
+/* Chooses processes or threads. @wants is also asked about ABSENT. */
+struct pid_filter {
+	bool (*wants)(const void *context, int pid);
+	const void *context;
+};
+
+/*
+ * One flag per event, for the caller to free: whether a chosen process holds it
+ * or its root, by a descriptor, a mapping, a BPF link or map, or as its ptracer.
+ */
+bool *events_held_by(const struct snapshot *snap, struct pid_filter filter);
+
+/* The same for --pid, which also means the root's creator, and the target. */
+bool *events_of_pid(const struct snapshot *snap, int64_t pid);
+
+/* Whether --pid @wanted names this process or this thread. */
+bool pid_names(int64_t wanted, int pid, int tid);
+
+bool event_is_ptrace(const struct event *event);
 bool event_has_flag(const struct event *event, const char *flag);
 bool event_is_copy(const struct event *event);
 

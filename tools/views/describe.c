@@ -130,11 +130,6 @@ const char *describe_site(const struct snapshot *snap,
 	return scratch("%.*s", (int)length, frame);
 }
 
-bool event_is_ptrace(const struct event *event)
-{
-	return event->handler && !strncmp(event->handler, "ptrace_", 7);
-}
-
 bool event_is_ours(const struct event *event)
 {
 	return !compare_text(event->creator_comm, "perfaudit-refs");

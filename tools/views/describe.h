@@ -39,8 +39,6 @@ struct keeper {
 struct keeper event_keeper(const struct snapshot *snap,
 			   const struct event *event);
 
-bool event_is_ptrace(const struct event *event);
-
 /* One of the uprobes of 'perfaudit refs'. */
 bool event_is_ours(const struct event *event);
 

@@ -15,6 +15,8 @@ struct selection {
 	/* The file's identity, which only the running kernel can confirm. */
 	char *device;
 	int64_t inode; /* ABSENT for a whole file system */
+	/* Per event: --pid means it; a holder matches --uid, or --cgroup. */
+	bool *of_pid, *held_by_uid, *held_in_cgroup;
 	/*
 	 * What each event, or each link's or map's first reference, was found to
 	 * be. Copies ask about their original, and slots about their map.
@@ -46,26 +48,29 @@ static bool is_pin_under(const char *pin, const char *top)
 	       !strcmp(top + strlen(top) - strlen(pin), pin);
 }
 
-static unsigned int test_process(const struct selection *selection, int pid)
+static bool has_uid(const void *context, int pid)
 {
-	const struct view *view = selection->view;
-	const struct task *task = task_or_blank(view->snap, pid);
+	const struct view *view = context;
 
-	return IF(pid == view->pid, PID) | IF(task->uid == view->uid, UID) |
-	       IF(is_under(task->cgroup, selection->cgroup, 0), CGROUP);
+	return task_or_blank(view->snap, pid)->uid == view->uid;
 }
 
-static unsigned int test_holder(const struct selection *selection,
-				const struct holder *holder)
+static bool is_in_cgroup(const void *context, int pid)
+{
+	const struct selection *selection = context;
+
+	return is_under(task_or_blank(selection->view->snap, pid)->cgroup,
+			selection->cgroup, 0);
+}
+
+static unsigned int test_pins(const struct selection *selection,
+			      const struct holder *holder)
 {
 	const struct snapshot *snap = selection->view->snap;
 	const struct bpf_reference *first;
 	unsigned int *passed;
 	size_t count;
 
-	if (known(holder->pid))
-		return test_process(selection, holder->pid) |
-		       IF(holder->tid == selection->view->pid, PID);
 	first = snapshot_bpf_references(snap, holder, &count);
 	if (!first)
 		return 0;
@@ -74,7 +79,7 @@ static unsigned int test_holder(const struct selection *selection,
 		return *passed;
 	for (size_t i = 0; i < count; i++)
 		*passed |=
-			TESTED | test_process(selection, first[i].pid) |
+			TESTED |
 			IF(is_pin_under(first[i].pin, selection->file), FILE);
 	return *passed;
 }
@@ -125,20 +130,15 @@ static unsigned int test_original(const struct selection *selection,
 	const struct view *view = selection->view;
 	const struct snapshot *snap = view->snap;
 	unsigned int passed =
-		TESTED | IF(event->creator_pid == view->pid, PID) |
-		IF(event->creator_tid == view->pid, PID) |
-		IF(event->creator_uid == view->uid, UID) |
+		TESTED | IF(event->creator_uid == view->uid, UID) |
 		IF(is_on_probe(event, view->option[OPT_PROBE]), PROBE) |
 		IF(is_on_file(selection, event), FILE) |
 		IF(is_of_module(snap, event, selection->module), MODULE) |
 		IF(is_under(event->cgroup, selection->cgroup, 0), CGROUP) |
 		IF(is_glob(view->option[OPT_PMU], event->pmu), PMU);
 
-	if (event_is_ptrace(event))
-		passed |=
-			test_process(selection, event_keeper(snap, event).pid);
 	for (size_t i = 0; i < event->nr_holders; i++)
-		passed |= test_holder(selection, &event->holders[i]);
+		passed |= test_pins(selection, &event->holders[i]);
 	return passed;
 }
 
@@ -147,14 +147,15 @@ static unsigned int test_event(const struct selection *selection,
 {
 	const struct view *view = selection->view;
 	const struct event *root = event_root(view->snap, event);
+	ptrdiff_t index = event - view->snap->events.at;
 	unsigned int *passed =
 		&selection->originals[root - view->snap->events.at];
 
 	if (!*passed)
 		*passed = test_original(selection, root);
-	return *passed | IF(event->target_pid == view->pid ||
-				    event->target_tid == view->pid,
-			    PID);
+	return *passed | IF(selection->of_pid[index], PID) |
+	       IF(selection->held_by_uid[index], UID) |
+	       IF(selection->held_in_cgroup[index], CGROUP);
 }
 
 bool selection_has(const struct selection *selection, const struct event *event)
@@ -235,6 +236,13 @@ struct selection *selection_new(const struct view *view)
 		     (dash = strchr(dash, '-'));)
 			*dash = '_';
 	}
+	selection->of_pid = events_of_pid(view->snap, view->pid);
+	selection->held_by_uid =
+		events_held_by(view->snap,
+			       (struct pid_filter){ has_uid, view });
+	selection->held_in_cgroup =
+		events_held_by(view->snap,
+			       (struct pid_filter){ is_in_cgroup, selection });
 	if (option[OPT_PID])
 		check_pid(selection);
 	return selection;
@@ -246,6 +254,9 @@ void selection_free(struct selection *selection)
 	free(selection->device);
 	free(selection->module);
 	free(selection->cgroup);
+	free(selection->of_pid);
+	free(selection->held_by_uid);
+	free(selection->held_in_cgroup);
 	free(selection->originals);
 	free(selection->bpf);
 	free(selection);

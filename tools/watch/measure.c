@@ -136,23 +136,21 @@ static bool measure_process(struct process *process, bool find_perf)
 	return true;
 }
 
-static bool is_watched(const struct scope *scope, int pid)
+static bool is_watched(const void *context, int pid)
 {
+	const struct scope *scope = context;
 	const struct process *process = scope_process(scope, pid);
 
 	return !scope->root.pid || (process && process->watched);
 }
 
-static bool owns_event(const struct scope *scope, const struct snapshot *snap,
+static bool made_event(const struct scope *scope, const struct snapshot *snap,
 		       const struct event *event, double seconds)
 {
 	const struct event *root = event_root(snap, event);
 
 	if (is_watched(scope, root->creator_pid) && !event_is_copy(root))
 		return true;
-	for (unsigned int i = 0; i < root->nr_holders; i++)
-		if (is_watched(scope, root->holders[i].pid))
-			return true;
 	/* What a child left behind when it came and went between samples. */
 	return !root->nr_holders && root->origin != ORIGIN_KERNEL &&
 	       known(root->age_ms) && (double)root->age_ms < 1000 * seconds &&
@@ -163,14 +161,16 @@ void scope_count_perf(const struct scope *scope, const struct snapshot *snap,
 		      struct sample *sample)
 {
 	bool *owned = xcalloc(snap->buffers.count + 1, sizeof(*owned));
+	bool *held =
+		events_held_by(snap, (struct pid_filter){ is_watched, scope });
 	int64_t events = 0, pages = 0;
 
 	for_each(event, snap->events) {
 		const struct buffer *buffer =
 			snapshot_buffer(snap, event->buffer);
 
-		if (scope->root.pid &&
-		    !owns_event(scope, snap, event, sample->seconds))
+		if (scope->root.pid && !held[event - snap->events.at] &&
+		    !made_event(scope, snap, event, sample->seconds))
 			continue;
 		events++;
 		if (buffer)
@@ -180,6 +180,7 @@ void scope_count_perf(const struct scope *scope, const struct snapshot *snap,
 		if (owned[buffer - snap->buffers.at] ||
 		    is_watched(scope, buffer->pid))
 			pages += buffer_pages(buffer);
+	free(held);
 	free(owned);
 	sample->value[PART_EVENTS] = events;
 	sample->value[PART_RINGS] = snapshot_bytes(snap, pages);
