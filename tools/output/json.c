@@ -5,7 +5,6 @@
 
 #include "output/json.h"
 #include "output/text.h"
-#include "snapshot/records.h"
 
 struct json_object *json_new(void)
 {

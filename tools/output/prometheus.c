@@ -4,7 +4,6 @@
 
 #include "output/prometheus.h"
 #include "output/text.h"
-#include "snapshot/records.h"
 
 #define LONGEST_LABEL 128
 

@@ -9,7 +9,6 @@
 #include "output/message.h"
 #include "output/table.h"
 #include "output/text.h"
-#include "snapshot/records.h"
 
 /* libsmartcols holds every row, so a long table is drawn in parts. */
 #define ROWS_AT_ONCE 20000

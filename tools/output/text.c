@@ -12,7 +12,6 @@
 
 #include "output/message.h"
 #include "output/text.h"
-#include "snapshot/records.h"
 
 static const char *keep_awhile(char *text)
 {

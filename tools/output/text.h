@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "output/absent.h"
 #include "output/memory.h"
 
 #define SCRATCH_SLOTS 64

@@ -9,7 +9,6 @@
 #include "output/table.h"
 #include "output/text.h"
 #include "refs/report.h"
-#include "snapshot/records.h"
 
 static const char *class_name(const struct group *group)
 {

@@ -15,18 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One value for both widths, so that it survives assignment. */
-#define ABSENT INT32_MIN
-
-static inline bool known(int64_t number)
-{
-	return number != ABSENT;
-}
-
-static inline int64_t or_zero(int64_t number)
-{
-	return known(number) ? number : 0;
-}
+#include "output/absent.h"
 
 enum event_state {
 	STATE_UNKNOWN,
