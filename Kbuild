@@ -7,7 +7,7 @@ obj-m := perfaudit.o
 perfaudit-y := module/main.o module/peek.o module/ledger/canary.o
 perfaudit-y += $(patsubst %, module/%/unit.o, compat ledger walk capture publish)
 
-ccflags-y := -I$(src)/module -I$(obj)/.compat
+ccflags-y := -I$(src)/module -I$(src) -I$(obj)/.compat
 ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
 
 # The hooks run inside ftrace, and each traceable function slows loading.

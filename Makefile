@@ -13,7 +13,7 @@ dkms_source = $(DESTDIR)/usr/src/perfaudit-$(VERSION)
 dkms = $(if $(DESTDIR),:,packaging/dkms)
 
 .PHONY: all module tools install install-tools install-source uninstall \
-	demo vm test test-full soak soak-checks lint format dist deb rpm clean help
+	demo vm test test-full soak soak-checks lint format docs dist deb rpm clean help
 
 all: module tools
 
@@ -32,7 +32,7 @@ install-tools: ## install the commands under DESTDIR and PREFIX
 install-source: ## install the module's source for DKMS under DESTDIR
 	install -d '$(dkms_source)'
 	bash -c '. tools/vm/lib.sh; umask 022; \
-		source_files Kbuild VERSION module | \
+		source_files Kbuild VERSION module schema | \
 		tar -c -T - --mode go-w,a+rX | \
 		tar -x --no-same-owner -C "$$0"' '$(dkms_source)'
 	sed 's/^PACKAGE_VERSION=.*/PACKAGE_VERSION="$(VERSION)"/' dkms.conf | \
@@ -84,6 +84,10 @@ lint: ## check style and types, of FILES or of everything
 
 format: ## apply clang-format to FILES or to everything
 	@tests/lint/run --format $(FILES)
+
+docs: ## remake the key tables of docs/format.md from schema/
+	@page=$$(awk -f docs/keys.awk schema/*.def docs/format.md) && \
+		printf '%s\n' "$$page" >docs/format.md
 
 clean: ## remove what was built, but not the cached kernels
 	rm -rf build dist .compat Module.symvers modules.order

@@ -23,12 +23,12 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 # Sums of a damaged snapshot's numbers may wrap, and any ARRAY() is also used
 # as a struct array.
-TOOL_FLAGS := -std=gnu11 -fwrapv -fno-strict-aliasing -pthread $(WARNINGS) \
+TOOL_FLAGS := -std=gnu11 -fwrapv -fno-strict-aliasing $(WARNINGS) \
 	-D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DPERFAUDIT_VERSION='"$(VERSION)"' -iquote $(TOP)/tools \
+	-DPERFAUDIT_VERSION='"$(VERSION)"' -iquote $(TOP)/tools -iquote $(TOP) \
 	$(patsubst -I%,-isystem %, \
 		$(shell $(PKG_CONFIG) --cflags json-c smartcols))
-TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c smartcols) -lm -pthread
+TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c smartcols) -lm
 
 SOURCES := $(filter-out refs/% vm/%,$(wildcard */*.c))
 OBJECTS := $(patsubst %.c,$(O)/obj/%.o,main.c $(SOURCES))

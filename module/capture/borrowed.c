@@ -5,7 +5,7 @@
 #include "ledger/churn.h"
 
 static struct pa_borrowed_record *add_row(struct pa_capture *capture,
-					  const char *what, u64 born_ns,
+					  enum pa_word_what what, u64 born_ns,
 					  const struct pa_actor *actor)
 {
 	struct pa_borrowed_record *row =
@@ -41,7 +41,8 @@ static void add_modules(struct pa_capture *capture)
 		memcpy(name, loan.module->name, sizeof(name));
 		pa_unlock(flags);
 
-		row = add_row(capture, "module", loan.born_ns, &loan.actor);
+		row = add_row(capture, PA_WHAT_MODULE, loan.born_ns,
+			      &loan.actor);
 		row->name = pa_text(capture->pool, name);
 		row->refs = refs;
 		row->stray_refs = loan.stray;
@@ -85,7 +86,7 @@ static void add_task(struct pa_capture *capture, const struct pa_entry *entry)
 		pa_drop_entry(entry);
 		return;
 	}
-	row = add_row(capture, "task", entry->born_ns, &entry->actor);
+	row = add_row(capture, PA_WHAT_TASK, entry->born_ns, &entry->actor);
 	row->name = pa_text(capture->pool, name);
 	row->id = pa_peek(task->pid);
 	row->refs = refs;
@@ -110,7 +111,7 @@ static void add_cgroup(struct pa_capture *capture, const struct pa_entry *entry)
 		pa_drop_entry(entry);
 		return;
 	}
-	row = add_row(capture, "cgroup", entry->born_ns, &entry->actor);
+	row = add_row(capture, PA_WHAT_CGROUP, entry->born_ns, &entry->actor);
 	row->name = pa_cgroup_path(capture, view.cgroup);
 	row->id = entry->id;
 	row->refs = view.refs;

@@ -69,6 +69,30 @@ static void add_share(struct pa_capture *capture, const struct pa_entry *area,
 		capture->has_unknown_payer = true;
 }
 
+static void add_shares(struct pa_capture *capture, const struct pa_entry *data,
+		       const struct pa_entry *aux, struct pa_buffer_record *row)
+{
+	struct pa_payer payer;
+
+	add_share(capture, data, &payer);
+	row->uid = payer.uid;
+	row->user_pages = payer.user_pages;
+	row->pinned_pages = payer.pinned_pages;
+	row->pid = payer.pid;
+	memcpy(row->comm, payer.comm, TASK_COMM_LEN);
+	row->mm = payer.mm;
+	if (aux->kind != PA_AUX)
+		return;
+
+	add_share(capture, aux, &payer);
+	row->aux_uid = payer.uid;
+	row->aux_user_pages = payer.user_pages;
+	row->aux_pinned_pages = payer.pinned_pages;
+	row->aux_pid = payer.pid;
+	memcpy(row->aux_comm, payer.comm, TASK_COMM_LEN);
+	row->aux_mm = payer.mm;
+}
+
 void pa_capture_buffers(struct pa_capture *capture)
 {
 	struct pa_buffer_record *row;
@@ -91,9 +115,7 @@ void pa_capture_buffers(struct pa_capture *capture)
 		}
 		if (pa_knows_buffers())
 			describe_view(&view, row);
-		add_share(capture, &data, &row->data);
-		if (aux.kind == PA_AUX)
-			add_share(capture, &aux, &row->aux);
+		add_shares(capture, &data, &aux, row);
 		row->churn =
 			pa_churn_of(data.address) +
 			(data.state == PA_AREA_PAYING && !pa_is_stale(&data));

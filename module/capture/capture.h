@@ -68,7 +68,7 @@ struct pa_user_record *pa_user_row(struct pa_capture *capture,
 const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu);
 const char *pa_cgroup_path(struct pa_capture *capture,
 			   const struct cgroup *cgroup);
-const char *pa_task_state(const struct task_struct *task);
+enum pa_word_task_state pa_task_state(const struct task_struct *task);
 bool pa_next_entry(struct pa_capture *capture, struct pa_entry *copy);
 void pa_drop_entry(const struct pa_entry *copy);
 

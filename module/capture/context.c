@@ -36,9 +36,9 @@ static void describe_task(const struct pa_entry *entry,
 		return;
 	}
 	if (task == PA_TOMBSTONE) {
-		row->task_state = "gone";
+		row->task_state = PA_TASK_GONE;
 	} else {
-		row->task_state = pa_task_state(task) ?: "live";
+		row->task_state = pa_task_state(task) ?: PA_TASK_LIVE;
 		pa_actor_of(&actor, task);
 	}
 	if (!actor.pid)

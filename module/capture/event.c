@@ -8,27 +8,28 @@
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
 
-static const char *const origins[] = {
-	[PA_OPENED] = "open",
-	[PA_INHERITED] = "inherit",
-	[PA_KERNEL_COUNTER] = "kernel",
+static const enum pa_word_origin origins[] = {
+	[PA_OPENED] = PA_ORIGIN_OPEN,
+	[PA_INHERITED] = PA_ORIGIN_INHERIT,
+	[PA_KERNEL_COUNTER] = PA_ORIGIN_KERNEL,
 };
 
-static const char *state_of(const struct perf_event *event)
+static enum pa_word_event_state state_of(const struct perf_event *event)
 {
 	switch (event->state) {
 	case PERF_EVENT_STATE_ACTIVE:
-		return "active";
+		return PA_STATE_ACTIVE;
 	case PERF_EVENT_STATE_INACTIVE:
-		return "inactive";
+		return PA_STATE_INACTIVE;
 	case PERF_EVENT_STATE_OFF:
-		return "off";
+		return PA_STATE_OFF;
 	case PERF_EVENT_STATE_ERROR:
-		return "error";
+		return PA_STATE_ERROR;
 	case PERF_EVENT_STATE_EXIT:
-		return "exit";
+		return PA_STATE_EXIT;
 	default:
-		return pa_event_revoked(event) ? "revoked" : "dead";
+		return pa_event_revoked(event) ? PA_STATE_REVOKED :
+						 PA_STATE_DEAD;
 	}
 }
 
@@ -140,11 +141,11 @@ static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
 	describe_birth(capture, entry, row);
 	if (!pa_peek_bytes(event, entry->address, sizeof(*event)) ||
 	    event->id != entry->id) {
-		row->state = "vanished";
+		row->state = PA_STATE_VANISHED;
 		return false;
 	}
 	if (!event->ctx) {
-		row->state = "uninstalled";
+		row->state = PA_STATE_UNINSTALLED;
 		/* It may have been installed, and its call ended, just now. */
 		row->opening = is_being_created(entry) ||
 			       pa_event_is_live(entry->address);

@@ -33,22 +33,8 @@ struct pa_note {
 };
 
 static const size_t record_sizes[PA_RECORDS] = {
-	[PA_RECORD_HEADER] = sizeof(struct pa_header_record),
-	[PA_RECORD_FEATURE] = sizeof(struct pa_feature_record),
-	[PA_RECORD_LOSS] = sizeof(struct pa_loss_record),
-	[PA_RECORD_COUNTER] = sizeof(struct pa_counter_record),
-	[PA_RECORD_SLOTS] = sizeof(struct pa_slots_record),
-	[PA_RECORD_BORROWED] = sizeof(struct pa_borrowed_record),
-	[PA_RECORD_USER] = sizeof(struct pa_user_record),
-	[PA_RECORD_TASK] = sizeof(struct pa_task_record),
-	[PA_RECORD_CONTEXT] = sizeof(struct pa_context_record),
-	[PA_RECORD_PMU_CONTEXT] = sizeof(struct pa_pmu_context_record),
-	[PA_RECORD_BUFFER] = sizeof(struct pa_buffer_record),
-	[PA_RECORD_EVENT] = sizeof(struct pa_event_record),
-	[PA_RECORD_HOLDER] = sizeof(struct pa_holder_record),
-	[PA_RECORD_BPF_REFERENCE] = sizeof(struct pa_bpf_reference_record),
-	[PA_RECORD_STACK] = sizeof(struct pa_stack_record),
-	[PA_RECORD_OPERATION] = sizeof(struct pa_operation_record),
+#define RECORD(kind, ...) sizeof(struct pa_##kind##_record),
+#include "schema/expand.h"
 };
 
 /* Failing is better than waking the OOM killer on a machine that leaks. */

@@ -37,10 +37,7 @@ struct pa_pool {
 	u64 salt;
 	int error;
 	/* Stands in for a record that could not be allocated. */
-	union {
-		struct pa_event_record event;
-		struct pa_operation_record operation;
-	} spare;
+	union pa_any_record spare;
 };
 
 struct pa_pool *pa_pool_create(void);

@@ -5,14 +5,15 @@
 #include "compat/cgroup.h"
 #include "ledger/churn.h"
 
-/* NULL for a task that lives. */
-const char *pa_task_state(const struct task_struct *task)
+/* 0 for a task that lives. */
+enum pa_word_task_state pa_task_state(const struct task_struct *task)
 {
 	int exit_state = pa_peek(task->exit_state);
 
 	if (exit_state)
-		return exit_state == EXIT_DEAD ? "reaped" : "zombie";
-	return pa_peek(task->flags) & PF_EXITING ? "exiting" : NULL;
+		return exit_state == EXIT_DEAD ? PA_TASK_REAPED :
+						 PA_TASK_ZOMBIE;
+	return pa_peek(task->flags) & PF_EXITING ? PA_TASK_EXITING : 0;
 }
 
 /* Built from the end, by peeks: a leaked event's cgroup may be long gone. */

@@ -134,6 +134,7 @@ struct pa_entry *pa_buffer_adopt(const void *buffer)
 
 void pa_area_payer(const struct pa_entry *area, struct pa_payer *payer)
 {
+	pa_record_clear(payer, sizeof(*payer));
 	if (area->state == PA_AREA_UNPRICED)
 		return;
 	payer->uid = area->actor.uid;

@@ -12,6 +12,13 @@ void pa_area_born(enum pa_kind kind, const void *buffer, u32 pages);
 void pa_buffer_remove(struct pa_entry *entry);
 void pa_buffer_purge(struct pa_entry *entry);
 bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view);
+/* Who paid for an area, and how much. A member is absent as in a record. */
+struct pa_payer {
+	s64 uid, user_pages, pinned_pages, pid;
+	char comm[TASK_COMM_LEN];
+	s64 mm;
+};
+
 void pa_area_payer(const struct pa_entry *area, struct pa_payer *payer);
 void pa_largest_payer(const struct user_struct *user,
 		      struct pa_operation_record *refusal);

@@ -70,7 +70,7 @@ static void begin(struct call *call, struct vm_area_struct *vma,
 	call->slots[3] = pa_churn_begin(call->mm, pages_at_stake);
 }
 
-static void describe(const struct call *call, const char *op,
+static void describe(const struct call *call, enum pa_word_op op,
 		     struct pa_operation_record *operation)
 {
 	pa_record_clear(operation, sizeof(*operation));
@@ -80,7 +80,7 @@ static void describe(const struct call *call, const char *op,
 	operation->tid = current->pid;
 	memcpy(operation->comm, current->comm, TASK_COMM_LEN);
 	operation->event = call->event_id;
-	operation->area = call->is_aux ? "aux" : "data";
+	operation->area = call->is_aux ? PA_AREA_AUX : PA_AREA_DATA;
 	operation->pages = call->pages;
 	operation->mm = pa_opaque_id(call->mm);
 	operation->threads = get_nr_threads(current) > 1 ||
@@ -255,7 +255,7 @@ static int map_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	unsigned long flags;
 
 	cmpxchg(being_mapped_slot(call->vma), call->vma, NULL);
-	describe(call, error ? "refused" : "map", &operation);
+	describe(call, error ? PA_OP_REFUSED : PA_OP_MAP, &operation);
 	pa_lock(flags);
 	if (error) {
 		area = own_area(call, address);
@@ -331,7 +331,8 @@ static int unmap_entry(struct kretprobe_instance *instance,
 static void refund(const struct call *call, struct pa_entry *area,
 		   struct pa_operation_record *operation, bool *unpriced)
 {
-	struct pa_payer before = operation->paid;
+	bool is_first = operation->paid_uid == PA_NONE;
+	struct pa_payer payer;
 
 	*unpriced |= area->state != PA_AREA_PAID;
 	if (area->state != PA_AREA_PAID)
@@ -341,16 +342,20 @@ static void refund(const struct call *call, struct pa_entry *area,
 	if (!area->area.mm || area->area.mm == call->mm)
 		operation->pinned_due -= area->area.pinned;
 
+	pa_area_payer(area, &payer);
+	operation->paid_user = payer.user_pages +
+			       (is_first ? 0 : operation->paid_user);
+	operation->paid_pinned = payer.pinned_pages +
+				 (is_first ? 0 : operation->paid_pinned);
+
 	/* Of two areas that end together, name a payer who is not the caller. */
-	if (before.uid == PA_NONE ||
-	    (before.uid == call->uid && before.mm == operation->mm))
-		pa_area_payer(area, &operation->paid);
-	if (before.uid != PA_NONE) {
-		operation->paid.user_pages = before.user_pages +
-					     pa_area_user_pages(area);
-		operation->paid.pinned_pages = before.pinned_pages +
-					       area->area.pinned;
-	}
+	if (!is_first && (operation->paid_uid != call->uid ||
+			  operation->paid_mm != operation->mm))
+		return;
+	operation->paid_uid = payer.uid;
+	operation->paid_mm = payer.mm;
+	operation->paid_pid = payer.pid;
+	memcpy(operation->paid_comm, payer.comm, TASK_COMM_LEN);
 }
 
 static void settle(const struct call *call, struct pa_entry *buffer,
@@ -402,7 +407,7 @@ static int unmap_return(struct kretprobe_instance *instance,
 	struct pa_entry *buffer;
 	unsigned long flags;
 
-	describe(call, "unmap", &operation);
+	describe(call, PA_OP_UNMAP, &operation);
 	pa_lock(flags);
 	buffer = pa_ledger_find(PA_BUFFER, call->buffer);
 	if (buffer && buffer->id == call->buffer_id) {

@@ -223,7 +223,8 @@ bool pa_stack_read(u16 id, struct pa_stack_record *record)
 	if (!id || id > smp_load_acquire(&nr_stacks))
 		return false;
 	record->id = id;
-	record->space = stacks[id - 1].is_user ? "user" : "kernel";
+	record->space = stacks[id - 1].is_user ? PA_SPACE_USER :
+						 PA_SPACE_KERNEL;
 	record->frames = texts + stacks[id - 1].start;
 	return true;
 }

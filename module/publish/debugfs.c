@@ -167,7 +167,7 @@ static int prepare(struct reader *reader, enum pa_record kind)
 		reader->lines++;
 		if (!is_json(reader))
 			pa_measure_row(kind, row, reader->widths[kind]);
-		if (i % 64 == 0 && !pa_breathe(reader->pool))
+		if (!pa_breathe(reader->pool))
 			return reader->pool->error;
 	}
 	return 0;

@@ -7,35 +7,34 @@
 
 #include "records.h"
 
-#define PA_MAX_FIELDS 48
-#define PA_KEY_SIZE 24
+/* Every field takes at least a word. */
+#define PA_MAX_FIELDS (sizeof(union pa_any_record) / sizeof(s64))
 
-enum pa_type {
-	PA_NUMBER,
-	PA_SPARSE, /* a number that JSON leaves out when it is 0 */
-	PA_BOOLEAN,
-	PA_MARK, /* a boolean that JSON leaves out when it is false */
-	PA_TEXT, /* NULL and "" are absent too */
-	PA_COMM,
+enum pa_presence {
+#define PRESENCE(name, help) PA_##name,
+#include "schema/expand.h"
 };
 
-/**
- * struct pa_field - one key of a record
- * @key: as it stands in JSON, with the punctuation around it
- * @key_length: of all that
- * @offset: of the member
- * @type: an enum pa_type
- */
+enum pa_field_type {
+	PA_FIELD_INT64,
+	PA_FIELD_FLAG,
+	PA_FIELD_TEXT, /* NULL and "" are absent too */
+	PA_FIELD_COMM,
+	PA_FIELD_WORD, /* 0 is absent too */
+};
+
 struct pa_field {
-	char key[PA_KEY_SIZE];
-	u8 key_length;
-	u8 type;
-	u16 offset;
+	const char *name;
+	const char *json_key; /* with the punctuation around it */
+	unsigned int offset;
+	enum pa_presence presence;
+	enum pa_field_type type;
+	const char *const *words; /* of a PA_FIELD_WORD */
 };
 
 struct pa_layout {
 	const char *name;
-	const struct pa_field *fields; /* up to one with no key */
+	const struct pa_field *fields; /* up to one with no name */
 };
 
 extern const struct pa_layout pa_layouts[PA_RECORDS];

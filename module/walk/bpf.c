@@ -21,7 +21,7 @@ static bool holds_perf(const struct file *file)
 /* A file that was released meanwhile is no dangling one: it is left out. */
 static struct pa_holder_record *add_holder(struct pa_capture *capture,
 					   const struct file *file,
-					   const char *via, u32 id)
+					   enum pa_word_via via, u32 id)
 {
 	struct pa_holder_record *row;
 	struct pa_holding holding;
@@ -61,8 +61,8 @@ static struct pa_holder_record *walk_map(struct pa_capture *capture,
 			continue;
 		if (pa_peek(map->id) != id)
 			break;
-		row = add_holder(capture, pa_peek(entry->perf_file), "bpf_map",
-				 id);
+		row = add_holder(capture, pa_peek(entry->perf_file),
+				 PA_VIA_BPF_MAP, id);
 		if (!row)
 			continue;
 		row->slot = slot;
@@ -89,8 +89,8 @@ static const struct pa_holder_record *visit(struct pa_capture *capture,
 		row = walk_map(capture, object) ?:
 						  (void *)&capture->pool->spare;
 	else
-		row = add_holder(capture, pa_link_perf_file(link), "bpf_link",
-				 pa_peek(link->id));
+		row = add_holder(capture, pa_link_perf_file(link),
+				 PA_VIA_BPF_LINK, pa_peek(link->id));
 	if (row)
 		pa_note(capture->pool, PA_MEMO_BPF, object, row);
 	return row;

@@ -67,7 +67,8 @@ static void record(struct pa_capture *capture, struct pa_owner *owner,
 	struct pa_holder_record *holder;
 
 	if (!find->bpf_object) {
-		holder = pa_add_holder(capture, owner, "fd", &find->holding);
+		holder = pa_add_holder(capture, owner, PA_VIA_FD,
+				       &find->holding);
 		holder->fd = find->fd;
 		holder->cloexec = find->cloexec;
 		return;

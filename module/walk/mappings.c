@@ -41,8 +41,9 @@ static bool read_mappings(struct pa_capture *capture, struct pa_owner *owner,
 		if (!vma->vm_file || !pa_is_perf_file(vma->vm_file))
 			continue;
 		pa_read_holding(vma->vm_file, owner->mark, &holding);
-		holder = pa_add_holder(capture, owner, "mapping", &holding);
-		holder->area = vma->vm_pgoff ? "aux" : "data";
+		holder =
+			pa_add_holder(capture, owner, PA_VIA_MAPPING, &holding);
+		holder->area = vma->vm_pgoff ? PA_AREA_AUX : PA_AREA_DATA;
 		holder->pages = vma_pages(vma);
 	}
 	return true;

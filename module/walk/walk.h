@@ -41,7 +41,8 @@ bool pa_is_perf_file(const struct file *file);
 void pa_read_holding(const struct file *file, u32 mark,
 		     struct pa_holding *holding);
 struct pa_holder_record *pa_add_holder(struct pa_capture *capture,
-				       struct pa_owner *owner, const char *via,
+				       struct pa_owner *owner,
+				       enum pa_word_via via,
 				       const struct pa_holding *holding);
 
 bool pa_is_bpf_file(const struct file *file);

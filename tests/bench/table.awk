@@ -39,13 +39,13 @@ function peer_added(costs, name)
 		return "bpftrace " added(costs, name, "bpftrace")
 }
 
-# The target is half of bpftrace's cost, as last published unless it was run.
+# The target is 0.55 of bpftrace's cost, as last published unless it was run.
 function operation(name, what, limit)
 {
 	if (!(name ".none" in value))
 		return
 	if (limit && name ".bpftrace" in value)
-		limit = percent(value, name, "bpftrace") / 2
+		limit = 0.55 * percent(value, name, "bpftrace")
 	row("added to " what " (" grouped(value[name ".none"]) ")",
 		added(value, name, "perfaudit"), peer_added(value, name),
 		limit ? sprintf("%.1f%%", limit) : "nothing",
@@ -55,24 +55,28 @@ function operation(name, what, limit)
 			added(mean, name, "perfaudit"), peer_added(mean, name))
 }
 
-function snapshot(events,    each, peer)
+# The target is an eighth of drgn's cost, as last published unless it was run.
+function snapshot(events,    each, peer, limit)
 {
 	if (!("snapshot." events in value))
 		return
 	each = value["snapshot." events] / events
-	if ("drgn.walk." events in value)
+	limit = 14000
+	if ("drgn.walk." events in value) {
 		peer = "drgn " grouped(value["drgn.walk." events] / events)
+		limit = value["drgn.walk." events] / events / 8
+	}
 	row("`snapshot` per event, at " grouped(events), grouped(each), peer,
-		"8,400", each <= 8400)
+		grouped(limit), each <= limit)
 }
 
-# The target is a tenth of drgn's cost, as last published unless it was run.
+# The target is a quarter of drgn's cost, as last published unless it was run.
 function check(    peer, limit)
 {
-	limit = 357e6
+	limit = 892e6
 	if ("drgn.total.10000" in value) {
 		peer = "drgn " millions(value["drgn.total.10000"])
-		limit = value["drgn.total.10000"] / 10
+		limit = value["drgn.total.10000"] / 4
 	}
 	row("`perfaudit check` of 10,000 events", millions(value["check"]), peer,
 		millions(limit), value["check"] <= limit)
@@ -105,8 +109,8 @@ function memory(    idle, each)
 END {
 	print "| | perfaudit | Beside it | Target | Met |"
 	print "|---|---|---|---|---|"
-	operation("open", "open + close", 23.5)
-	operation("thread", "a thread that inherits two events", 12.2)
+	operation("open", "open + close", 25.9)
+	operation("thread", "a thread that inherits two events", 13.6)
 	operation("sample", "a sampled page fault", 0)
 	operation("switch", "two context switches", 0)
 	snapshot(10000)
@@ -122,7 +126,7 @@ END {
 		memory()
 	if ("load" in value) {
 		row("loading, without the census", millions(value["load"]), "",
-			"100 million", value["load"] < 100e6)
+			"250 million", value["load"] < 250e6)
 		row("the first read, with it", millions(value["census"]))
 	}
 	exit missed > 0

@@ -5,7 +5,8 @@ FUZZ ?= -seed=1 -runs=3000
 FUZZ_SOURCES := $(TOP)/tests/fuzz/reader.c \
 	$(filter snapshot/% output/% diff/%,$(SOURCES))
 
-$(O)/fuzz/reader: $(FUZZ_SOURCES) $(wildcard snapshot/*.h output/*.h diff/*.h)
+$(O)/fuzz/reader: $(FUZZ_SOURCES) $(wildcard snapshot/*.h output/*.h diff/*.h) \
+		$(wildcard $(TOP)/schema/*)
 	@mkdir -p $(@D)
 	$(Q)clang $(TOOL_FLAGS) -w $(SANITIZE) -fsanitize=fuzzer -o $@ \
 		$(FUZZ_SOURCES) $(TOOL_LIBS)

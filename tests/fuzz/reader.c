@@ -9,7 +9,6 @@
 
 #include "../unit/header.h"
 #include "diff/diff.h"
-#include "snapshot/fields.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -27,9 +26,7 @@ static struct snapshot *read_bytes(const void *data, size_t size)
 	return snap;
 }
 
-/* @opening replaces each record's "{"; with a blank it avoids the shortcut. */
-static struct snapshot *read_records(const uint8_t *data, size_t size,
-				     const char *opening, int load)
+static struct snapshot *read_records(const uint8_t *data, size_t size, int load)
 {
 	struct snapshot *snap;
 	size_t length, count = 1;
@@ -38,33 +35,14 @@ static struct snapshot *read_records(const uint8_t *data, size_t size,
 
 	fprintf(out, HEADER_UP_TO_LOAD_ID "\"%d\"}\n", load);
 	for (size_t i = 0; i < size; i++) {
-		if (data[i] == '{' && (!i || data[i - 1] == '\n')) {
-			fputs(opening, out);
-			count++;
-		} else {
-			fputc_unlocked(data[i], out);
-		}
+		count += data[i] == '{' && (!i || data[i - 1] == '\n');
+		fputc_unlocked(data[i], out);
 	}
 	fprintf(out, "\n{\"record\":\"end\",\"count\":%zu}\n", count);
 	fclose(out);
 	snap = read_bytes(text, length);
 	free(text);
 	return snap;
-}
-
-static void assert_equal(const struct snapshot *a, const struct snapshot *b)
-{
-	for (const struct record_kind *kind = record_kinds; kind->name;
-	     kind++) {
-		const struct array *x = snapshot_array(a, kind);
-		const struct array *y = snapshot_array(b, kind);
-
-		assert(x->count == y->count);
-		for (size_t i = 0; i < x->count; i++)
-			assert(!record_compare(kind, kind->nr_fields,
-					       x->at + i * kind->size,
-					       y->at + i * kind->size));
-	}
 }
 
 /* Returns how many groups differ. */
@@ -94,24 +72,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const uint8_t *middle = memchr(data + size / 2, '\n', size - size / 2);
 	struct snapshot *file = read_bytes(data, size);
-	struct snapshot *quick = read_records(data, size, "{", 0);
-	struct snapshot *slow = read_records(data, size, "{ ", 0);
+	struct snapshot *whole = read_records(data, size, 0);
 	struct snapshot *half = NULL;
 
-	assert(!quick == !slow);
 	if (file)
 		assert(!compare(file, file, false));
-	if (quick) {
-		assert_equal(quick, slow);
-		assert(!compare(quick, slow, false));
-		half = read_records(data, middle ? middle - data : 0, "{",
+	if (whole) {
+		assert(!compare(whole, whole, false));
+		half = read_records(data, middle ? middle - data : 0,
 				    size % 4 == 0);
 	}
 	if (half)
-		compare(half, quick, size % 2);
+		compare(half, whole, size % 2);
 	snapshot_free(file);
-	snapshot_free(quick);
-	snapshot_free(slow);
+	snapshot_free(whole);
 	snapshot_free(half);
 	return 0;
 }

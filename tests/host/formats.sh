@@ -52,6 +52,22 @@ test_a_misspelt_key_is_refused()
 	assert_match "$stderr" 'misspelt:[0-9]+: this event has no "refcount"; copy'
 }
 
+test_the_key_tables_are_made_from_the_schema()
+{
+	expect 0 awk -f "$TOP/docs/keys.awk" "$TOP"/schema/*.def "$TOP/docs/format.md"
+	diff "$TOP/docs/format.md" - <<<"$stdout" || fail "run 'make docs'"
+
+	sed '/^| Key of .event. /d' "$TOP/docs/format.md" >page
+	expect 1 awk -f "$TOP/docs/keys.awk" "$TOP"/schema/*.def page
+	assert_match "$stderr" 'add a line "\| Key of .event. '
+}
+
+test_list_columns_gives_the_schemas_help()
+{
+	expect 0 perfaudit list tasks --list-columns
+	assert_match "$stdout" 'WATCHING .* events in its contexts$'
+}
+
 test_a_serial_consoles_copy_reads_the_same()
 {
 	local sample=$TOP/tests/unit/data/format-1-x86_64.jsonl

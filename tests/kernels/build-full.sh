@@ -11,7 +11,7 @@ test_the_module_builds_with_llvm()
 	local tree
 
 	tree=$("$TOP/tests/kernels/clang-tree")
-	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module} .
+	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module,schema} .
 	expect 0 make -sj2 module KDIR="$tree" LLVM=1 W=1
 	assert_eq "$stdout$stderr" '' 'what the build said'
 	assert_match "$(readelf -p .comment perfaudit.ko)" 'clang version'

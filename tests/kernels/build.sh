@@ -59,7 +59,7 @@ test_an_unfit_kernel_stops_the_build_with_a_sentence()
 	local headers option
 
 	headers=$("$TOP/tools/vm/kernel-tree" 6.1)
-	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module} .
+	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module,schema} .
 	for option in PERF_EVENTS KPROBES DEBUG_FS; do
 		refused $option "needs a kernel built with CONFIG_$option"
 	done

@@ -79,8 +79,6 @@ static void add_sample(const char *path)
 		const char *name = text_of(record, "record");
 		const struct record_kind *kind = record_kind_named(name);
 
-		if (!strcmp(name, "header"))
-			kind = &header_kind;
 		if (kind)
 			*array_add(lines) =
 				(struct sample_line){ snap, kind, text };
@@ -137,11 +135,9 @@ static void every_key_of_every_line_is_in_the_model(void **state)
 {
 	for_each(line, lines) {
 		struct json_object *object = json_tokener_parse(line->text);
-		struct array records = { (void *)&line->snap->header, 1 };
+		struct array records = *snapshot_array(line->snap, line->kind);
 		size_t found = 0, in_file = 0;
 
-		if (line->kind != &header_kind)
-			records = *snapshot_array(line->snap, line->kind);
 		for (size_t i = 0; i < records.count; i++)
 			found += is_model_of(line->kind,
 					     records.at + i * line->kind->size,
@@ -218,7 +214,7 @@ static void exactly_the_required_keys_are_missed(void **state)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(requirements); i++) {
 		const struct record_kind *kind =
-			record_kind_named(requirements[i].kind) ?: &header_kind;
+			record_kind_named(requirements[i].kind);
 
 		for (size_t k = 0; k < kind->nr_fields; k++)
 			spoil_key(&requirements[i], kind->fields[k].name);

@@ -180,7 +180,6 @@ static void numbers_stay_exact_and_text_is_decoded(void **state)
 	assert_int_equal(snap->events.at->state, STATE_UNKNOWN);
 }
 
-/* Large enough for many batches, and for threads. */
 static void large_input_keeps_every_record_and_line_number(void **state)
 {
 	const int events = 40000;

@@ -153,23 +153,19 @@ static int64_t balance(struct json_object *records, struct json_object *record,
 	return 0;
 }
 
-/* The first key that the reader would miss in @record, or NULL. */
-static const struct field *missing_key(struct json_object *record)
+/* The first key that the reader would miss in @object, or NULL. */
+static const struct field *missing_key(const struct record_kind *kind,
+				       struct json_object *object)
 {
-	static struct parser *parser;
-	struct line line = {
-		.text = xstrdup(json_line(record)),
-		.record = xcalloc(1, record_size_max()),
-	};
+	struct strings *strings = strings_new();
+	void *record = xcalloc(1, kind->size);
+	const struct field *field;
 
-	if (!parser)
-		parser = parser_new(strings_new());
-	line.length = strlen(line.text);
-	parse_line(parser, &line);
-	free(line.text);
-	free(line.record);
-	free(line.problem);
-	return line.type == LINE_BAD ? line.missing : NULL;
+	record_fill(kind, record, object, strings);
+	field = record_lacks(kind, record, object, false);
+	free(record);
+	strings_free(strings);
+	return field;
 }
 
 static void supply_keys(struct json_object *records, struct json_object *record)
@@ -182,7 +178,8 @@ static void supply_keys(struct json_object *records, struct json_object *record)
 	const struct field *field;
 
 	take_members(&members, defaults);
-	while ((field = missing_key(record)) &&
+	while (record_kind_named(kind) &&
+	       (field = missing_key(record_kind_named(kind), record)) &&
 	       !json_object_object_get_ex(record, field->name, NULL)) {
 		if (json_object_object_get_ex(defaults, field->name, &value))
 			json_put(record, field->name, json_object_get(value));

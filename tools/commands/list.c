@@ -108,7 +108,7 @@ static void describe_records(struct listing *listing)
 			*letter = (char)toupper(*letter);
 		*array_add(listing->columns) =
 			(struct column){ name, types[kind->fields[i].type],
-					 "see perfaudit-snapshot(5)" };
+					 kind->fields[i].help };
 	}
 	listing->all = (struct table){ .name = listing->object->name,
 				       .columns = listing->columns.at,
@@ -178,6 +178,10 @@ static bool is_chosen(const struct view *view, const struct record_kind *kind,
 static void choose_lines(struct listing *listing, const struct view *view)
 {
 	const struct table *all = &listing->all;
+	const char *columns = listing->object->columns;
+	size_t key =
+		table_column(all, scratch("%.*s", (int)strcspn(columns, ","),
+					  columns));
 	bool pid_seen = snapshot_task(view->snap, view->pid);
 
 	for (size_t i = 0; i < all->nr_rows; i++) {
@@ -189,10 +193,11 @@ static void choose_lines(struct listing *listing, const struct view *view)
 		for_each(filter, listing->filters)
 			wanted = wanted && passes(all, row, filter);
 		if (wanted)
-			*array_add(listing->lines) =
-				(struct line){ row,
-					       { all->cell(all, row, 0).number,
-						 ABSENT, ABSENT } };
+			*array_add(listing->lines) = (struct line){
+				row,
+				{ all->cell(all, row, key).number, ABSENT,
+				  ABSENT }
+			};
 	}
 	if (known(view->pid) && listing->object->record && !pid_seen)
 		view_fail_pid(view);

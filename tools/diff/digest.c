@@ -301,11 +301,13 @@ static void digest_counter(struct maker *maker, const struct counter *counter)
 static void copy_header(struct digest *digest, const struct snapshot *snap,
 			struct catalog *catalog)
 {
+	const struct record_kind *kind = record_kind_named("header");
+
 	digest->name = catalog_text(catalog, snap->name);
 	digest->gaps = catalog_text(catalog, snapshot_gaps(snap));
 	digest->header = snap->header;
-	for (size_t i = 0; i < header_kind.nr_fields; i++) {
-		const struct field *field = &header_kind.fields[i];
+	for (size_t i = 0; i < kind->nr_fields; i++) {
+		const struct field *field = &kind->fields[i];
 		const char *text = field_text(field, &snap->header);
 
 		if (field->type == FIELD_TEXT)

@@ -1,9 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Makes the tables of fields.h, and reads and writes members through them. */
 #include <string.h>
-#include <sys/param.h>
 
-#include "output/text.h"
 #include "snapshot/fields.h"
+
+/* clang-format off */
+#define WORDS(set, unknown)	const char *const set##_names[] = { "unknown",
+#define WORD(constant, text)	text,
+#define END_WORDS		NULL };
+#include "schema/expand.h"
+
+#define FIELD_COMM		FIELD_TEXT
+#define FIELD_ENUM(set)		FIELD_WORD, set##_names
+
+#define RECORD(kind, ...)	static const struct field kind##_fields[] = {
+#define KEY(kind, name, type, presence, help) \
+	{ #name, help, offsetof(struct kind, name), presence, FIELD_##type },
+#define END_RECORD		};
+#include "schema/expand.h"
+
+const struct record_kind record_kinds[] = {
+#define RECORD(kind, KIND, array, order)				\
+	{ #kind, order, kind##_fields, ARRAY_SIZE(kind##_fields),	\
+	  sizeof(struct kind), offsetof(struct snapshot, array) },
+#include "schema/expand.h"
+	{ 0 }
+};
+
+/* clang-format on */
 
 const struct record_kind *record_kind_named(const char *name)
 {
@@ -20,15 +44,6 @@ const struct field *field_named(const struct record_kind *kind,
 		if (!strcmp(kind->fields[i].name, name))
 			return &kind->fields[i];
 	return NULL;
-}
-
-size_t record_size_max(void)
-{
-	size_t size = header_kind.size;
-
-	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
-		size = MAX(size, kind->size);
-	return roundup(size, sizeof(int64_t));
 }
 
 struct array *snapshot_array(const struct snapshot *snap,
@@ -80,51 +95,6 @@ void field_set_text(const struct field *field, void *record, const char *text)
 	*(const char **)(record + field->offset) = text;
 }
 
-/* A word that a later module adds reads as unknown, and requires nothing. */
-bool field_is_required(const struct field *field, const void *record)
-{
-	const struct bpf_reference *reference = record;
-	const struct operation *operation = record;
-	const struct borrowed *loan = record;
-	const struct holder *holder = record;
-	const struct event *event = record;
-
-	switch (field->presence) {
-	case OPTIONAL:
-	case IF_LAYOUT:
-		return false;
-	case ALWAYS:
-		return true;
-	case IF_INSTALLED:
-		return event->state >= STATE_ACTIVE &&
-		       event->state <= STATE_DEAD;
-	case IF_PROCESS:
-		return holder->via == VIA_FD || holder->via == VIA_MAPPING;
-	case IF_FD:
-		return holder->via == VIA_FD;
-	case IF_MAPPING:
-		return holder->via == VIA_MAPPING;
-	case IF_BPF:
-		return holder->via == VIA_BPF_LINK ||
-		       holder->via == VIA_BPF_MAP;
-	case IF_BPF_MAP:
-		return holder->via == VIA_BPF_MAP;
-	case UNLESS_DANGLING:
-		return !holder->dangling;
-	case UNLESS_PINNED:
-		return !reference->pin;
-	case IF_REFUSED:
-		return operation->op == OP_REFUSED;
-	case IF_MODULE:
-		return loan->what == WHAT_MODULE;
-	case UNLESS_MODULE:
-		return loan->what == WHAT_TASK || loan->what == WHAT_CGROUP;
-	case UNLESS_CGROUP:
-		return loan->what == WHAT_MODULE || loan->what == WHAT_TASK;
-	}
-	return false;
-}
-
 void record_clear(const struct record_kind *kind, void *record)
 {
 	memset(record, 0, kind->size);
@@ -132,25 +102,7 @@ void record_clear(const struct record_kind *kind, void *record)
 		const struct field *field = &kind->fields[i];
 
 		if ((field->type == FIELD_INT || field->type == FIELD_INT64) &&
-		    !field->zero_if_absent)
+		    field->presence != NONZERO)
 			field_set_number(field, record, ABSENT);
 	}
-}
-
-int record_compare(const struct record_kind *kind, size_t nr_keys,
-		   const void *a, const void *b)
-{
-	int order = 0;
-
-	for (size_t i = 0; i < nr_keys && !order; i++) {
-		const struct field *key = &kind->fields[i];
-
-		if (key->type == FIELD_TEXT)
-			order = compare_text(field_text(key, a),
-					     field_text(key, b));
-		else
-			order = compare_numbers(field_number(key, a),
-						field_number(key, b));
-	}
-	return order;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Sorts a snapshot's records, and finds them again. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,78 +7,46 @@
 #include "snapshot/fields.h"
 #include "snapshot/index.h"
 
-struct records {
-	const struct record_kind *kind;
-	char *at;
+struct sort_keys {
+	ARRAY(const struct field *) fields;
 };
 
-/* Records are large, so the sort moves these and seldom looks further. */
-struct place {
-	int64_t first_field;
-	size_t index;
-};
-
-static void *record_at(const struct records *records, size_t index)
+static int compare_records(const void *a, const void *b, void *argument)
 {
-	return records->at + index * records->kind->size;
-}
+	const struct sort_keys *keys = argument;
 
-/* By every field, so that the order in the file never shows. */
-static int compare_places(const void *left, const void *right, void *argument)
-{
-	const struct place *a = left, *b = right;
-	const struct records *records = argument;
+	for_each(key, keys->fields) {
+		int order = compare_numbers(field_number(*key, a),
+					    field_number(*key, b));
 
-	if (a->first_field != b->first_field)
-		return compare_numbers(a->first_field, b->first_field);
-	return record_compare(records->kind, records->kind->nr_fields,
-			      record_at(records, a->index),
-			      record_at(records, b->index));
-}
-
-/* Moves each record to its place, going round one cycle at a time. */
-static void rearrange(const struct records *records, struct place *places,
-		      size_t count)
-{
-	size_t size = records->kind->size;
-	void *spare = xcalloc(1, size);
-
-	for (size_t start = 0; start < count; start++) {
-		size_t to = start, from = places[start].index;
-
-		if (from == start)
-			continue;
-		memcpy(spare, record_at(records, start), size);
-		for (; from != start; to = from, from = places[to].index) {
-			memcpy(record_at(records, to), record_at(records, from),
-			       size);
-			places[to].index = to;
-		}
-		memcpy(record_at(records, to), spare, size);
-		places[to].index = to;
+		if (!order)
+			order = compare_text(field_text(*key, a),
+					     field_text(*key, b));
+		if (order)
+			return order;
 	}
-	free(spare);
+	return 0;
 }
 
 static void sort_records(struct array *array, const struct record_kind *kind)
 {
-	struct place *places = xcalloc(array->count, sizeof(*places));
-	struct records records = { kind, array->at };
+	char *order = xstrdup(kind->order), *rest = order, *name;
+	struct sort_keys keys = { 0 };
 
-	for (size_t i = 0; i < array->count; i++)
-		places[i] = (struct place){
-			field_number(kind->fields, record_at(&records, i)), i
-		};
-	qsort_r(places, array->count, sizeof(*places), compare_places,
-		&records);
-	rearrange(&records, places, array->count);
-	free(places);
+	while ((name = strsep(&rest, " ")) && *name)
+		*array_add(keys.fields) = field_named(kind, name);
+	/* Then by every key, so that the order in the file never shows. */
+	for (size_t i = 0; i < kind->nr_fields; i++)
+		*array_add(keys.fields) = &kind->fields[i];
+	if (array->count)
+		qsort_r(array->at, array->count, kind->size, compare_records,
+			&keys);
+	free(keys.fields.at);
+	free(order);
 }
 
 void snapshot_index(struct snapshot *snap)
 {
-	size_t next = 0;
-
 	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
 		sort_records(snapshot_array(snap, kind), kind);
 
@@ -87,13 +56,123 @@ void snapshot_index(struct snapshot *snap)
 
 		if (parent)
 			parent->nr_children++;
-		for (; next < snap->holders.count; next++) {
-			const struct holder *holder = &snap->holders.at[next];
-
-			if (holder->event > event->id)
-				break;
-			if (holder->event == event->id && !event->nr_holders++)
-				event->holders = holder;
-		}
 	}
+	for_each(holder, snap->holders) {
+		struct event *event =
+			(struct event *)snapshot_event(snap, holder->event);
+
+		if (event && !event->nr_holders++)
+			event->holders = holder;
+	}
+}
+
+/* An empty array has no address to give to bsearch(). */
+#define find(key, array, compare)                                \
+	((array).count ? bsearch(key, (array).at, (array).count, \
+				 sizeof(*(array).at), compare) : \
+			 NULL)
+
+/* For the records that begin with their id. ABSENT matches none. */
+static int compare_id(const void *key, const void *record)
+{
+	const int64_t *id = key, *found = record;
+
+	return known(*id) ? compare_numbers(*id, *found) : -1;
+}
+
+const struct event *snapshot_event(const struct snapshot *snap, int64_t id)
+{
+	return find(&id, snap->events, compare_id);
+}
+
+const struct stack *snapshot_stack(const struct snapshot *snap, int64_t id)
+{
+	return find(&id, snap->stacks, compare_id);
+}
+
+const struct context *snapshot_context(const struct snapshot *snap, int64_t id)
+{
+	return find(&id, snap->contexts, compare_id);
+}
+
+const struct buffer *snapshot_buffer(const struct snapshot *snap, int64_t id)
+{
+	return find(&id, snap->buffers, compare_id);
+}
+
+const struct user *snapshot_user(const struct snapshot *snap, int64_t uid)
+{
+	return find(&uid, snap->users, compare_id);
+}
+
+static int compare_tid(const void *key, const void *record)
+{
+	const struct task *task = record;
+	const int64_t found = task->tid;
+
+	return compare_id(key, &found);
+}
+
+const struct task *snapshot_task(const struct snapshot *snap, int64_t tid)
+{
+	return find(&tid, snap->tasks, compare_tid);
+}
+
+static int compare_pmu_contexts(const void *left, const void *right)
+{
+	const struct pmu_context *a = left, *b = right;
+
+	return compare_numbers(a->context, b->context) ?:
+		       compare_numbers(a->type, b->type);
+}
+
+const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
+					       int64_t context, int type)
+{
+	const struct pmu_context key = { .context = context, .type = type };
+
+	return find(&key, snap->pmu_contexts, compare_pmu_contexts);
+}
+
+static int compare_name(const void *name, const void *record)
+{
+	const struct feature *feature = record;
+
+	return strcmp(name, feature->name);
+}
+
+const struct feature *snapshot_feature(const struct snapshot *snap,
+				       const char *name)
+{
+	return find(name, snap->features, compare_name);
+}
+
+/* How many references sort before those of the object @via, @bpf_id. */
+static size_t references_before(const struct snapshot *snap, enum via via,
+				int64_t bpf_id)
+{
+	size_t low = 0, high = snap->bpf_references.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		const struct bpf_reference *at =
+			&snap->bpf_references.at[middle];
+
+		if (at->via < via || (at->via == via && at->bpf_id < bpf_id))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct bpf_reference *snapshot_bpf_references(const struct snapshot *snap,
+						    const struct holder *holder,
+						    size_t *count)
+{
+	size_t first = references_before(snap, holder->via, holder->bpf_id);
+	size_t end = references_before(snap, holder->via, holder->bpf_id + 1);
+
+	*count = end > first ? end - first : 0;
+	return *count ? &snap->bpf_references.at[first] : NULL;
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What the reader needs of index.c; snapshot.h has the lookups. */
 #ifndef PERFAUDIT_SNAPSHOT_INDEX_H
 #define PERFAUDIT_SNAPSHOT_INDEX_H
 

@@ -1,149 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* json-c parses each line. This names what is wrong with one, or copies it. */
 #include <ctype.h>
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "output/text.h"
 #include "snapshot/parse.h"
-#include "snapshot/shortcut.h"
+#include "snapshot/strings.h"
 
-struct parser {
-	struct json_tokener *tokener;
-	ARRAY(struct kind_memo) kinds;
-};
-
-struct parser *parser_new(struct strings *strings)
+struct json_tokener *line_tokener(void)
 {
-	struct parser *parser = xcalloc(1, sizeof(*parser));
-
 	/* json-c counts a plain value as a level too. */
-	parser->tokener = must(json_tokener_new_ex(MAX_NESTING + 1));
-	json_tokener_set_flags(parser->tokener, JSON_TOKENER_STRICT);
-	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
-		kind_memo_init(array_add(parser->kinds), kind, strings);
-	kind_memo_init(array_add(parser->kinds), &header_kind, strings);
-	return parser;
-}
+	struct json_tokener *tokener =
+		must(json_tokener_new_ex(MAX_NESTING + 1));
 
-void parser_free(struct parser *parser)
-{
-	for_each(memos, parser->kinds)
-		kind_memo_free(memos);
-	free(parser->kinds.at);
-	json_tokener_free(parser->tokener);
-	free(parser);
-}
-
-static struct kind_memo *kind_named(struct parser *parser, const char *name,
-				    size_t length)
-{
-	for_each(memos, parser->kinds)
-		if (!strncmp(memos->kind->name, name, length) &&
-		    strlen(memos->kind->name) == length)
-			return memos;
-	return NULL;
-}
-
-static void accept_record(struct line *line, const struct kind_memo *memos)
-{
-	const struct record_kind *kind = memos->kind;
-
-	line->kind = kind;
-	line->type = kind == &header_kind ? LINE_HEADER : LINE_RECORD;
-	for (size_t i = 0; i < kind->nr_fields && !line->problem; i++) {
-		const struct field *field = &kind->fields[i];
-
-		if (!field->presence ||
-		    memos->fields[i].last_use == memos->uses)
-			continue;
-		if (field_is_required(field, line->record)) {
-			line->missing = field;
-			line->problem = xasprintf("this %s has no \"%s\"",
-						  kind->name, field->name);
-		} else if (field->presence == IF_LAYOUT && !line->missing) {
-			line->missing = field;
-		}
-	}
-}
-
-static bool take_shortcut(struct parser *parser, struct line *line)
-{
-	static const char start[] = "{\"record\":\"";
-	struct kind_memo *memos;
-	const char *name, *quote;
-
-	if (strncmp(line->text, start, strlen(start)) != 0)
-		return false;
-	name = line->text + strlen(start);
-	quote = strchr(name, '"');
-	memos = quote ? kind_named(parser, name, quote - name) : NULL;
-	if (!memos || !shortcut_fill(memos, parser->tokener, quote + 1,
-				     line->text + line->length, line->record))
-		return false;
-	accept_record(line, memos);
-	return true;
-}
-
-/* Reads on past a problem, so that a header's format is always known. */
-static void fill(struct kind_memo *memos, struct line *line,
-		 struct json_object *object)
-{
-	struct memo **guess = &memos->first;
-	struct json_object_iter member;
-
-	memos->uses++;
-	memcpy(line->record, memos->blank, memos->kind->size);
-	json_object_object_foreachC(object, member)
-	{
-		struct memo *memo =
-			memo_find(memos, guess, member.key, strlen(member.key));
-		const char *wanted;
-
-		if (!memo || !member.val)
-			continue;
-		guess = &memo->next;
-		memo->last_use = memos->uses;
-		wanted = memo_take(memos, memo, member.val);
-		if (!wanted)
-			memo_apply(memo, line->record);
-		else if (!line->problem)
-			line->problem = xasprintf("this %s's \"%s\" must be %s",
-						  memos->kind->name, member.key,
-						  wanted);
-	}
-	accept_record(line, memos);
-}
-
-static void read_end(struct line *line, struct json_object *object)
-{
-	struct json_object *count = json_object_object_get(object, "count");
-
-	line->type = LINE_END;
-	line->count = json_object_get_int64(count);
-	if (!json_object_is_type(count, json_type_int))
-		line->problem =
-			xstrdup("the end's \"count\" must be a whole number");
-}
-
-static void read_object(struct parser *parser, struct line *line,
-			struct json_object *object)
-{
-	struct json_object *tag = json_object_object_get(object, "record");
-	struct kind_memo *memos;
-	const char *name;
-
-	if (!json_object_is_type(tag, json_type_string)) {
-		line->problem = xstrdup("no \"record\" key names its kind");
-		return;
-	}
-	name = json_object_get_string(tag);
-	memos = kind_named(parser, name, strlen(name));
-	if (memos)
-		fill(memos, line, object);
-	else if (!strcmp(name, "end"))
-		read_end(line, object);
-	else
-		line->type = LINE_UNKNOWN_RECORD;
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	return tokener;
 }
 
 /* "[   12.345678] ", perhaps after a level such as "<4>". */
@@ -157,50 +30,214 @@ static bool is_kernel_log(const char *text)
 	return end;
 }
 
-static char *syntax_problem(struct json_tokener *tokener, struct line *line)
+static const char *syntax_problem(struct line *line,
+				  enum json_tokener_error error)
 {
-	enum json_tokener_error error = json_tokener_get_error(tokener);
-
 	if (error == json_tokener_error_depth)
-		return xasprintf("nested deeper than the limit of %d levels",
-				 MAX_NESTING);
+		return scratch("nested deeper than the limit of %d levels",
+			       MAX_NESTING);
 	if (strlen(line->text) < line->length)
-		return xstrdup("a NUL byte in the record");
+		return "a NUL byte in the record";
 	for (char *at = line->text; (at = strchr(at, '[')); at++)
 		if (is_kernel_log(at))
-			return xstrdup("a kernel message splits the record");
+			return "a kernel message splits the record";
 	if (strstr(line->text, "}\r"))
-		return xstrdup("lines end with CR alone, not LF or CRLF");
+		return "lines end with CR alone, not LF or CRLF";
 	line->cut_short = line->text[line->length - 1] != '}';
 	if (line->cut_short)
-		return xstrdup("the record is cut short");
-	return xasprintf("not valid JSON (%s)", json_tokener_error_desc(error));
+		return "the record is cut short";
+	return scratch("not valid JSON (%s)", json_tokener_error_desc(error));
 }
 
-static void parse_whole(struct parser *parser, struct line *line)
+static void parse_object(struct line *line, struct json_tokener *tokener)
 {
-	struct json_object *object;
+	struct json_object *kind;
 
-	json_tokener_reset(parser->tokener);
-	object = json_tokener_parse_ex(parser->tokener, line->text,
-				       (int)line->length);
-	if (object &&
-	    json_tokener_get_parse_end(parser->tokener) == line->length)
-		read_object(parser, line, object);
-	else
-		line->problem = syntax_problem(parser->tokener, line);
-	json_object_put(object);
-}
-
-void parse_line(struct parser *parser, struct line *line)
-{
-	if (*line->text == '{') {
-		if (!take_shortcut(parser, line))
-			parse_whole(parser, line);
-	} else if (line->length && !is_kernel_log(line->text)) {
+	json_tokener_reset(tokener);
+	line->object =
+		json_tokener_parse_ex(tokener, line->text, (int)line->length);
+	kind = json_object_object_get(line->object, "record");
+	if (!line->object ||
+	    json_tokener_get_parse_end(tokener) != line->length)
 		line->problem =
-			xstrdup("neither a record nor a kernel message");
+			syntax_problem(line, json_tokener_get_error(tokener));
+	else if (!json_object_is_type(kind, json_type_string))
+		line->problem = "no \"record\" key names its kind";
+	else
+		line->kind = json_object_get_string(kind);
+}
+
+static void trim(struct line *line)
+{
+	while (line->length &&
+	       isspace((unsigned char)line->text[line->length - 1]))
+		line->length--;
+	line->text[line->length] = '\0';
+	for (; isspace((unsigned char)*line->text); line->text++)
+		line->length--;
+}
+
+void line_parse(struct line *line, struct json_tokener *tokener)
+{
+	bool too_long = line->length > MAX_LINE_BYTES;
+
+	trim(line);
+	if (too_long)
+		line->problem = scratch("longer than the limit of %ld bytes",
+					MAX_LINE_BYTES);
+	else if (*line->text == '{')
+		parse_object(line, tokener);
+	else if (line->length && !is_kernel_log(line->text))
+		line->problem = "neither a record nor a kernel message";
+}
+
+static const char *decode(struct strings *strings, const char *text)
+{
+	char *decoded = xstrdup(text);
+
+	unescape(decoded);
+	text = strings_intern(strings, decoded);
+	free(decoded);
+	return text;
+}
+
+static int word_number(const struct field *field, const char *word)
+{
+	for (int i = 1; field->words[i]; i++)
+		if (!strcmp(field->words[i], word))
+			return i;
+	return 0;
+}
+
+/* json-c clamps what does not fit, without a word. */
+static bool fits(const struct field *field, struct json_object *value)
+{
+	int64_t number = json_object_get_int64(value);
+
+	if (field->type == FIELD_INT)
+		return number >= INT32_MIN && number <= INT32_MAX;
+	return number != INT64_MAX ||
+	       json_object_get_uint64(value) == INT64_MAX;
+}
+
+/* Returns NULL, or what @value should have been. */
+static const char *fill_field(const struct field *field, void *record,
+			      struct json_object *value,
+			      struct strings *strings)
+{
+	enum json_type type = json_object_get_type(value);
+	const char *text;
+
+	switch (field->type) {
+	case FIELD_TEXT:
+	case FIELD_WORD:
+		if (type != json_type_string)
+			return "text in quotes";
+		text = json_object_get_string(value);
+		if (field->words)
+			field_set_number(field, record,
+					 word_number(field, text));
+		else
+			field_set_text(field, record, decode(strings, text));
+		return NULL;
+	case FIELD_FLAG:
+		if (type != json_type_boolean)
+			return "true or false";
+		break;
+	default:
+		if (type != json_type_int)
+			return "a whole number";
+		if (!fits(field, value))
+			return "a smaller number";
 	}
-	if (line->problem)
-		line->type = LINE_BAD;
+	field_set_number(field, record, json_object_get_int64(value));
+	return NULL;
+}
+
+/* Reads on past a problem, so that a header's format is always known. */
+const char *record_fill(const struct record_kind *kind, void *record,
+			struct json_object *object, struct strings *strings)
+{
+	const char *problem = NULL, *wanted;
+	const struct field *field;
+
+	record_clear(kind, record);
+	for (size_t i = 0; i < kind->nr_fields; i++) {
+		struct json_object *value;
+
+		field = &kind->fields[i];
+		value = json_object_object_get(object, field->name);
+		wanted = value ? fill_field(field, record, value, strings) :
+				 NULL;
+		if (wanted && !problem)
+			problem = scratch("this %s's \"%s\" must be %s",
+					  kind->name, field->name, wanted);
+	}
+	field = record_lacks(kind, record, object, false);
+	if (field && !problem)
+		problem = scratch("this %s has no \"%s\"", kind->name,
+				  field->name);
+	return problem;
+}
+
+/* A word that a later module adds reads as unknown, and requires nothing. */
+static bool is_required(const struct field *field, const void *record,
+			bool has_layout)
+{
+	const struct bpf_reference *reference = record;
+	const struct operation *operation = record;
+	const struct borrowed *loan = record;
+	const struct holder *holder = record;
+	const struct event *event = record;
+
+	switch (field->presence) {
+	case OPTIONAL:
+	case NONZERO:
+		return false;
+	case ALWAYS:
+		return true;
+	case IF_INSTALLED:
+		return event->state >= STATE_ACTIVE &&
+		       event->state <= STATE_DEAD;
+	case IF_LAYOUT:
+		return has_layout;
+	case IF_PROCESS:
+		return holder->via == VIA_FD || holder->via == VIA_MAPPING;
+	case IF_FD:
+		return holder->via == VIA_FD;
+	case IF_MAPPING:
+		return holder->via == VIA_MAPPING;
+	case IF_BPF:
+		return holder->via == VIA_BPF_LINK ||
+		       holder->via == VIA_BPF_MAP;
+	case IF_BPF_MAP:
+		return holder->via == VIA_BPF_MAP;
+	case UNLESS_DANGLING:
+		return !holder->dangling;
+	case UNLESS_PINNED:
+		return !reference->pin;
+	case IF_REFUSED:
+		return operation->op == OP_REFUSED;
+	case IF_MODULE:
+		return loan->what == WHAT_MODULE;
+	case UNLESS_MODULE:
+		return loan->what == WHAT_TASK || loan->what == WHAT_CGROUP;
+	case UNLESS_CGROUP:
+		return loan->what == WHAT_MODULE || loan->what == WHAT_TASK;
+	}
+	return false;
+}
+
+const struct field *record_lacks(const struct record_kind *kind,
+				 const void *record, struct json_object *object,
+				 bool has_layout)
+{
+	for (size_t i = 0; i < kind->nr_fields; i++) {
+		const struct field *field = &kind->fields[i];
+
+		if (is_required(field, record, has_layout) &&
+		    !json_object_object_get(object, field->name))
+			return field;
+	}
+	return NULL;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns one line into JSON, and that into a record. */
 #ifndef PERFAUDIT_SNAPSHOT_PARSE_H
 #define PERFAUDIT_SNAPSHOT_PARSE_H
 
-/* Turns one line into one record. Several threads may each run a parser. */
+#include <json_tokener.h>
 
 #include "snapshot/fields.h"
 
@@ -11,31 +12,30 @@
 #define MAX_NESTING 8
 #define MAX_LINES 10000000L
 
-enum line_type {
-	LINE_IGNORED, /* blank, or from the kernel's log */
-	LINE_BAD,
-	LINE_HEADER,
-	LINE_RECORD,
-	LINE_UNKNOWN_RECORD,
-	LINE_END,
-};
-
 struct line {
 	char *text; /* ends with a NUL */
 	size_t length;
 
-	enum line_type type;
-	const struct record_kind *kind; /* of a header or record, even if bad */
-	void *record; /* the caller's room for record_size_max() bytes */
-	int64_t count; /* of the end */
-	char *problem; /* of a bad line; the caller frees it */
-	/* A key that it lacks. If the line is not bad, it is IF_LAYOUT. */
-	const struct field *missing;
+	/* A blank line, or one of the kernel's log, has none of these. */
+	struct json_object *object; /* the caller puts it */
+	const char *kind; /* its "record" key */
+	const char *problem; /* scratch text */
 	bool cut_short; /* the problem is that its end is missing */
 };
 
-struct parser *parser_new(struct strings *strings);
-void parser_free(struct parser *parser);
-void parse_line(struct parser *parser, struct line *line);
+struct json_tokener *line_tokener(void);
+void line_parse(struct line *line, struct json_tokener *tokener);
+
+/* Returns NULL, or what is wrong with the record as scratch text. */
+const char *record_fill(const struct record_kind *kind, void *record,
+			struct json_object *object, struct strings *strings);
+
+/*
+ * The first key that @object must have and lacks, or NULL. @record was filled
+ * from it, and @has_layout stands for the snapshot's feature buffer_layout.
+ */
+const struct field *record_lacks(const struct record_kind *kind,
+				 const void *record, struct json_object *object,
+				 bool has_layout);
 
 #endif

@@ -2,6 +2,7 @@
 /* Checks that the lines make up one whole snapshot, and collects them. */
 #include <errno.h>
 #include <inttypes.h>
+#include <json.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,9 +11,11 @@
 #include <unistd.h>
 
 #include "output/text.h"
-#include "snapshot/batch.h"
 #include "snapshot/index.h"
+#include "snapshot/parse.h"
 #include "snapshot/strings.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 #define COPY_AGAIN "copy the file again, or take a new snapshot"
 #define NOT_OURS "not a perfaudit snapshot"
@@ -20,8 +23,8 @@
 
 struct reader {
 	struct snapshot *snap;
-	struct batch batch;
-	FILE *copy;
+	FILE *in, *copy;
+	char *buffer; /* for a line that is one byte too long, and a NUL */
 	int64_t line_number;
 	bool ended;
 	/* The first buffer without a count. The features may come after it. */
@@ -107,13 +110,40 @@ static void refuse_foreign(struct reader *reader, const struct line *line)
 		       line->problem ?: "it does not begin with a header");
 }
 
+/* Returns NULL, or what is wrong. A kind that is unknown here is passed over. */
+static const char *add_record(struct reader *reader, const struct line *line)
+{
+	const struct record_kind *kind = record_kind_named(line->kind);
+	struct snapshot *snap = reader->snap;
+	const char *problem;
+	void *record;
+
+	if (!kind)
+		return NULL;
+	record = array_grow(snapshot_array(snap, kind), kind->size);
+	problem = record_fill(kind, record, line->object, snap->strings);
+	if (!reader->missing_count && !strcmp(kind->name, "buffer")) {
+		reader->missing_count =
+			record_lacks(kind, record, line->object, true);
+		reader->missing_count_line = reader->line_number;
+	}
+	return problem;
+}
+
+static void take_record(struct reader *reader, const struct line *line)
+{
+	const char *problem = line->problem ?: add_record(reader, line);
+
+	if (problem)
+		refuse(reader, "%s; " COPY_AGAIN, problem);
+}
+
 static void take_header(struct reader *reader, const struct line *line)
 {
-	const struct header *header = line->record;
+	const char *problem = add_record(reader, line);
+	const struct header *header = reader->snap->headers.at;
 
-	if (line->kind != &header_kind)
-		refuse_foreign(reader, line);
-	else if (known(header->format) && header->format != SNAPSHOT_FORMAT)
+	if (known(header->format) && header->format != SNAPSHOT_FORMAT)
 		refuse(reader,
 		       "format %" PRId64
 		       " from module version %.40s is %s than these tools "
@@ -124,8 +154,8 @@ static void take_header(struct reader *reader, const struct line *line)
 		       header->format > SNAPSHOT_FORMAT ?
 			       "the tools" :
 			       "the module, reload it and take a new snapshot");
-	else if (line->problem)
-		refuse(reader, "%s; " COPY_AGAIN, line->problem);
+	else if (problem)
+		refuse(reader, "%s; " COPY_AGAIN, problem);
 	else if (header->page_size < 1024 || header->page_size > 1 << 30)
 		refuse(reader,
 		       "the header has no valid \"page_size\"; " COPY_AGAIN);
@@ -135,24 +165,27 @@ static void take_header(struct reader *reader, const struct line *line)
 
 static void take_end(struct reader *reader, const struct line *line)
 {
+	struct json_object *value =
+		json_object_object_get(line->object, "count");
+	int64_t count = json_object_get_int64(value);
 	int64_t seen = reader->snap->nr_records;
 
 	reader->ended = true;
-	if (line->count != seen)
+	if (!json_object_is_type(value, json_type_int))
+		refuse(reader,
+		       "the end's \"count\" must be a whole number; " COPY_AGAIN);
+	else if (count != seen)
 		refuse(reader,
 		       "the end counts %" PRId64 " records but %" PRId64
 		       " precede it, so lines were %s; " COPY_AGAIN,
-		       line->count, seen,
-		       seen < line->count ? "lost" : "added");
+		       count, seen, seen < count ? "lost" : "added");
 }
 
 static bool is_cut_off(const struct reader *reader, const struct line *line)
 {
 	static const char start[] = "{\"record\":\"header\"";
-	const struct batch *batch = &reader->batch;
 
-	if (!line->cut_short || !batch->unfinished ||
-	    line != &batch->lines.at[batch->lines.count - 1])
+	if (!line->cut_short || !feof(reader->in))
 		return false;
 	return reader->snap->nr_records ||
 	       !strncmp(line->text, start, MIN(line->length, strlen(start)));
@@ -160,37 +193,46 @@ static bool is_cut_off(const struct reader *reader, const struct line *line)
 
 static void take_line(struct reader *reader, const struct line *line)
 {
+	bool is_header = !compare_text(line->kind, "header");
 	struct snapshot *snap = reader->snap;
 
-	if (snap->nr_records && line->kind == &header_kind)
+	if (snap->nr_records && is_header)
 		refuse(reader,
 		       "a second snapshot begins here; keep each in a file of its own");
 	else if (reader->ended)
 		refuse(reader, "text after the snapshot's end; remove it");
 	else if (is_cut_off(reader, line))
 		refuse(reader, "truncated within a record; " COPY_AGAIN);
-	else if (!snap->nr_records)
+	else if (is_header)
 		take_header(reader, line);
-	else if (line->type == LINE_BAD)
-		refuse(reader, "%s; " COPY_AGAIN, line->problem);
-	else if (line->type == LINE_END)
+	else if (!snap->nr_records)
+		refuse_foreign(reader, line);
+	else if (!compare_text(line->kind, "end"))
 		take_end(reader, line);
-	else if (line->type == LINE_RECORD)
-		memcpy(array_grow(snapshot_array(snap, line->kind),
-				  line->kind->size),
-		       line->record, line->kind->size);
+	else
+		take_record(reader, line);
 
 	if (reader->error || reader->ended)
 		return;
-	if (line->missing && !reader->missing_count) {
-		reader->missing_count = line->missing;
-		reader->missing_count_line = reader->line_number;
-	}
 	snap->nr_records++;
-	if (reader->copy) {
-		fwrite(line->text, 1, line->length, reader->copy);
-		fputc('\n', reader->copy);
-	}
+	if (reader->copy)
+		fprintf(reader->copy, "%s\n", line->text);
+}
+
+/* Not getline(), which would take any amount of memory for an endless line. */
+static bool read_line(struct reader *reader, struct line *line)
+{
+	size_t length = 0;
+	int byte;
+
+	while ((byte = getc_unlocked(reader->in)) != EOF && byte != '\n' &&
+	       length <= MAX_LINE_BYTES)
+		reader->buffer[length++] = (char)byte;
+	reader->buffer[length] = '\0';
+	*line = (struct line){ reader->buffer, length };
+	if (!reader->line_number && !strncmp(line->text, BYTE_ORDER_MARK, 3))
+		*line = (struct line){ reader->buffer + 3, length - 3 };
+	return !ferror(reader->in) && (length || byte != EOF);
 }
 
 static const char *read_remedy(int error)
@@ -204,62 +246,61 @@ static const char *read_remedy(int error)
 
 static void take_lines(struct reader *reader)
 {
-	struct batch *batch = &reader->batch;
+	struct json_tokener *tokener = line_tokener();
+	struct line line;
 
-	while (batch_next(batch)) {
-		for_each(line, batch->lines) {
-			if (++reader->line_number > MAX_LINES)
-				refuse_length(reader);
-			else if (line->type != LINE_IGNORED)
-				take_line(reader, line);
-			if (reader->error)
-				return;
-		}
+	reader->buffer = xcalloc(1, MAX_LINE_BYTES + 2);
+	while (!reader->error && read_line(reader, &line)) {
+		line_parse(&line, tokener);
+		if (++reader->line_number > MAX_LINES)
+			refuse_length(reader);
+		else if (line.kind || line.problem)
+			take_line(reader, &line);
+		json_object_put(line.object);
 	}
-	if (batch->error)
-		refuse(reader, "cannot read: %s; %s", strerror(batch->error),
-		       read_remedy(batch->error));
-	else if (!reader->snap->nr_records)
-		refuse(reader, "empty, so " NOT_OURS "; " MAKE_ONE);
-	else if (!reader->ended)
-		refuse(reader,
-		       "truncated: the end record is missing; " COPY_AGAIN);
+	if (!reader->error && ferror(reader->in))
+		refuse(reader, "cannot read: %s; %s", strerror(errno),
+		       read_remedy(errno));
+	free(reader->buffer);
+	json_tokener_free(tokener);
 }
 
-static void check_buffer_counts(struct reader *reader)
+/* What shows only after the last line. */
+static void check_whole(struct reader *reader)
 {
-	if (!reader->missing_count ||
-	    !snapshot_has(reader->snap, "buffer_layout"))
-		return;
-	reader->line_number = reader->missing_count_line;
-	refuse(reader, "this buffer has no \"%s\"; " COPY_AGAIN,
-	       reader->missing_count->name);
+	if (!reader->snap->nr_records) {
+		refuse(reader, "empty, so " NOT_OURS "; " MAKE_ONE);
+	} else if (!reader->ended) {
+		refuse(reader,
+		       "truncated: the end record is missing; " COPY_AGAIN);
+	} else if (reader->missing_count &&
+		   snapshot_has(reader->snap, "buffer_layout")) {
+		reader->line_number = reader->missing_count_line;
+		refuse(reader, "this buffer has no \"%s\"; " COPY_AGAIN,
+		       reader->missing_count->name);
+	}
 }
 
 struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 			       char **error)
 {
 	struct snapshot *snap = xcalloc(1, sizeof(*snap));
-	struct reader reader = { .snap = snap, .copy = copy };
+	struct reader reader = { .snap = snap, .in = in, .copy = copy };
 
 	snap->name = xstrdup(name);
 	snap->strings = strings_new();
-	if (is_too_long(in)) {
+	if (is_too_long(in))
 		refuse_length(&reader);
-	} else {
-		batch_open(&reader.batch, in, snap->strings);
+	else
 		take_lines(&reader);
-		batch_close(&reader.batch);
-	}
-	if (!reader.error) {
-		snapshot_index(snap);
-		check_buffer_counts(&reader);
-	}
+	if (!reader.error)
+		check_whole(&reader);
 	*error = reader.error;
 	if (reader.error) {
 		snapshot_free(snap);
 		return NULL;
 	}
+	snapshot_index(snap);
 	return snap;
 }
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A snapshot in memory: loading it, finding its records, and what they imply. */
 #ifndef PERFAUDIT_SNAPSHOT_SNAPSHOT_H
 #define PERFAUDIT_SNAPSHOT_SNAPSHOT_H
 
@@ -10,29 +11,14 @@
 #define SNAPSHOT_FORMAT 1
 #define SNAPSHOT_LIVE_PATH "/sys/kernel/debug/perfaudit/snapshot"
 
-/* Each array is sorted by the keys in its comment; walk it with for_each(). */
 struct snapshot {
 	char *name; /* the file, for messages */
 	bool live;
 	int64_t nr_records; /* before the end, of unknown kinds too */
 	struct header header;
-	ARRAY(struct feature) features; /* name */
-	ARRAY(struct loss) losses; /* name */
-	ARRAY(struct event) events; /* id */
-	ARRAY(struct stack) stacks; /* id */
-	ARRAY(struct holder) holders; /* event, via, pid, ... */
-	ARRAY(struct bpf_reference) bpf_references; /* via, bpf_id, ... */
-	ARRAY(struct context) contexts; /* id */
-	ARRAY(struct pmu_context) pmu_contexts; /* context, type */
-	ARRAY(struct buffer) buffers; /* id */
-	ARRAY(struct task) tasks; /* tid */
-	ARRAY(struct user) users; /* uid */
-	ARRAY(struct operation) operations; /* seq */
-	ARRAY(struct counter) counters; /* name */
-	ARRAY(struct slots) slots; /* cpu */
-	ARRAY(struct borrowed) borrowed; /* what, id, name */
-	ARRAY(struct confirmation) confirmations;
-	ARRAY(struct suspect) suspects; /* id, part, class, object */
+	/* events, holders and so on, sorted as schema/records.def says. */
+#define RECORD(kind, KIND, array, order) ARRAY(struct kind) array;
+#include "schema/expand.h"
 	struct strings *strings;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <pthread.h>
+/* A tree, since other users choose the text and could make hashes collide. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,18 +7,13 @@
 #include "output/memory.h"
 #include "snapshot/strings.h"
 
-/* A tree, since other users choose the text and could make hashes collide. */
 struct strings {
 	void *tree;
-	pthread_mutex_t lock;
 };
 
 struct strings *strings_new(void)
 {
-	struct strings *pool = xcalloc(1, sizeof(*pool));
-
-	pthread_mutex_init(&pool->lock, NULL);
-	return pool;
+	return xcalloc(1, sizeof(struct strings));
 }
 
 static int compare(const void *a, const void *b)
@@ -32,13 +27,10 @@ const char *strings_intern(struct strings *pool, const char *text)
 
 	if (!text)
 		return NULL;
-	pthread_mutex_lock(&pool->lock);
 	node = tfind(text, &pool->tree, compare);
 	if (!node)
 		node = must(tsearch(xstrdup(text), &pool->tree, compare));
-	text = *node;
-	pthread_mutex_unlock(&pool->lock);
-	return text;
+	return *node;
 }
 
 void strings_free(struct strings *pool)

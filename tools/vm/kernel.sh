@@ -189,7 +189,7 @@ build_modules()
 # build_perfaudit DIR MAKE-ARGUMENT...
 build_perfaudit()
 {
-	locked "$1" build_modules "$1" "$top" Kbuild VERSION module -- "${@:2}"
+	locked "$1" build_modules "$1" "$top" Kbuild VERSION module schema -- "${@:2}"
 }
 
 # build_fixture_modules DIR MAKE-ARGUMENT...
