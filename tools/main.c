@@ -1,12 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The table of commands. */
 #include <errno.h>
-#include <stdio.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands/commands.h"
+#include "diff/command.h"
 #include "output/message.h"
 #include "output/text.h"
+#include "query/commands.h"
+#include "snapshot/snapshot.h"
+#include "watch/command.h"
 
+/* The tracer is a program of its own, so that only it needs libdw. */
+static int command_refs(int argc, char **argv)
+{
+	char self[PATH_MAX];
+
+	argv[0] = "perfaudit-refs";
+	if (realpath("/proc/self/exe", self))
+		execv(scratch("%s/%s", dirname(self), argv[0]), argv);
+	execvp(argv[0], argv);
+	fail("cannot run %s: %s; install it beside perfaudit", argv[0],
+	     strerror(errno));
+}
+
+/* argv[0] is the full name. Each returns an enum status. */
 static const struct command {
 	const char *name;
 	int (*run)(int argc, char **argv);
@@ -71,8 +93,10 @@ static int dispatch(int argc, char **argv)
 	const char *first = argc > 1 ? argv[1] : "-";
 	const struct command *command;
 
-	if (is_option(first, "-V", "--version"))
-		return print_version();
+	if (is_option(first, "-V", "--version")) {
+		puts(tools_version());
+		return STATUS_CLEAN;
+	}
 	if (!strcmp(program_invocation_short_name, "perfaudit-diff")) {
 		command = command_named("diff");
 		program_name = "perfaudit-diff";
@@ -82,7 +106,7 @@ static int dispatch(int argc, char **argv)
 		command = command_named("overview");
 	} else {
 		command = command_named(first);
-		program_name = xasprintf("perfaudit %s", command->name);
+		program_name = scratch("perfaudit %s", command->name);
 		argc--;
 		argv++;
 	}

@@ -72,22 +72,13 @@ static size_t compare(const struct snapshot *old, const struct snapshot *new,
 		      bool detail)
 {
 	static const struct filter all = { ABSENT, ABSENT };
-	struct catalog *catalog = catalog_new();
-	struct digest digests[2];
-	struct diff diff;
-	size_t groups;
+	struct diff diff =
+		diff_make(digest_make(old, &all), digest_make(new, &all));
 
-	digest_make(&digests[OLD], old, &all, catalog);
-	digest_make(&digests[NEW], new, &all, catalog);
-	diff_make(&diff, &digests[OLD], &digests[NEW]);
 	diff_print(&diff, detail);
 	diff_print_json(&diff, detail);
-	groups = diff.groups.count;
-	diff_free(&diff);
-	digest_free(&digests[OLD]);
-	digest_free(&digests[NEW]);
-	catalog_free(catalog);
-	return groups;
+	scratch_release(0);
+	return diff.groups.count;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

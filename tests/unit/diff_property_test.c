@@ -11,7 +11,7 @@
 #define IDS 24
 
 struct world {
-	char *lines[5 * IDS];
+	const char *lines[5 * IDS];
 	size_t count;
 	bool events[IDS];
 };
@@ -23,7 +23,7 @@ static int pick(int bound)
 
 static void add(struct world *world, const char *line)
 {
-	world->lines[world->count++] = until_exit(xstrdup(line));
+	world->lines[world->count++] = line;
 }
 
 /* An id always has the same label: a diff files an object under its last. */
@@ -65,7 +65,7 @@ static void shuffle(struct world *world)
 {
 	for (int i = (int)world->count - 1; i > 0; i--) {
 		int other = pick(i + 1);
-		char *line = world->lines[i];
+		const char *line = world->lines[i];
 
 		world->lines[i] = world->lines[other];
 		world->lines[other] = line;
@@ -75,14 +75,11 @@ static void shuffle(struct world *world)
 static const struct digest *digest_of(const struct world *world, int load)
 {
 	static const struct filter all = { ABSENT, ABSENT };
-	struct digest *digest = until_exit(xcalloc(1, sizeof(*digest)));
 	const char *sketch = scratch("header load_id=l%d", load);
 
 	for (size_t i = 0; i < world->count; i++)
 		sketch = scratch("%s;%s", sketch, world->lines[i]);
-	digest_make(digest, sketch_snapshot(sketch), &all,
-		    until_exit(catalog_new()));
-	return digest;
+	return digest_make(sketch_snapshot(sketch), &all);
 }
 
 static struct diff *diff_of(const struct world *old, const struct world *new,
@@ -90,7 +87,7 @@ static struct diff *diff_of(const struct world *old, const struct world *new,
 {
 	struct diff *diff = until_exit(xcalloc(1, sizeof(*diff)));
 
-	diff_make(diff, digest_of(old, 0), digest_of(new, by_totals));
+	*diff = diff_make(digest_of(old, 0), digest_of(new, by_totals));
 	assert_int_equal(diff->by_totals, by_totals);
 	return diff;
 }
@@ -103,7 +100,7 @@ static void assert_agree(const struct diff *a, const struct diff *b,
 	assert_int_equal(a->groups.count, b->groups.count);
 	assert_int_equal(a->pairs.count, b->pairs.count);
 	for (size_t i = 0; i < a->groups.count; i++) {
-		const struct group *x = a->groups.at[i], *y = b->groups.at[i];
+		const struct group *x = &a->groups.at[i], *y = &b->groups.at[i];
 
 		assert_int_equal(compare_labels(&x->label, &y->label), 0);
 		assert_int_equal(x->count[OLD], y->count[first]);
@@ -176,10 +173,10 @@ static void events_appear_as_the_sets_say(void **state)
 		b = random_world();
 		diff = diff_of(&a, &b, false);
 		for_each(group, diff->groups) {
-			if ((*group)->label.object != OBJECT_EVENT)
+			if (group->label.object != OBJECT_EVENT)
 				continue;
-			appeared += (*group)->appeared;
-			vanished += (*group)->vanished;
+			appeared += group->appeared;
+			vanished += group->vanished;
 		}
 		for (int id = 0; id < IDS; id++) {
 			appeared -= !a.events[id] && b.events[id];

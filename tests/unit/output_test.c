@@ -44,14 +44,36 @@ static void sizes_and_ages_read_well(void **state)
 	assert_string_equal(human_age(3 * 86400000), "3 d");
 }
 
+static void scratch_text_lasts_until_its_release(void **state)
+{
+	const char *early = scratch("early");
+	size_t mark = scratch_mark();
+	const char *late = scratch("late");
+
+	for (int i = 0; i < 10000; i++)
+		scratch("%d", i);
+	assert_string_equal(late, "late");
+	scratch_release(mark);
+	assert_int_equal(scratch_mark(), mark);
+	assert_string_equal(early, "early");
+}
+
+static void file_replace(const char *path, mode_t mode, const char *text)
+{
+	FILE *file = file_begin(path, mode);
+
+	fputs(text, file);
+	file_commit(file);
+}
+
 static void replacement_has_its_mode_and_follows_links(void **state)
 {
 	const char *link = temporary_path("link");
 	struct stat status;
 
 	assert_false(symlink("target", link));
-	file_replace(link, 0644, "one", 3);
-	file_replace(link, 0600, "two", 3);
+	file_replace(link, 0644, "one");
+	file_replace(link, 0600, "two");
 	assert_string_equal(file_content(temporary_path("target")), "two");
 	assert_false(lstat(link, &status));
 	assert_true(S_ISLNK(status.st_mode));
@@ -64,7 +86,7 @@ static void open_descriptor_is_appended_to(void **state)
 	const char *path = temporary_file("log\n");
 	int fd = open(path, O_WRONLY | O_APPEND);
 
-	file_replace(scratch("/dev/fd/%d", fd), 0600, "more", 4);
+	file_replace(scratch("/dev/fd/%d", fd), 0600, "more");
 	close(fd);
 	assert_string_equal(file_content(path), "log\nmore");
 }
@@ -119,6 +141,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_text_is_printable_and_comes_back),
 		cmocka_unit_test(sizes_and_ages_read_well),
+		cmocka_unit_test(scratch_text_lasts_until_its_release),
 		cmocka_unit_test(replacement_has_its_mode_and_follows_links),
 		cmocka_unit_test(open_descriptor_is_appended_to),
 		cmocka_unit_test(failed_save_leaves_the_old_file_whole),

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness.h"
+#include "output/json.h"
 #include "refs/ledger.h"
 #include "refs/rings.h"
 #include "refs/verdict.h"
@@ -18,7 +19,7 @@ static const struct probe probes[] = {
 static struct ledger ledger;
 static struct space *root;
 static struct verdict verdict;
-static struct names ignored;
+static struct words ignored;
 static struct run run;
 
 static int set_up(void **state)
@@ -26,7 +27,7 @@ static int set_up(void **state)
 	ledger_init(&ledger);
 	root = space_open(&ledger, NULL);
 	verdict = (struct verdict){};
-	ignored = (struct names){};
+	ignored = (struct words){};
 	run = (struct run){};
 	return 0;
 }
@@ -36,7 +37,7 @@ static int tear_down(void **state)
 	for_each(group, ledger.books.groups)
 		free(group->tallies.tally);
 	free(ledger.books.groups.at);
-	verdict_free(&verdict);
+	json_object_put(verdict.not_covered);
 	return 0;
 }
 
@@ -166,7 +167,7 @@ static void released_objects_are_forgotten_and_that_is_said(void **state)
 	assert_int_equal(ledger.nr_graves, LEDGER_GRAVES);
 	call(root, ROLE_PUT, 1);
 	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
-	assert_string_equal(verdict.doubt.name, "forgotten");
+	assert_string_equal(verdict.reason.name, "forgotten");
 }
 
 static void unknown_objects_are_not_covered(void **state)
@@ -175,14 +176,15 @@ static void unknown_objects_are_not_covered(void **state)
 	call(root, ROLE_PUT, 1);
 	call(root, ROLE_PUT, 2);
 	assert_int_equal(judge(), STATUS_CLEAN);
-	assert_string_equal(verdict.not_covered.at->name, "unknown_objects");
+	assert_json(json_line(verdict.not_covered), "/0/name",
+		    "\"unknown_objects\"");
 }
 
 static void seeing_no_object_is_not_clean(void **state)
 {
 	call(root, ROLE_NEW, 0);
 	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
-	assert_string_equal(verdict.doubt.name, "no_objects");
+	assert_string_equal(verdict.reason.name, "no_objects");
 }
 
 static void a_reused_address_was_no_leak(void **state)
@@ -191,7 +193,8 @@ static void a_reused_address_was_no_leak(void **state)
 	call(root, ROLE_NEW, 1);
 	call(root, ROLE_PUT, 1);
 	assert_int_equal(judge(), STATUS_CLEAN);
-	assert_string_equal(verdict.not_covered.at->name, "unseen_puts");
+	assert_json(json_line(verdict.not_covered), "/0/name",
+		    "\"unseen_puts\"");
 }
 
 static void an_extra_put_outweighs_a_crash_and_an_ignore(void **state)
@@ -202,8 +205,8 @@ static void an_extra_put_outweighs_a_crash_and_an_ignore(void **state)
 	call(root, ROLE_PUT, 1);
 	call(root, ROLE_PUT, 1);
 	call(root, ROLE_NEW, 2);
-	ignored.list.at = &all;
-	ignored.list.count = 1;
+	ignored.at = &all;
+	ignored.count = 1;
 	run.status = SIGABRT;
 	assert_int_equal(judge(), STATUS_FOUND);
 	assert_int_equal(verdict.findings.count, 1);
@@ -266,7 +269,7 @@ static void freed_memory_is_no_count(void **state)
 static void an_unread_count_is_not_clean(void **state)
 {
 	assert_int_equal(judge_held_object(COUNT_UNREAD), STATUS_INCONCLUSIVE);
-	assert_string_equal(verdict.doubt.name, "unconfirmed");
+	assert_string_equal(verdict.reason.name, "unconfirmed");
 }
 
 static void racing_puts_that_read_one_count_are_clean(void **state)

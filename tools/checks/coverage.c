@@ -2,19 +2,6 @@
 /* What a verdict does not cover. */
 #include "checks/finding.h"
 
-void remark_on_census(struct json_object *to, const struct snapshot *snap)
-{
-	json_put_remark(to, "census", !snap->header.census,
-			"events older than the module that no list reaches");
-}
-
-void remark_on_unread_maps(struct json_object *to, int64_t tasks)
-{
-	json_put_remark(to, "maps_unread", tasks,
-			scratch("the mappings of %s whose address space stayed locked",
-				counted(tasks, "task")));
-}
-
 static void add_features(struct json_object *to, const struct snapshot *snap)
 {
 	/* The other features change what is shown, not what is judged. */

@@ -10,6 +10,7 @@
 #include "checks/trial.h"
 #include "output/json.h"
 #include "output/text.h"
+#include "snapshot/notes.h"
 
 /* Who made the object or is charged for it. Any member may be unknown. */
 struct subject {
@@ -53,7 +54,6 @@ void headline_miscount(struct finding *finding, const char *what,
 /* origin.c. Words are scratch text. */
 struct subject subject_of(const struct snapshot *snap,
 			  const struct reading *reading);
-const char *task_words(const char *comm, int64_t pid);
 const char *age_words(int64_t ms);
 void detail_origin(struct finding *finding, const struct event *event);
 /* Says what memory the leaked objects keep. */
@@ -78,8 +78,6 @@ void explain_leaked_borrowed(struct finding *finding);
 
 /* coverage.c */
 void collect_not_covered(struct json_object *to, const struct trial *trial);
-void remark_on_census(struct json_object *to, const struct snapshot *snap);
-void remark_on_unread_maps(struct json_object *to, int64_t tasks);
 
 /* suppressions.c */
 bool is_suppressed(const struct suppressions *suppressions,

@@ -74,10 +74,4 @@ void judgement_free(struct judgement *judgement);
 struct suppressions *suppressions_read(const char *path);
 void suppressions_free(struct suppressions *suppressions);
 
-/*
- * What is legal but wasteful: a new array of objects with the keys "name",
- * "count" and "text". The text is a sentence, safe to print.
- */
-struct json_object *find_notes(const struct snapshot *snapshot);
-
 #endif

@@ -74,11 +74,6 @@ struct subject subject_of(const struct snapshot *snap,
 	return subject;
 }
 
-const char *task_words(const char *comm, int64_t pid)
-{
-	return known(pid) ? named(comm, pid) : "an unknown task";
-}
-
 const char *age_words(int64_t ms)
 {
 	return known(ms) ? scratch(", %s ago", human_age(ms)) : "";

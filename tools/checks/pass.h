@@ -101,7 +101,6 @@ int64_t id_of_name(const char *name);
 /* tally.c */
 void tally_holders(struct pass *pass);
 bool context_is_busy(const struct context *context);
-bool event_is_installed(const struct event *event);
 /* Mappings in address spaces that the walk did not reach. */
 int64_t hidden_mappings(const struct pass *pass, const struct buffer *buffer);
 

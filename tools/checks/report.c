@@ -28,6 +28,7 @@ void report_option(struct report *report, int option)
 			fail_usage("choose --json or --ktap, not both");
 		report->style = style;
 		break;
+	case 'S':
 	case 's':
 		if (report->suppressions)
 			fail_usage("give one suppressions file; join them with cat");
@@ -67,14 +68,6 @@ static void print_finding(struct json_object *finding, const char *prefix,
 	}
 	if (!*prefix)
 		fputc('\n', out);
-}
-
-static void print_remarks(struct json_object *list, const char *prefix,
-			  const char *label, FILE *out)
-{
-	for (size_t i = 0; i < json_object_array_length(list); i++)
-		fprintf(out, "%s%s: %s\n", prefix, label,
-			text_at(json_object_array_get_idx(list, i), "text"));
 }
 
 static const char *verdict_words(const struct report *report,

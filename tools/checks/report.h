@@ -22,7 +22,7 @@ struct report {
 };
 
 /* clang-format off */
-#define REPORT_SHORT_OPTIONS "Js:h"
+#define REPORT_SHORT_OPTIONS "JS:s:h"
 #define REPORT_OPTIONS						\
 	{ "json", no_argument, NULL, 'J' },			\
 	{ "ktap", no_argument, NULL, 'K' },			\
@@ -32,7 +32,7 @@ struct report {
 #define REPORT_HELP							\
 	"  -J, --json               print JSON\n"			\
 	"      --ktap               print KTAP\n"			\
-	"  -s, --suppressions FILE  silence the findings that FILE lists\n" \
+	"  -S, --suppressions FILE  silence the findings that FILE lists\n" \
 	"      --color[=WHEN]       auto, always or never\n"		\
 	"  -h, --help               print this help\n"
 /* clang-format on */

@@ -8,12 +8,6 @@ bool context_is_busy(const struct context *context)
 			   context->task_state == TASK_EXITING);
 }
 
-bool event_is_installed(const struct event *event)
-{
-	return event->state != STATE_UNINSTALLED &&
-	       event->state != STATE_VANISHED;
-}
-
 static void count_event(struct tally *tally, const struct event *event)
 {
 	tally->events++;

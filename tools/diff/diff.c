@@ -2,38 +2,9 @@
 /* Merges two digests and groups what differs. */
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "diff/diff.h"
 #include "output/text.h"
-
-struct merge {
-	struct diff *diff;
-	void *tree; /* of all groups, by label */
-};
-
-static int compare_group_labels(const void *a, const void *b)
-{
-	return compare_labels(a, b);
-}
-
-static struct group *group_for(struct merge *merge, const struct item *item)
-{
-	struct label label = item->profile->label;
-	struct group **node, *group;
-
-	/* Two kernels may charge counters of different names. */
-	if (merge->diff->by_totals && label.object == OBJECT_USER)
-		label.kind = NULL;
-	node = tfind(&label, &merge->tree, compare_group_labels);
-	if (node)
-		return *node;
-	group = xcalloc(1, sizeof(*group));
-	group->label = label;
-	must(tsearch(group, &merge->tree, compare_group_labels));
-	*array_add(merge->diff->groups) = group;
-	return group;
-}
 
 static void note_change(struct drift *drift, int64_t from, int64_t to)
 {
@@ -51,7 +22,7 @@ static void add_totals(struct group *group, enum side side,
 	for (int i = 0; i < MAX_VALUES; i++)
 		group->drifts[i].total[side] =
 			sum_known(group->drifts[i].total[side],
-				  item->profile->values[i]);
+				  item->values[i]);
 }
 
 /* Returns whether the pair differs, or may. */
@@ -67,8 +38,8 @@ static bool add_pair(struct group *group, const struct pair *pair)
 	if (new)
 		add_totals(group, NEW, new);
 	for (int i = 0; old && new &&i < MAX_VALUES; i++) {
-		int64_t from = old->profile->values[i];
-		int64_t to = new->profile->values[i];
+		int64_t from = old->values[i];
+		int64_t to = new->values[i];
 
 		if (from == to)
 			continue;
@@ -94,7 +65,7 @@ static bool add_pair(struct group *group, const struct pair *pair)
 
 struct group pair_group(const struct pair *pair)
 {
-	struct group group = { pair_item(pair)->profile->label };
+	struct group group = { pair_item(pair)->label };
 
 	add_pair(&group, pair);
 	return group;
@@ -102,37 +73,50 @@ struct group pair_group(const struct pair *pair)
 
 static void find_negatives(struct diff *diff, const struct pair *pair)
 {
-	const struct profile *profile = pair->items[NEW]->profile;
-	const struct value_info *values =
-		object_infos[profile->label.object].values;
+	const struct item *item = pair->items[NEW];
+	const struct value_info *infos =
+		object_infos[item->label.object].values;
 
-	for (int i = 0; values[i].name; i++)
-		if (values[i].type == VALUE_BALANCE &&
-		    or_zero(profile->values[i]) < 0)
-			*array_add(diff->negatives) =
+	for (int i = 0; infos[i].name; i++)
+		if (infos[i].type == VALUE_BALANCE &&
+		    or_zero(item->values[i]) < 0)
+			*scratch_add(diff->negatives) =
 				(struct negative){ *pair, i };
 }
 
-static void take_pair(struct merge *merge, const struct item *old,
+static void take_pair(struct diff *diff, const struct item *old,
 		      const struct item *new)
 {
 	const struct pair pair = { { old, new } };
-	struct diff *diff = merge->diff;
 
 	if (!(old && old->involved) && !(new &&new->involved))
 		return;
 	if (!(old && old->selected) && !(new &&new->selected))
 		return;
-	if (add_pair(group_for(merge, pair_item(&pair)), &pair) &&
-	    !diff->by_totals)
-		*array_add(diff->pairs) = pair;
+	*scratch_add(diff->pairs) = pair;
 	if (new)
 		find_negatives(diff, &pair);
 }
 
-static void merge_items(struct merge *merge, enum object object)
+/* A counter that only one snapshot lists exists in both, with an unknown value. */
+static const struct item *unlisted(const struct digest *digest,
+				   const struct item *item)
 {
-	const struct diff *diff = merge->diff;
+	size_t count = digest->items[OBJECT_COUNTER].count;
+	struct item *unknown;
+
+	if (item->label.object != OBJECT_COUNTER ||
+	    (count && bsearch(item, digest->items[OBJECT_COUNTER].at, count,
+			      sizeof(*item), compare_items)))
+		return NULL;
+	unknown = scratch_alloc(1, sizeof(*unknown));
+	*unknown = *item;
+	unknown->values[0] = ABSENT;
+	return unknown;
+}
+
+static void pair_items(struct diff *diff, enum object object)
+{
 	const struct item *old = diff->digests[OLD]->items[object].at;
 	const struct item *new = diff->digests[NEW]->items[object].at;
 	size_t nr_old = diff->digests[OLD]->items[object].count;
@@ -147,8 +131,11 @@ static void merge_items(struct merge *merge, enum object object)
 			order = -1;
 		else
 			order = compare_items(&old[i], &new[j]);
-		take_pair(merge, order <= 0 ? &old[i] : NULL,
-			  order >= 0 ? &new[j] : NULL);
+		take_pair(diff,
+			  order <= 0 ? &old[i] :
+				       unlisted(diff->digests[OLD], &new[j]),
+			  order >= 0 ? &new[j] :
+				       unlisted(diff->digests[NEW], &old[i]));
 		i += order <= 0;
 		j += order >= 0;
 	}
@@ -189,8 +176,7 @@ static bool compare_totals(const struct diff *diff, struct group *group)
 /* Within a kind of object, what grew or shrank most comes first. */
 static int compare_groups(const void *left, const void *right)
 {
-	const struct group *a = *(struct group *const *)left;
-	const struct group *b = *(struct group *const *)right;
+	const struct group *a = left, *b = right;
 	int order = compare_numbers(a->label.object, b->label.object);
 
 	order = order ?:
@@ -199,42 +185,58 @@ static int compare_groups(const void *left, const void *right)
 	return order ?: compare_labels(&a->label, &b->label);
 }
 
-static void keep_node(void *group)
+static int compare_group_labels(const void *a, const void *b)
 {
+	return compare_labels(a, b);
 }
 
-void diff_make(struct diff *diff, const struct digest *old,
-	       const struct digest *new)
+/* @tree has all groups so far, by label. */
+static struct group *group_for(const struct diff *diff, const struct pair *pair,
+			       void **tree)
 {
-	struct merge merge = { diff };
+	struct label label = pair_item(pair)->label;
+	struct group **node, *group;
+
+	/* Two kernels may charge counters of different names. */
+	if (diff->by_totals && label.object == OBJECT_USER)
+		label.kind = NULL;
+	node = tfind(&label, tree, compare_group_labels);
+	if (node)
+		return *node;
+	group = xcalloc(1, sizeof(*group));
+	group->label = label;
+	must(tsearch(group, tree, compare_group_labels));
+	return group;
+}
+
+static void list_group(const void *node, VISIT visit, void *data)
+{
+	struct group *group = *(struct group *const *)node;
+	struct diff *diff = data;
+
+	if (visit != postorder && visit != leaf)
+		return;
+	if (diff->by_totals ? compare_totals(diff, group) : group->listed)
+		*scratch_add(diff->groups) = *group;
+	diff->different |= group->differs;
+}
+
+struct diff diff_make(const struct digest *old, const struct digest *new)
+{
+	struct diff diff = { { old, new },
+			     !snapshot_same_load(&old->header, &new->header) };
+	void *tree = NULL;
 	size_t kept = 0;
 
-	*diff = (struct diff){
-		.digests = { old, new },
-		.by_totals = !snapshot_same_load(&old->header, &new->header),
-	};
 	for (int object = 0; object < NR_OBJECTS; object++)
-		merge_items(&merge, object);
-	tdestroy(merge.tree, keep_node);
-
-	for_each(group, diff->groups) {
-		if (diff->by_totals ? compare_totals(diff, *group) :
-				      (*group)->listed) {
-			diff->different |= (*group)->differs;
-			diff->groups.at[kept++] = *group;
-		} else {
-			free(*group);
-		}
-	}
-	diff->groups.count = kept;
-	array_sort(diff->groups, compare_groups);
-}
-
-void diff_free(struct diff *diff)
-{
-	for_each(group, diff->groups)
-		free(*group);
-	free(diff->groups.at);
-	free(diff->pairs.at);
-	free(diff->negatives.at);
+		pair_items(&diff, object);
+	for_each(pair, diff.pairs)
+		if (add_pair(group_for(&diff, pair, &tree), pair) &&
+		    !diff.by_totals)
+			diff.pairs.at[kept++] = *pair;
+	diff.pairs.count = kept;
+	twalk_r(tree, list_group, &diff);
+	tdestroy(tree, free);
+	array_sort(diff.groups, compare_groups);
+	return diff;
 }

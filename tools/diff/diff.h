@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* What differs between two digests, and its two reports. */
 #ifndef PERFAUDIT_DIFF_DIFF_H
 #define PERFAUDIT_DIFF_DIFF_H
 
@@ -41,14 +42,13 @@ struct diff {
 	const struct digest *digests[2];
 	bool by_totals; /* ids mean nothing from one to the other */
 	bool different; /* some group is known to differ */
-	ARRAY(struct group *) groups; /* those that differ, or may */
+	ARRAY(struct group) groups; /* those that differ, or may */
 	ARRAY(struct pair) pairs; /* the same; none if by totals */
 	ARRAY(struct negative) negatives; /* balances below zero in NEW */
 };
 
-void diff_make(struct diff *diff, const struct digest *old,
-	       const struct digest *new);
-void diff_free(struct diff *diff);
+/* The result is in scratch memory. */
+struct diff diff_make(const struct digest *old, const struct digest *new);
 
 /* A group of just this pair. */
 struct group pair_group(const struct pair *pair);

@@ -5,11 +5,9 @@
  * that a running call holds.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "diff/digest.h"
 #include "output/text.h"
-#include "snapshot/fields.h"
 
 static const char *const no_yes[] = { "no", "yes" };
 
@@ -69,38 +67,49 @@ struct touch {
 struct maker {
 	const struct snapshot *snap;
 	const struct filter *filter;
-	struct catalog *catalog;
 	struct digest *digest;
 	ARRAY(struct touch) touches;
 	bool *concerned; /* per event: the filter's pid means it */
 };
 
-int compare_items(const struct item *a, const struct item *b)
+int compare_labels(const struct label *a, const struct label *b)
 {
+	int order = compare_numbers(a->object, b->object);
+
+	order = order ?: compare_text(a->comm, b->comm);
+	order = order ?: compare_numbers(a->uid, b->uid);
+	order = order ?: compare_text(a->kind, b->kind);
+	return order ?: compare_numbers(a->inherited, b->inherited);
+}
+
+int compare_items(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
 	/* Counters have only a name. */
 	if (!known(a->id) && !known(b->id))
-		return compare_text(a->profile->label.kind,
-				    b->profile->label.kind);
+		return compare_text(a->label.kind, b->label.kind);
 	return compare_numbers(a->id, b->id) ?:
 					       compare_numbers(a->born, b->born);
 }
 
-/* @concerned: the filter's pid has to do with it, if not as its @pid. */
-static struct item *add(struct maker *maker, const struct profile *profile,
-			int64_t id, int pid, bool concerned)
+/* A snapshot's text goes with it. */
+static const char *copy(const char *text)
 {
-	struct item *item =
-		array_add(maker->digest->items[profile->label.object]);
+	return text ? scratch("%s", text) : NULL;
+}
+
+/* @concerned: the filter's pid has to do with it, if not as its pid. */
+static void add(struct maker *maker, struct item item, bool concerned)
+{
 	const struct filter *filter = maker->filter;
 
-	item->id = id;
-	item->pid = pid;
-	item->profile = catalog_profile(maker->catalog, profile);
-	item->involved = true;
-	item->selected =
-		(!known(filter->pid) || filter->pid == pid || concerned) &&
-		(!known(filter->uid) || filter->uid == profile->label.uid);
-	return item;
+	item.label.comm = copy(item.label.comm);
+	item.label.kind = copy(item.label.kind);
+	item.selected =
+		(!known(filter->pid) || filter->pid == item.pid || concerned) &&
+		(!known(filter->uid) || filter->uid == item.label.uid);
+	*array_add(maker->digest->items[item.label.object]) = item;
 }
 
 static int64_t less(int64_t count, int64_t passing)
@@ -111,15 +120,18 @@ static int64_t less(int64_t count, int64_t passing)
 static void digest_user(struct maker *maker, const struct user *user)
 {
 	int64_t charged = or_zero(user->charged);
-	const struct profile profile = {
-		{ OBJECT_USER, .uid = user->uid, .kind = user->counter },
-		{ user->charged, user->in_buffers },
-	};
 	bool shared = compare_text(user->counter, "perf_mlock");
+	const struct item item = {
+		{ OBJECT_USER, .uid = user->uid, .kind = user->counter },
+		user->uid,
+		ABSENT,
+		{ user->charged, user->in_buffers },
+		.involved = or_zero(user->in_buffers) || user->unpriced ||
+			    charged < 0 ||
+			    (charged && (!shared || user->shift)),
+	};
 
-	add(maker, &profile, user->uid, ABSENT, false)->involved =
-		or_zero(user->in_buffers) || user->unpriced || charged < 0 ||
-		(charged && (!shared || user->shift));
+	add(maker, item, false);
 }
 
 static int compare_mms(const void *a, const void *b)
@@ -128,32 +140,31 @@ static int compare_mms(const void *a, const void *b)
 			       ((const struct touch *)b)->mm);
 }
 
+static void keep_latest(void *to, const void *from)
+{
+	const struct touch *other = from;
+	struct touch *touch = to;
+
+	if (touch->time_ns < other->time_ns)
+		*touch = *other;
+}
+
+static void note_touch(struct maker *maker, int64_t mm, int64_t time_ns)
+{
+	*scratch_add(maker->touches) = (struct touch){ mm, time_ns };
+}
+
 static void find_touches(struct maker *maker)
 {
-	size_t kept = 0;
-
 	for_each(buffer, maker->snap->buffers) {
-		*array_add(maker->touches) =
-			(struct touch){ buffer->mm, INT64_MAX };
-		*array_add(maker->touches) =
-			(struct touch){ buffer->aux_mm, INT64_MAX };
+		note_touch(maker, buffer->mm, INT64_MAX);
+		note_touch(maker, buffer->aux_mm, INT64_MAX);
 	}
 	for_each(op, maker->snap->operations) {
-		*array_add(maker->touches) =
-			(struct touch){ op->mm, op->time_ns };
-		*array_add(maker->touches) =
-			(struct touch){ op->paid_mm, op->time_ns };
+		note_touch(maker, op->mm, op->time_ns);
+		note_touch(maker, op->paid_mm, op->time_ns);
 	}
-	array_sort(maker->touches, compare_mms);
-	for_each(touch, maker->touches) {
-		struct touch *all = maker->touches.at;
-
-		if (!kept || all[kept - 1].mm != touch->mm)
-			all[kept++] = *touch;
-		else if (all[kept - 1].time_ns < touch->time_ns)
-			all[kept - 1] = *touch;
-	}
-	maker->touches.count = kept;
+	array_merge(maker->touches, compare_mms, keep_latest);
 }
 
 /* An id of an address space can return, but only in a younger task. */
@@ -174,35 +185,37 @@ static void digest_task(struct maker *maker, const struct task *task)
 	/* Threads share the counters, which would add up to a multiple. */
 	bool counts = task == leader || !leader || !known(leader->pinned_vm);
 	int64_t pinned = counts ? or_zero(task->pinned_vm) : 0;
-	const struct profile profile = {
+	const struct item item = {
 		{ OBJECT_TASK, .uid = task->uid, .comm = task->comm },
+		task->tid,
+		task->pid,
 		{ counts ? task->pinned_vm : 0, counts ? task->locked_vm : 0,
 		  task->watching, task->opened, task->held },
+		task->start_ns,
+		task_uses_perf(task) || pinned < 0 ||
+			(pinned && was_touched(maker, task)),
 	};
-	struct item *item = add(maker, &profile, task->tid, task->pid,
-				task->tid == maker->filter->pid);
 
-	item->born = task->start_ns;
-	item->involved = task_uses_perf(task) || pinned < 0 ||
-			 (pinned && was_touched(maker, task));
+	add(maker, item, task->tid == maker->filter->pid);
 }
 
 /* Clones swap tasks at any context switch, so the task is only a label. */
 static void digest_context(struct maker *maker, const struct context *context)
 {
 	const struct task *task = snapshot_task(maker->snap, context->tid);
+	int64_t refcount = less(context->refcount, context->pins);
 	bool of_cpu = known(context->cpu);
-	const struct profile profile = {
+	const struct item item = {
 		{ OBJECT_CONTEXT, .uid = task ? task->uid : ABSENT,
 		  .comm = context->comm, .kind = of_cpu ? "cpu" : "task" },
-		{ context->nr_events, less(context->refcount, context->pins),
-		  context->task_state },
+		context->id,
+		context->pid,
+		{ context->nr_events, refcount, context->task_state },
+		.involved = !of_cpu || or_zero(context->nr_events) ||
+			    refcount > 1,
 	};
 
-	add(maker, &profile, context->id, context->pid,
-	    context->tid == maker->filter->pid)
-		->involved = !of_cpu || or_zero(context->nr_events) ||
-			     profile.values[1] > 1;
+	add(maker, item, context->tid == maker->filter->pid);
 }
 
 /* Whoever forked has made a copy, which is news in a diff. */
@@ -217,17 +230,20 @@ static void digest_event(struct maker *maker, const struct event *event)
 {
 	struct party party = event_party(maker->snap, event);
 	bool inherited = event_is_copy(event);
-	const struct profile profile = {
+	const struct item item = {
 		{ OBJECT_EVENT, inherited, party.uid, party.comm, event->kind },
+		event->id,
+		party.pid,
 		{ event->state == STATE_INACTIVE ? STATE_ACTIVE : event->state,
 		  event->target_state ?: TASK_LIVE,
 		  less(event->refcount, event->pending_work), event->nr_holders,
 		  event->mmap_count, event->nr_holders ? party.pid : ABSENT,
 		  event->buffer, event->program, event->detached,
 		  event->cgroup_removed },
+		.involved = true,
 	};
 
-	add(maker, &profile, event->id, party.pid, concerns(maker, event));
+	add(maker, item, concerns(maker, event));
 }
 
 /* A buffer without an AUX area has no keys for that one's share. */
@@ -237,31 +253,41 @@ static int64_t both_areas(const struct buffer *buffer, int64_t data,
 	return sum_known(data, or_zero(buffer->aux_pages) ? aux : or_zero(aux));
 }
 
+/* Nobody saw who paid for a buffer older than the module. */
+static struct party payer_of(const struct snapshot *snap,
+			     const struct buffer *buffer,
+			     const struct event *writer)
+{
+	struct party party = { buffer->comm, buffer->uid, buffer->pid };
+
+	if (!party.comm && writer)
+		party = event_party(snap, writer);
+	if (known(buffer->uid))
+		party.uid = buffer->uid;
+	return party;
+}
+
 /* An AUX handle is open whenever its event is scheduled in. */
 static void digest_buffer(struct maker *maker, const struct buffer *buffer,
 			  const struct event *writer)
 {
-	struct party party = { buffer->comm, buffer->uid, buffer->pid };
-	struct profile profile = {
-		.values = { buffer->data_pages, buffer->aux_pages,
-			    both_areas(buffer, buffer->user_pages,
-				       buffer->aux_user_pages),
-			    both_areas(buffer, buffer->pinned_pages,
-				       buffer->aux_pinned_pages),
-			    less(buffer->refcount, buffer->aux_active),
-			    less(buffer->aux_refcount, buffer->aux_active),
-			    buffer->mmap_count, buffer->aux_mmap_count },
+	struct party party = payer_of(maker->snap, buffer, writer);
+	const struct item item = {
+		{ OBJECT_BUFFER, .uid = party.uid, .comm = party.comm },
+		buffer->id,
+		party.pid,
+		{ buffer->data_pages, buffer->aux_pages,
+		  both_areas(buffer, buffer->user_pages,
+			     buffer->aux_user_pages),
+		  both_areas(buffer, buffer->pinned_pages,
+			     buffer->aux_pinned_pages),
+		  less(buffer->refcount, buffer->aux_active),
+		  less(buffer->aux_refcount, buffer->aux_active),
+		  buffer->mmap_count, buffer->aux_mmap_count },
+		.involved = true,
 	};
 
-	/* Nobody saw who paid for a buffer older than the module. */
-	if (!party.comm && writer)
-		party = event_party(maker->snap, writer);
-	profile.label = (struct label){
-		.object = OBJECT_BUFFER,
-		.uid = known(buffer->uid) ? buffer->uid : party.uid,
-		.comm = party.comm,
-	};
-	add(maker, &profile, buffer->id, party.pid,
+	add(maker, item,
 	    buffer->aux_pid == maker->filter->pid ||
 		    (writer && concerns(maker, writer)));
 }
@@ -270,7 +296,7 @@ static void digest_buffers(struct maker *maker)
 {
 	const struct snapshot *snap = maker->snap;
 	const struct event **writers =
-		xcalloc(snap->buffers.count, sizeof(const struct event *));
+		scratch_alloc(snap->buffers.count, sizeof(*writers));
 
 	for_each(event, snap->events) {
 		const struct buffer *buffer =
@@ -281,7 +307,6 @@ static void digest_buffers(struct maker *maker)
 	}
 	for (size_t i = 0; i < snap->buffers.count; i++)
 		digest_buffer(maker, &snap->buffers.at[i], writers[i]);
-	free(writers);
 }
 
 static void digest_counter(struct maker *maker, const struct counter *counter)
@@ -289,38 +314,29 @@ static void digest_counter(struct maker *maker, const struct counter *counter)
 	/* This one keeps 1 for a second after it would have reached 0. */
 	bool lingers = !compare_text(counter->name, "perf_sched_count") &&
 		       counter->value == or_zero(counter->events) + 1;
-	const struct profile profile = {
+	int64_t value = less(counter->value, lingers);
+	const struct item item = {
 		{ OBJECT_COUNTER, .uid = ABSENT, .kind = counter->name },
-		{ less(counter->value, lingers) },
+		ABSENT,
+		ABSENT,
+		{ value },
+		.involved = or_zero(value),
 	};
 
-	add(maker, &profile, ABSENT, ABSENT, false)->involved =
-		or_zero(profile.values[0]);
+	add(maker, item, false);
 }
 
-static void copy_header(struct digest *digest, const struct snapshot *snap,
-			struct catalog *catalog)
+struct digest *digest_make(const struct snapshot *snap,
+			   const struct filter *filter)
 {
-	digest->name = catalog_text(catalog, snap->name);
-	digest->gaps = catalog_text(catalog, snapshot_gaps(snap));
-	digest->header = snap->header;
-	for (size_t i = 0; i < header_kind.nr_fields; i++) {
-		const struct field *field = &header_kind.fields[i];
-		const char *text = field_text(field, &snap->header);
+	struct digest *digest = scratch_alloc(1, sizeof(*digest));
+	struct maker maker = { snap, filter, digest };
 
-		if (field->type == FIELD_TEXT)
-			field_set_text(field, &digest->header,
-				       catalog_text(catalog, text));
-	}
-}
-
-void digest_make(struct digest *digest, const struct snapshot *snap,
-		 const struct filter *filter, struct catalog *catalog)
-{
-	struct maker maker = { snap, filter, catalog, digest };
-
-	*digest = (struct digest){ 0 };
-	copy_header(digest, snap, catalog);
+	*digest = (struct digest){ copy(snap->name), copy(snapshot_gaps(snap)),
+				   snap->header };
+	digest->header.kernel = copy(snap->header.kernel);
+	digest->header.boot_id = copy(snap->header.boot_id);
+	digest->header.load_id = copy(snap->header.load_id);
 	find_touches(&maker);
 	maker.concerned = events_of_pid(snap, filter->pid);
 	for_each(user, snap->users)
@@ -334,39 +350,7 @@ void digest_make(struct digest *digest, const struct snapshot *snap,
 	digest_buffers(&maker);
 	for_each(counter, snap->counters)
 		digest_counter(&maker, counter);
-	free(maker.concerned);
-	free(maker.touches.at);
-}
-
-static int compare_counters(const void *a, const void *b)
-{
-	return compare_items(a, b);
-}
-
-void digest_add_unknown_counters(struct digest *digest,
-				 const struct digest *other,
-				 struct catalog *catalog)
-{
-	typeof(digest->items[0]) *own = &digest->items[OBJECT_COUNTER];
-	size_t listed = own->count;
-
-	for_each(counter, other->items[OBJECT_COUNTER]) {
-		const struct profile unknown = { counter->profile->label,
-						 { ABSENT } };
-		struct item *item;
-
-		if (listed && bsearch(counter, own->at, listed,
-				      sizeof(*counter), compare_counters))
-			continue;
-		item = array_add(*own);
-		*item = *counter;
-		item->profile = catalog_profile(catalog, &unknown);
-	}
-	array_sort(*own, compare_counters);
-}
-
-void digest_free(struct digest *digest)
-{
 	for (int object = 0; object < NR_OBJECTS; object++)
-		free(digest->items[object].at);
+		scratch_keep(digest->items[object].at);
+	return digest;
 }

@@ -3,8 +3,8 @@
 #define PERFAUDIT_DIFF_DIGEST_H
 
 /*
- * A digest is what the diff needs of a snapshot. It is a tenth of the size, so
- * only one whole snapshot is in memory at a time.
+ * A digest is what the diff needs of a snapshot. It is a third of the size, so
+ * only one whole snapshot is in memory at a time. It lives in scratch memory.
  */
 
 #include "snapshot/snapshot.h"
@@ -50,17 +50,12 @@ struct label {
 	const char *comm, *kind;
 };
 
-/* Shared by all objects that agree in it. */
-struct profile {
-	struct label label;
-	int64_t values[MAX_VALUES];
-};
-
 struct item {
+	struct label label;
 	int64_t id;
-	int64_t born; /* tells apart tasks that had the same id */
-	const struct profile *profile;
 	int pid;
+	int64_t values[MAX_VALUES];
+	int64_t born; /* tells apart tasks that had the same id */
 	bool involved; /* perf has to do with it */
 	bool selected; /* it passes the filter */
 };
@@ -72,27 +67,15 @@ struct filter {
 
 struct digest {
 	const char *name, *gaps;
-	struct header header;
+	struct header header; /* of its text, only kernel and the ids */
 	ARRAY(struct item) items[NR_OBJECTS]; /* sorted by compare_items() */
 };
 
-/* Owns the text and the profiles of any number of digests. */
-struct catalog *catalog_new(void);
-void catalog_free(struct catalog *catalog);
-const char *catalog_text(struct catalog *catalog, const char *text);
-const struct profile *catalog_profile(struct catalog *catalog,
-				      const struct profile *profile);
-
 int compare_labels(const struct label *a, const struct label *b);
-int compare_items(const struct item *a, const struct item *b);
+int compare_items(const void *a, const void *b);
 
-void digest_make(struct digest *digest, const struct snapshot *snap,
-		 const struct filter *filter, struct catalog *catalog);
-/* A counter that only @other lists exists all the same, with an unknown value. */
-void digest_add_unknown_counters(struct digest *digest,
-				 const struct digest *other,
-				 struct catalog *catalog);
-void digest_free(struct digest *digest);
+struct digest *digest_make(const struct snapshot *snap,
+			   const struct filter *filter);
 
 static inline int64_t sum_known(int64_t a, int64_t b)
 {

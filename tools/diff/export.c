@@ -56,7 +56,7 @@ static void put_drifts(struct json_object *to, const struct diff *diff,
 
 static struct json_object *group_json(const struct diff *diff, size_t index)
 {
-	const struct group *group = diff->groups.at[index];
+	const struct group *group = &diff->groups.at[index];
 	struct json_object *row = json_new();
 	bool by_id = !diff->by_totals;
 
@@ -75,7 +75,7 @@ static struct json_object *pair_row(const struct pair *pair)
 	const struct item *item = pair_item(pair);
 	struct json_object *row = json_new();
 
-	put_label(row, &item->profile->label, item->pid);
+	put_label(row, &item->label, item->pid);
 	json_put_number(row, "id", item->id);
 	return row;
 }
@@ -84,7 +84,7 @@ static struct json_object *pair_json(const struct diff *diff, size_t index)
 {
 	const struct pair *pair = &diff->pairs.at[index];
 	const struct value_info *infos =
-		object_infos[pair_item(pair)->profile->label.object].values;
+		object_infos[pair_item(pair)->label.object].values;
 	struct json_object *row = pair_row(pair);
 
 	for (int side = OLD; side <= NEW; side++) {
@@ -94,7 +94,7 @@ static struct json_object *pair_json(const struct diff *diff, size_t index)
 		json_put(row, side_names[side], values);
 		for (int i = 0; item && infos[i].name; i++)
 			put_value(values, infos[i].name, &infos[i],
-				  item->profile->values[i]);
+				  item->values[i]);
 	}
 	return row;
 }
@@ -102,7 +102,7 @@ static struct json_object *pair_json(const struct diff *diff, size_t index)
 static struct json_object *negative_json(const struct diff *diff, size_t index)
 {
 	const struct pair *pair = &diff->negatives.at[index].pair;
-	enum object object = pair_item(pair)->profile->label.object;
+	enum object object = pair_item(pair)->label.object;
 	int value = diff->negatives.at[index].value;
 	struct json_object *row = pair_row(pair);
 
@@ -111,7 +111,7 @@ static struct json_object *negative_json(const struct diff *diff, size_t index)
 		const struct item *item = pair->items[side];
 
 		json_put_number(row, side_names[side],
-				item ? item->profile->values[value] : ABSENT);
+				item ? item->values[value] : ABSENT);
 	}
 	return row;
 }
@@ -121,10 +121,10 @@ static void print_rows(const struct diff *diff, const char *key, size_t count,
 {
 	printf("\"%s\":[", key);
 	for (size_t i = 0; i < count; i++) {
-		struct json_object *row = make(diff, i);
+		size_t mark = scratch_mark();
 
-		printf("%s\n%s", i ? "," : "", json_line(row));
-		json_object_put(row);
+		json_print_element(make(diff, i), i);
+		scratch_release(mark);
 	}
 	putchar(']');
 }

@@ -8,49 +8,19 @@
 #include "output/table.h"
 #include "output/text.h"
 
-enum {
-	MARK,
-	OBJECT,
-	ID,
-	COMMAND,
-	PID,
-	UID,
-	KIND,
-	BEFORE,
-	AFTER,
-	CHANGE
-};
-
 static const struct column columns[] = {
-	[MARK] = { " ", COLUMN_TEXT },
-	[OBJECT] = { "OBJECT", COLUMN_TEXT },
-	[ID] = { "ID", COLUMN_NUMBER },
-	[COMMAND] = { "COMMAND", COLUMN_TEXT },
-	[PID] = { "PID", COLUMN_NUMBER },
-	[UID] = { "UID", COLUMN_NUMBER },
-	[KIND] = { "KIND", COLUMN_TEXT },
-	[BEFORE] = { "OLD", COLUMN_NUMBER },
-	[AFTER] = { "NEW", COLUMN_NUMBER },
-	[CHANGE] = { "CHANGE", COLUMN_TEXT },
+	{ " ", COLUMN_TEXT },	  { "OBJECT", COLUMN_TEXT },
+	{ "ID", COLUMN_NUMBER },  { "COMMAND", COLUMN_TEXT },
+	{ "PID", COLUMN_NUMBER }, { "UID", COLUMN_NUMBER },
+	{ "KIND", COLUMN_TEXT },  { "OLD", COLUMN_NUMBER },
+	{ "NEW", COLUMN_NUMBER }, { "CHANGE", COLUMN_TEXT },
 };
-
-static const char *join(const char *text, const char *glue, const char *more)
-{
-	return text && more ? scratch("%s%s%s", text, glue, more) :
-	       text	    ?:
-			      more;
-}
-
-static const char *amount_text(int64_t amount)
-{
-	return known(amount) ? scratch("%" PRId64, amount) : "unknown";
-}
 
 static const char *value_text(const struct value_info *info, int64_t value)
 {
 	if (info->words)
 		return info->words[value];
-	return known(value) ? scratch("%" PRId64, value) : "none";
+	return number_text(value) ?: "none";
 }
 
 static const char *change_text(const struct value_info *info,
@@ -82,8 +52,8 @@ static const char *drift_text(const struct diff *diff,
 
 	if (shows_total(diff, group, value))
 		total = scratch("%s %s -> %s", info->name,
-				amount_text(drift->total[OLD]),
-				amount_text(drift->total[NEW]));
+				number_text(drift->total[OLD]) ?: "unknown",
+				number_text(drift->total[NEW]) ?: "unknown");
 	/* An unknown total must not hide the changes that are known. */
 	if (total && known(sum_known(drift->total[OLD], drift->total[NEW])))
 		return total;
@@ -135,68 +105,54 @@ static struct cell mark_of(const struct group *group)
 			      .color = COLOR_YELLOW };
 }
 
-static struct cell label_cell(const struct label *label, size_t column)
+/* @counts says how many objects came and went. */
+static void add_row(struct table *table, const struct diff *diff,
+		    const struct group *group, int64_t id, const char *counts)
 {
-	switch (column) {
-	case OBJECT:
-		return (struct cell){ object_infos[label->object].name };
-	case COMMAND:
-		return (struct cell){ label->comm };
-	case UID:
-		return (struct cell){ .number = label->uid };
-	default:
-		return (struct cell){ join(label->kind, " ",
-					   label->inherited ? "(inherited)" :
-							      NULL) };
-	}
+	const struct label *label = &group->label;
+	struct cell mark = mark_of(group);
+	const struct cell cells[ARRAY_SIZE(columns)] = {
+		mark,
+		TEXT(object_infos[label->object].name),
+		NUMBER(id),
+		TEXT(label->comm),
+		NUMBER(group->pid),
+		NUMBER(label->uid),
+		TEXT(join(label->kind, " ",
+			  label->inherited ? "(inherited)" : NULL)),
+		NUMBER(group->count[OLD]),
+		NUMBER(group->count[NEW]),
+		{ join(counts, ": ", drifts_text(diff, group)),
+		  .color = mark.color },
+	};
+
+	table_add(table, cells);
 }
 
-static struct cell group_cell(const struct table *table, const void *row,
-			      size_t column)
+static void print_table(const struct diff *diff, bool detail)
 {
-	const struct group *group = *(struct group *const *)row;
-	const struct diff *diff = table->context;
-	struct cell cell;
+	struct table table =
+		TABLE(NULL, columns,
+		      " ,OBJECT,COMMAND,PID,UID,KIND,OLD,NEW,CHANGE");
 
-	switch (column) {
-	case MARK:
-		return mark_of(group);
-	case PID:
-		return (struct cell){ .number = group->pid };
-	case BEFORE:
-	case AFTER:
-		return (struct cell){ .number = group->count[column == AFTER] };
-	case CHANGE:
-		cell = mark_of(group);
-		cell.text = drifts_text(diff, group);
-		cell.text = join(counts_text(diff, group), ": ", cell.text);
-		return cell;
-	default:
-		return label_cell(&group->label, column);
+	if (diff->by_totals)
+		table.defaults = " ,OBJECT,COMMAND,UID,KIND,OLD,NEW,CHANGE";
+	if (diff->by_totals || !detail) {
+		for_each(group, diff->groups)
+			add_row(&table, diff, group, ABSENT,
+				counts_text(diff, group));
+	} else {
+		table.defaults = " ,OBJECT,ID,COMMAND,PID,UID,KIND,CHANGE";
+		for_each(pair, diff->pairs) {
+			struct group group = pair_group(pair);
+			const char *fate = group.appeared ? "appeared" :
+							    "vanished";
+
+			add_row(&table, diff, &group, pair_item(pair)->id,
+				group.appeared || group.vanished ? fate : NULL);
+		}
 	}
-}
-
-static struct cell pair_cell(const struct table *table, const void *row,
-			     size_t column)
-{
-	const struct item *item = pair_item(row);
-	struct group group;
-	struct cell cell;
-
-	if (column == ID || column == PID)
-		return (struct cell){ .number = column == ID ? item->id :
-							       item->pid };
-	if (column != MARK && column != CHANGE)
-		return label_cell(&item->profile->label, column);
-	group = pair_group(row);
-	cell = mark_of(&group);
-	if (column == MARK)
-		return cell;
-	cell.text = drifts_text(table->context, &group);
-	if (group.appeared || group.vanished)
-		cell.text = join(group.appeared ? "appeared" : "vanished", ": ",
-				 cell.text);
-	return cell;
+	table_print(&table, &(struct table_options){ 0 });
 }
 
 static void print_heading(const struct diff *diff)
@@ -243,7 +199,7 @@ static void print_negative(const struct negative *negative)
 {
 	const struct item *old = negative->pair.items[OLD];
 	const struct item *new = negative->pair.items[NEW];
-	const struct label *label = &new->profile->label;
+	const struct label *label = &new->label;
 	const char *name =
 		object_infos[label->object].values[negative->value].name;
 	const char *line;
@@ -253,13 +209,13 @@ static void print_negative(const struct negative *negative)
 			       printable(label->kind ?: name), label->uid);
 	else
 		line = scratch("%s of %s", name,
-			       named(printable(label->comm), new->pid));
+			       task_words(printable(label->comm), new->pid));
 	line = scratch("! %s is negative: %s", line,
-		       counted(new->profile->values[negative->value], "page"));
+		       counted(new->values[negative->value], "page"));
 	if (old)
 		line = scratch("%s (was %s)", line,
-			       amount_text(old->profile
-						   ->values[negative->value]));
+			       number_text(old->values[negative->value]) ?:
+				       "unknown");
 	puts(colored(COLOR_BOLD, colored(COLOR_RED, line)));
 }
 
@@ -280,31 +236,12 @@ static void print_negatives(const struct diff *diff, bool detail)
 
 void diff_print(const struct diff *diff, bool detail)
 {
-	struct table table = {
-		.columns = columns,
-		.nr_columns = ARRAY_SIZE(columns),
-		.defaults = " ,OBJECT,COMMAND,PID,UID,KIND,OLD,NEW,CHANGE",
-		.rows = diff->groups.at,
-		.nr_rows = diff->groups.count,
-		.row_size = sizeof(struct group *),
-		.context = diff,
-		.cell = group_cell,
-	};
-
 	if (diff->groups.count)
 		print_heading(diff);
-	if (diff->by_totals) {
+	if (diff->by_totals)
 		print_method(diff);
-		table.defaults = " ,OBJECT,COMMAND,UID,KIND,OLD,NEW,CHANGE";
-	} else if (detail) {
-		table.defaults = " ,OBJECT,ID,COMMAND,PID,UID,KIND,CHANGE";
-		table.rows = diff->pairs.at;
-		table.nr_rows = diff->pairs.count;
-		table.row_size = sizeof(struct pair);
-		table.cell = pair_cell;
-	}
 	if (!diff->groups.count)
 		return;
-	table_print(&table, &(struct table_options){ 0 });
+	print_table(diff, detail);
 	print_negatives(diff, detail);
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Colour on terminals. */
 #ifndef PERFAUDIT_OUTPUT_COLOR_H
 #define PERFAUDIT_OUTPUT_COLOR_H
 

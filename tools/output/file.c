@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Replaces a file by way of a temporary one beside it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -21,7 +22,7 @@ static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 /* The file under way. Without a temporary name it is written in place. */
 static struct {
 	const char *path;
-	char *name;
+	const char *name;
 	char temporary[PATH_MAX];
 	struct sigaction handlers[ARRAY_SIZE(fatal_signals)];
 } pending;
@@ -140,7 +141,7 @@ FILE *file_begin(const char *path, mode_t mode)
 		fail("the file's name is empty; give one, or - for standard output");
 	name = final_name(path);
 	pending.path = path;
-	pending.name = name ? xstrdup(name) : NULL;
+	pending.name = name;
 	fd = name ? open_temporary(mode) :
 		    open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0)
@@ -164,17 +165,8 @@ void file_commit(FILE *file)
 	if (rename(pending.temporary, pending.name))
 		fail_write(pending.path, errno);
 	*pending.temporary = '\0';
-	free(pending.name);
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
 		sigaction(fatal_signals[i], &pending.handlers[i], NULL);
-}
-
-void file_replace(const char *path, mode_t mode, const void *data, size_t size)
-{
-	FILE *file = file_begin(path, mode);
-
-	fwrite(data, 1, size, file);
-	file_commit(file);
 }
 
 void file_try(const char *path)

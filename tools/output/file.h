@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Output files that are whole or not there. */
 #ifndef PERFAUDIT_OUTPUT_FILE_H
 #define PERFAUDIT_OUTPUT_FILE_H
 
@@ -17,9 +18,6 @@
  */
 FILE *file_begin(const char *path, mode_t mode);
 void file_commit(FILE *file);
-
-/* Both at once. */
-void file_replace(const char *path, mode_t mode, const void *data, size_t size);
 
 /* Exits, and names the remedy for this errno. */
 noreturn void fail_write(const char *path, int error);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Builds and prints JSON with json-c. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -60,6 +61,18 @@ void json_put_remark(struct json_object *to, const char *name, int64_t count,
 	json_put_text(remark, "text", text);
 }
 
+void print_remarks(struct json_object *list, const char *prefix,
+		   const char *label, FILE *out)
+{
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		struct json_object *remark = json_object_array_get_idx(list, i);
+
+		fprintf(out, "%s%s: %s\n", prefix, label,
+			json_object_get_string(json_object_object_get(remark,
+								      "text")));
+	}
+}
+
 void json_put_command(struct json_object *to, char *const *argv, int status)
 {
 	struct json_object *command = json_put_object(to, "command");
@@ -86,10 +99,15 @@ const char *json_line(struct json_object *object)
 
 void json_print_open(struct json_object *members)
 {
-	const char *text = members ? json_line(members) : "{}";
-	int length = (int)strlen(text) - 1;
+	const char *text = json_line(members);
 
-	printf("%.*s%s", length, text, length > 1 ? ",\n" : "");
+	printf("%.*s,\n", (int)strlen(text) - 1, text);
+}
+
+void json_print_element(struct json_object *object, size_t index)
+{
+	printf("%s\n%s", index ? "," : "", json_line(object));
+	json_object_put(object);
 }
 
 void json_write(struct json_object *object, FILE *out)

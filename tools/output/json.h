@@ -29,14 +29,21 @@ void json_put_flag(struct json_object *to, const char *key, bool flag);
 void json_put_remark(struct json_object *to, const char *name, int64_t count,
 		     const char *text);
 
+/* Prints such a list, a line for each. */
+void print_remarks(struct json_object *list, const char *prefix,
+		   const char *label, FILE *out);
+
 /* Adds "command": what was run, and its wait @status. */
 void json_put_command(struct json_object *to, char *const *argv, int status);
 
 /* @object on one line; the text lasts as long as the object. */
 const char *json_line(struct json_object *object);
 
-/* Begins an object too large to build: prints "{", @members if any, and ",". */
+/* Begins an object too large to build: prints "{", @members and ",". */
 void json_print_open(struct json_object *members);
+
+/* Prints the element at @index of an array in such an object, and frees it. */
+void json_print_element(struct json_object *object, size_t index);
 
 /* Prints @object, indented, to standard output or @out, and frees it. */
 void json_print(struct json_object *object);

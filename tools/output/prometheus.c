@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Writes metrics, with their labels quoted and cut. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Draws tables with libsmartcols, or gives their rows as JSON. */
 #include <ctype.h>
-#include <inttypes.h>
 #include <libsmartcols.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,13 +8,12 @@
 #include "output/json.h"
 #include "output/message.h"
 #include "output/table.h"
-#include "output/text.h"
 
 /* libsmartcols holds every row, so a long table is drawn in parts. */
 #define ROWS_AT_ONCE 20000
 
 struct sorted_row {
-	const void *row;
+	const struct row *row;
 	struct cell key;
 };
 
@@ -25,6 +24,22 @@ struct view {
 	ARRAY(size_t) columns;
 	ARRAY(struct sorted_row) rows;
 };
+
+void table_add(struct table *table, const struct cell *cells)
+{
+	size_t size = table->nr_columns * sizeof(*cells);
+
+	scratch_add(table->rows)->data =
+		memcpy(scratch_alloc(1, size), cells, size);
+}
+
+struct cell table_cell(const struct table *table, const struct row *row,
+		       size_t column)
+{
+	if (table->cell)
+		return table->cell(table->context, row->data, column);
+	return ((const struct cell *)row->data)[column];
+}
 
 size_t table_column(const struct table *table, const char *name)
 {
@@ -41,20 +56,13 @@ size_t table_column(const struct table *table, const char *name)
 
 static void choose_columns(struct view *view, const char *list)
 {
-	char *names, *rest;
+	char *rest = list ? scratch("%s", list) : NULL;
 
-	if (!list) {
-		for (size_t i = 0; i < view->table->nr_columns; i++)
-			*array_add(view->columns) = i;
-		return;
-	}
-	names = xstrdup(list);
-	for (rest = names; rest;) {
-		size_t column = table_column(view->table, strsep(&rest, ","));
-
-		*array_add(view->columns) = column;
-	}
-	free(names);
+	for (size_t i = 0; !list && i < view->table->nr_columns; i++)
+		*scratch_add(view->columns) = i;
+	while (rest)
+		*scratch_add(view->columns) =
+			table_column(view->table, strsep(&rest, ","));
 }
 
 static int compare_rows(const void *left, const void *right, void *direction)
@@ -72,58 +80,53 @@ static void sort_rows(struct view *view, const char *by)
 	int direction = *by == '-' ? -1 : 1;
 	size_t column = table_column(table, by + (*by == '-'));
 
-	if (table->depth || !view->rows.count)
+	if (table->tree || !view->rows.count)
 		return;
 	for_each(row, view->rows) {
-		struct cell cell = table->cell(table, row->row, column);
-
+		row->key = table_cell(table, row->row, column);
+		/* What mixes several numbers may have a text, which is not shown. */
 		if (table->columns[column].type != COLUMN_TEXT)
-			row->key.number = cell.number;
-		else if (cell.text)
-			row->key.text = xstrdup(cell.text);
+			row->key.text = NULL;
 	}
 	qsort_r(view->rows.at, view->rows.count, sizeof(*view->rows.at),
 		compare_rows, &direction);
-	for_each(row, view->rows)
-		free((void *)row->key.text);
 }
 
-static void view_open(struct view *view, const struct table *table,
-		      const struct table_options *options)
+static struct view view_of(const struct table *table,
+			   const struct table_options *options)
 {
 	const char *output = options->output;
+	struct view view = { table, options };
 
-	*view = (struct view){ .table = table, .options = options };
-	if (!output || *output == '+')
-		choose_columns(view, table->defaults);
+	if (!output && options->json && !table->cell)
+		choose_columns(&view, NULL);
+	else if (!output || *output == '+')
+		choose_columns(&view, table->defaults);
 	if (output)
-		choose_columns(view, output + (*output == '+'));
-	for (size_t i = 0; i < table->nr_rows; i++)
-		array_add(view->rows)->row = table->rows + i * table->row_size;
+		choose_columns(&view, output + (*output == '+'));
+	for_each(row, table->rows)
+		scratch_add(view.rows)->row = row;
 	if (options->sort)
-		sort_rows(view, options->sort);
-	if (options->limit && view->rows.count > options->limit)
-		view->rows.count = options->limit;
+		sort_rows(&view, options->sort);
+	if (options->limit && view.rows.count > options->limit)
+		view.rows.count = options->limit;
+	return view;
 }
 
-static void view_close(struct view *view)
-{
-	free(view->columns.at);
-	free(view->rows.at);
-}
-
-static struct json_object *row_object(const struct view *view, const void *row)
+static struct json_object *row_object(const struct view *view,
+				      const struct row *row)
 {
 	const struct table *table = view->table;
 	struct json_object *object = json_new();
+	size_t mark = scratch_mark();
 
 	for_each(index, view->columns) {
 		const struct column *column = &table->columns[*index];
-		struct cell cell = table->cell(table, row, *index);
-		char key[64] = "";
+		struct cell cell = table_cell(table, row, *index);
+		char *key = scratch("%s", column->name);
 
-		for (size_t i = 0; column->name[i] && i < sizeof(key) - 1; i++)
-			key[i] = (char)tolower(column->name[i]);
+		for (char *letter = key; *letter; letter++)
+			*letter = (char)tolower(*letter);
 		if (column->type == COLUMN_TEXT)
 			json_put_text(object, key, cell.text);
 		else if (column->type == COLUMN_FLAG && known(cell.number))
@@ -131,6 +134,7 @@ static struct json_object *row_object(const struct view *view, const void *row)
 		else
 			json_put_number(object, key, cell.number);
 	}
+	scratch_release(mark);
 	return object;
 }
 
@@ -138,13 +142,9 @@ static void print_json(const struct view *view)
 {
 	json_print_open(view->options->members);
 	printf("\"%s\":[", view->table->name);
-	for_each(row, view->rows) {
-		struct json_object *object = row_object(view, row->row);
-
-		printf("%s\n%s", row == view->rows.at ? "" : ",",
-		       json_line(object));
-		json_object_put(object);
-	}
+	for_each(row, view->rows)
+		json_print_element(row_object(view, row->row),
+				   row - view->rows.at);
 	puts("\n]}");
 }
 
@@ -164,25 +164,27 @@ static const char *cell_text(const struct view *view, enum column_type type,
 		return human_bytes(cell.number);
 	if (type == COLUMN_AGE && !raw)
 		return human_age(cell.number);
-	return scratch("%" PRId64, cell.number);
+	return number_text(cell.number);
 }
 
-static void draw_cells(const struct view *view, const void *row,
+static void draw_cells(const struct view *view, const struct row *row,
 		       struct libscols_line *line)
 {
 	const struct table *table = view->table;
+	size_t mark = scratch_mark();
 
 	for (size_t i = 0; i < view->columns.count; i++) {
 		struct libscols_cell *drawn = scols_line_get_cell(line, i);
 		size_t column = view->columns.at[i];
 		enum column_type type = table->columns[column].type;
-		struct cell cell = table->cell(table, row, column);
+		struct cell cell = table_cell(table, row, column);
 
 		if (scols_cell_set_data(drawn, cell_text(view, type, cell)))
 			must(NULL);
 		if (cell.color && *color_code(cell.color))
 			scols_cell_set_color(drawn, color_code(cell.color));
 	}
+	scratch_release(mark);
 }
 
 static struct libscols_table *new_drawing(const struct view *view, bool first)
@@ -199,7 +201,7 @@ static struct libscols_table *new_drawing(const struct view *view, bool first)
 		const struct column *column = &view->table->columns[*index];
 		int flags = column->type == COLUMN_TEXT ? 0 : SCOLS_FL_RIGHT;
 
-		if (view->table->depth && index == view->columns.at)
+		if (view->table->tree && index == view->columns.at)
 			flags = SCOLS_FL_TREE;
 		must(scols_table_new_column(drawing, column->name, 0, flags));
 	}
@@ -210,18 +212,15 @@ static struct libscols_table *new_drawing(const struct view *view, bool first)
 static size_t draw_part(const struct view *view, size_t next)
 {
 	struct libscols_table *drawing = new_drawing(view, !next);
-	const struct table *table = view->table;
 	struct libscols_line *line = NULL;
 	unsigned int levels = 0;
 
 	for (size_t drawn = 0; next < view->rows.count; next++, drawn++) {
-		const void *row = view->rows.at[next].row;
-		unsigned int depth = table->depth ? table->depth(table, row) :
-						    0;
+		const struct row *row = view->rows.at[next].row;
 
-		if (drawn >= ROWS_AT_ONCE && !depth)
+		if (drawn >= ROWS_AT_ONCE && !row->depth)
 			break;
-		for (; levels > depth; levels--)
+		for (; levels > row->depth; levels--)
 			line = scols_line_get_parent(line);
 		line = must(scols_table_new_line(drawing, line));
 		levels++;
@@ -234,27 +233,25 @@ static size_t draw_part(const struct view *view, size_t next)
 
 void table_print(const struct table *table, const struct table_options *options)
 {
-	struct view view;
+	size_t mark = scratch_mark();
+	struct view view = view_of(table, options);
 
-	view_open(&view, table, options);
 	if (options->json)
 		print_json(&view);
 	else
 		for (size_t next = 0; next < view.rows.count;)
 			next = draw_part(&view, next);
-	view_close(&view);
+	scratch_release(mark);
 }
 
 void table_put(const struct table *table, const struct table_options *options,
 	       struct json_object *to)
 {
 	struct json_object *rows = json_put_array(to, table->name);
-	struct view view;
+	struct view view = view_of(table, options);
 
-	view_open(&view, table, options);
 	for_each(row, view.rows)
 		json_put(rows, NULL, row_object(&view, row->row));
-	view_close(&view);
 }
 
 void table_print_columns(const struct table *table)

@@ -5,11 +5,9 @@
 /* Tables whose columns are data: one description gives text and JSON. */
 
 #include <json_object.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #include "output/color.h"
+#include "output/text.h"
 
 enum column_type {
 	COLUMN_TEXT,
@@ -32,21 +30,39 @@ struct cell {
 	enum color color;
 };
 
+#define TEXT(value) ((struct cell){ .text = (value), .number = ABSENT })
+#define NUMBER(value) ((struct cell){ .number = (value) })
+
+struct row {
+	const void *data;
+	unsigned int depth; /* in a tree, whose rows are in tree order */
+};
+
+/* Start one with TABLE(). Its rows are scratch memory. */
 struct table {
 	const char *name; /* the JSON key of the rows */
 	const struct column *columns;
 	size_t nr_columns;
 	const char *defaults; /* "ID,KIND"; NULL for all columns */
+	ARRAY(struct row) rows;
+	bool tree;
 
-	const void *rows;
-	size_t nr_rows, row_size;
-	const void *context;
-	/* May return scratch text. */
-	struct cell (*cell)(const struct table *table, const void *row,
+	/*
+	 * Works out a cell from a row's data; its scratch text is soon released.
+	 * Without this, the data are the cells, and JSON has all columns.
+	 */
+	struct cell (*cell)(const void *context, const void *data,
 			    size_t column);
-	/* Optional. Draws a tree of rows that are in tree order; 0 is a root. */
-	unsigned int (*depth)(const struct table *table, const void *row);
+	const void *context;
 };
+
+#define TABLE(key, all, shown) \
+	((struct table){ key, all, ARRAY_SIZE(all), shown })
+
+/* Adds a row to a table without cell(). Copies the cells, but not their text. */
+void table_add(struct table *table, const struct cell *cells);
+struct cell table_cell(const struct table *table, const struct row *row,
+		       size_t column);
 
 /* All zero gives the plain table. */
 struct table_options {

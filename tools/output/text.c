@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Escapes untrusted text, and words numbers, sizes and ages. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <pwd.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,31 +13,17 @@
 #include "output/message.h"
 #include "output/text.h"
 
-static const char *keep_awhile(char *text)
+const char *join(const char *text, const char *glue, const char *more)
 {
-	static char *slots[SCRATCH_SLOTS];
-	static unsigned int next;
-	char **slot = &slots[next++ % SCRATCH_SLOTS];
-
-	free(*slot);
-	*slot = text;
-	return text;
+	if (text && more)
+		return scratch("%s%s%s", text, glue, more);
+	return text ?: more;
 }
 
-const char *scratch(const char *format, ...)
+const char *task_words(const char *comm, int64_t pid)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	return keep_awhile(text);
-}
-
-const char *named(const char *comm, int64_t pid)
-{
-	return known(pid) ? scratch("%s[%" PRId64 "]", comm ?: "?", pid) : comm;
+	return known(pid) ? scratch("%s[%" PRId64 "]", comm ?: "?", pid) :
+			    "an unknown task";
 }
 
 const char *ending(const char *command, int status)
@@ -67,14 +53,14 @@ const char *printable(const char *text)
 	if (!*in)
 		return text;
 
-	escaped = xcalloc(strlen(text) + 1, 4);
+	escaped = scratch_alloc(strlen(text) + 1, 4);
 	for (in = text, out = escaped; *in; in++) {
 		if (is_plain(*in))
 			*out++ = *in;
 		else
 			out += sprintf(out, "\\x%02x", (unsigned char)*in);
 	}
-	return keep_awhile(escaped);
+	return escaped;
 }
 
 void unescape(char *text)
@@ -101,6 +87,11 @@ static const char *with_unit(double value, const char *unit)
 	int decimals = fabs(value) < 9.95 && llround(value * 10) % 10;
 
 	return scratch("%.*f %s", decimals, value, unit);
+}
+
+const char *number_text(int64_t number)
+{
+	return known(number) ? scratch("%" PRId64, number) : NULL;
 }
 
 const char *human_bytes(int64_t bytes)

@@ -2,10 +2,7 @@
 #ifndef PERFAUDIT_OUTPUT_TEXT_H
 #define PERFAUDIT_OUTPUT_TEXT_H
 
-/*
- * Values as text. Scratch text needs no freeing: it lasts until SCRATCH_SLOTS
- * more have been made, which is enough for any one printf().
- */
+/* Values as text, in scratch memory, and text as values. */
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,10 +10,10 @@
 #include "output/absent.h"
 #include "output/memory.h"
 
-#define SCRATCH_SLOTS 64
 #define NS_PER_MS 1000000
 
-const char *scratch(const char *format, ...) PRINTF(1, 2);
+/* Puts @glue between the two, unless either is NULL. */
+const char *join(const char *text, const char *glue, const char *more);
 
 /*
  * The one way to show untrusted text: any byte outside printable ASCII, and
@@ -28,17 +25,20 @@ const char *printable(const char *text);
 /* Undoes that in place. */
 void unescape(char *text);
 
-/* Scratch text such as "516 KiB" and "3.2 s"; "?" for ABSENT. */
+/* NULL for ABSENT. */
+const char *number_text(int64_t number);
+
+/* "516 KiB" and "3.2 s"; "?" for ABSENT. */
 const char *human_bytes(int64_t bytes);
 const char *human_age(int64_t ms);
 
-/* Scratch text such as "perf[812]", or @comm alone without a pid. Not escaped. */
-const char *named(const char *comm, int64_t pid);
+/* "perf[812]", or "an unknown task" without a pid. Not escaped. */
+const char *task_words(const char *comm, int64_t pid);
 
-/* Scratch text such as "sh exited with status 3", from a wait @status. */
+/* "sh exited with status 3", from a wait @status. */
 const char *ending(const char *command, int status);
 
-/* Scratch text: "1 event", "2 events". */
+/* "1 event", "2 events". */
 const char *counted(int64_t count, const char *noun);
 
 /* A decimal argument of @option within the bounds, or a usage error. */

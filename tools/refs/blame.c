@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Weighs the callers of a group of uneven objects. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,32 +15,28 @@ static struct location locate(const struct site *site)
 	return image_locate_call(site->image, site->offset);
 }
 
-static char *name_of(const struct site *site, const struct location *location)
+static const char *name_of(const struct site *site,
+			   const struct location *location)
 {
-	if (location->function)
-		return xstrdup(location->function);
-	if (!site->image)
-		return xstrdup("[unknown]");
-	return xasprintf("%s+0x%" PRIx64, basename(image_path(site->image)),
-			 site->offset);
+	if (location->function || !site->image)
+		return location->function ?: "[unknown]";
+	return scratch("%s+0x%" PRIx64, basename(image_path(site->image)),
+		       site->offset);
 }
 
 /* Copies of an inlined function are one caller only within one function. */
 static struct caller *caller_of(struct blame *blame, const struct site *site,
 				const struct location *location)
 {
-	char *name = name_of(site, location);
+	const char *name = name_of(site, location);
 	struct caller *added;
 
-	for_each(caller, blame->callers) {
+	for_each(caller, blame->callers)
 		if (caller->image == site->image &&
 		    caller->inlined_in == location->inlined_in &&
-		    !strcmp(caller->name, name)) {
-			free(name);
+		    !strcmp(caller->name, name))
 			return caller;
-		}
-	}
-	added = array_add(blame->callers);
+	added = scratch_add(blame->callers);
 	added->name = name;
 	added->image = site->image;
 	added->inlined_in = location->inlined_in;
@@ -51,7 +48,7 @@ static void add_site(struct blame *blame, const struct tally *tally)
 	struct location location = locate(tally->site);
 	struct caller *caller = caller_of(blame, tally->site, &location);
 
-	*array_add(caller->sites) = (struct caller_site){ tally, location };
+	*scratch_add(caller->sites) = (struct caller_site){ tally, location };
 }
 
 /*
@@ -85,7 +82,7 @@ static void weigh(struct caller *caller, const struct group *group)
 static void add_unseen(struct blame *blame)
 {
 	const struct group *group = blame->group;
-	struct caller *caller = array_add(blame->callers);
+	struct caller *caller = scratch_add(blame->callers);
 
 	caller->gets = MAX(group->unseen, 0);
 	caller->puts = MAX(-group->unseen, 0);
@@ -96,14 +93,11 @@ static void add_unseen(struct blame *blame)
 static int compare_callers(const void *a, const void *b)
 {
 	const struct caller *x = a, *y = b;
+	int order = compare_numbers(y->explains, x->explains);
 
-	if (x->explains != y->explains)
-		return x->explains > y->explains ? -1 : 1;
-	if (x->matched != y->matched)
-		return x->matched < y->matched ? -1 : 1;
-	if (x->creates != y->creates)
-		return x->creates ? 1 : -1;
-	return compare_text(x->name, y->name);
+	order = order ?: compare_numbers(x->matched, y->matched);
+	order = order ?: compare_numbers(x->creates, y->creates);
+	return order ?: compare_text(x->name, y->name);
 }
 
 struct blame blame_group(const struct group *group)
@@ -123,14 +117,4 @@ struct blame blame_group(const struct group *group)
 		add_unseen(&blame);
 	array_sort(blame.callers, compare_callers);
 	return blame;
-}
-
-void blame_free(struct blame *blame)
-{
-	for_each(caller, blame->callers) {
-		free(caller->name);
-		free(caller->sites.at);
-	}
-	free(blame->callers.at);
-	free(blame->creator);
 }

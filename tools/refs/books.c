@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Adds settled objects to the totals and to their group. */
 #include <stdlib.h>
 #include <sys/param.h>
 

@@ -25,7 +25,7 @@ struct books {
 	/* Calls on addresses where no object is known. */
 	int64_t strays[NR_ROLES];
 	/* Stray puts since the first released object was forgotten. */
-	int64_t doubtful_puts;
+	int64_t late_puts;
 	/* Objects whose address was reused while they still had references. */
 	int64_t vanished;
 	/* New objects whose counter did not look like one. */

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Runs the command, under ptrace if counts are read, and drains its records. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,78 +28,42 @@ static bool is_program(const char *path)
 }
 
 /* The file is needed before it runs, to look for the functions in it. */
-char *command_find(const char *name)
+const char *command_find(const char *name)
 {
-	char *list, *rest, *path = NULL;
+	char *rest = scratch("%s", getenv("PATH") ?: "/bin:/usr/bin");
 
 	if (strchr(name, '/')) {
 		if (!is_program(name))
 			fail("cannot run %s: %s", printable(name),
 			     access(name, F_OK) ? strerror(errno) :
 						  "not an executable file");
-		return xstrdup(name);
+		return name;
 	}
-
-	list = xstrdup(getenv("PATH") ?: "/bin:/usr/bin");
-	rest = list;
-	do {
+	while (rest) {
 		const char *directory = strsep(&rest, ":");
+		const char *path =
+			scratch("%s/%s", *directory ? directory : ".", name);
 
-		if (!directory)
-			fail("cannot run %s: it is not in PATH",
-			     printable(name));
-		free(path);
-		path = xasprintf("%s/%s", *directory ? directory : ".", name);
-	} while (!is_program(path));
-	free(list);
-	return path;
-}
-
-static void exec_when_told(const struct command *command, int channel)
-{
-	int error;
-	char go;
-
-	if (read(channel, &go, 1) != 1)
-		_exit(EXIT_FAILURE);
-	if (command->stdout_to_stderr)
-		dup2(STDERR_FILENO, STDOUT_FILENO);
-	execvp(command->path, command->argv);
-	error = errno;
-	send(channel, &error, sizeof(error), 0);
-	_exit(EXIT_FAILURE);
-}
-
-/*
- * With @stop_at_exit, ptrace holds each process while its memory is still
- * there to be read. Returns a socket that will hold errno if the exec fails.
- */
-static int start(struct command *command, const sigset_t *mask,
-		 bool stop_at_exit)
-{
-	int channel[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel))
-		fail("socketpair: %s", strerror(errno));
-	command->pid = fork();
-	if (command->pid < 0)
-		fail("fork: %s", strerror(errno));
-	if (!command->pid) {
-		close(channel[0]);
-		sigprocmask(SIG_SETMASK, mask, NULL);
-		exec_when_told(command, channel[1]);
+		if (is_program(path))
+			return path;
 	}
-	close(channel[1]);
+	fail("cannot run %s: it is not in PATH", printable(name));
+}
 
-	if (stop_at_exit &&
-	    ptrace(PTRACE_SEIZE, command->pid, 0L, (long)TRACE_OPTIONS))
+/* A reader that waits its turn behind many threads loses records. */
+static void get_ahead(pid_t child)
+{
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
+}
+
+/* Holds each process at its exit, while its memory is still there to be read. */
+static void seize(pid_t child)
+{
+	if (ptrace(PTRACE_SEIZE, child, 0L, (long)TRACE_OPTIONS))
 		fail("ptrace: %s; reading counts at exit needs it, so see "
 		     "kernel.yama.ptrace_scope or do without the count's offset",
 		     strerror(errno));
-	/* A reader that waits its turn behind many threads loses records. */
-	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
-	send(channel[0], "", 1, MSG_NOSIGNAL);
-	return channel[0];
+	get_ahead(child);
 }
 
 /* Lets a process go on as it would have done without ptrace. */
@@ -130,8 +92,8 @@ static bool reap(struct command *command, struct tracer *tracer,
 		}
 		if (WIFSTOPPED(status)) {
 			resume(pid, status);
-		} else if (pid == command->pid && !command->ended) {
-			command->status = status;
+		} else if (pid == command->child.pid && !command->ended) {
+			command->child.status = status;
 			command->ended = true;
 		}
 	}
@@ -149,7 +111,7 @@ static void take_signal(struct command *command, int signals)
 	if (command->ended)
 		command->abandoned = true;
 	else if (info.ssi_code != SI_KERNEL) /* the terminal told it already */
-		kill(command->pid, (int)info.ssi_signo);
+		kill(command->child.pid, (int)info.ssi_signo);
 }
 
 void command_follow(struct command *command, struct tracer *tracer,
@@ -160,7 +122,6 @@ void command_follow(struct command *command, struct tracer *tracer,
 		{ .fd = tracer->ready, .events = POLLIN },
 	};
 	sigset_t handled, original;
-	int channel, error;
 
 	sigemptyset(&handled);
 	sigaddset(&handled, SIGCHLD);
@@ -168,14 +129,13 @@ void command_follow(struct command *command, struct tracer *tracer,
 	sigaddset(&handled, SIGQUIT);
 	sigaddset(&handled, SIGTERM);
 	sigprocmask(SIG_BLOCK, &handled, &original);
-	/* Were it ignored, the kernel would reap the command in silence. */
-	signal(SIGCHLD, SIG_DFL);
 	waits[0].fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (waits[0].fd < 0)
 		fail("signalfd: %s", strerror(errno));
 	prctl(PR_SET_CHILD_SUBREAPER, 1L);
 
-	channel = start(command, &original, family->counter.size);
+	child_start(&command->child, &original,
+		    family->counter.size ? seize : get_ahead);
 	while (reap(command, tracer, family) && !command->abandoned) {
 		rings_drain(&tracer->rings, family_record, family);
 		poll(waits, 2, -1);
@@ -183,7 +143,7 @@ void command_follow(struct command *command, struct tracer *tracer,
 	}
 	rings_drain(&tracer->rings, family_record, family);
 
-	if (recv(channel, &error, sizeof(error), MSG_DONTWAIT) > 0)
-		fail("cannot run %s: %s", printable(command->path),
-		     strerror(error));
+	/* Not earlier: a traced child may need us to get as far as its exec. */
+	if (!child_executed(&command->child))
+		exit(STATUS_TROUBLE);
 }

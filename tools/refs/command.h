@@ -3,22 +3,18 @@
 #ifndef REFS_COMMAND_H
 #define REFS_COMMAND_H
 
+#include "output/child.h"
 #include "refs/family.h"
 #include "refs/tracer.h"
 
 struct command {
-	char **argv;
-	char *path;
-	bool stdout_to_stderr;
-	pid_t pid;
-	/* As wait(2) gives it. */
-	int status;
+	struct child child;
 	bool ended;
 	/* Told to stop while descendants were still running. */
 	bool abandoned;
 };
 
-char *command_find(const char *name);
+const char *command_find(const char *name);
 void command_follow(struct command *command, struct tracer *tracer,
 		    struct family *family);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tracks processes and their mappings from perf records. */
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Assembles and loads the BPF program of each uprobe. */
 #include <errno.h>
 #include <linux/bpf.h>
 #include <string.h>

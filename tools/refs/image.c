@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Symbols, lines and inlining of ELF files, through libdw. */
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <search.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Keeps each live object's count, per address space. */
 #include <search.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -9,7 +10,7 @@
 /*
  * Freed memory holds anything, so a count is believed only if it is positive
  * and at most this far above the last one. The margin is narrow where the
- * object may well be gone: no traced call vouches for it, and none holds it.
+ * object may well be gone: no traced call shows it alive, and none holds it.
  */
 #define WIDE_MARGIN 65536
 #define NARROW_MARGIN 16
@@ -269,7 +270,7 @@ void space_record(struct space *space, const struct call *call)
 	} else {
 		ledger->books.strays[role]++;
 		if (role == ROLE_PUT && ledger->forgot)
-			ledger->books.doubtful_puts++;
+			ledger->books.late_puts++;
 		return;
 	}
 	object->changed_at = ++ledger->clock;

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfaudit-refs: balances a program's references, object by object. */
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "output/file.h"
-#include "output/color.h"
+#include "output/options.h"
 #include "output/text.h"
 #include "refs/arch.h"
 #include "refs/command.h"
@@ -17,58 +13,19 @@
 #define MIN_BUFFER_KB 64
 #define MAX_BUFFER_KB (1 << 20)
 
-static const char help[] =
-	"Usage: perfaudit refs [OPTION...] --new SYM [--get SYM] --put SYM -- COMMAND...\n"
-	"       perfaudit refs [OPTION...] --preset NAME -- COMMAND...\n"
-	"Runs COMMAND under uprobes and balances its references, object by object.\n"
-	"\n"
-	"These can repeat:\n"
-	"      --new SYM          a function that returns an object with one reference\n"
-	"      --get SYM          one that takes a reference to its first argument\n"
-	"      --put SYM          one that drops a reference to its first argument\n"
-	"      --object FILE      the library or program that has them (COMMAND's own)\n"
-	"      --preset NAME      read such settings from a file: nsinfo, ctf-writer\n"
-	"      --ignore PATTERN   accept leaks of objects made in these functions\n"
-	"\n"
-	"      --count-offset N   read each object's real count, N bytes into it\n"
-	"      --count-size N     the count's size: 4 (the default) or 8 bytes\n"
-	"      --buffer-kb N      the buffer of each CPU, a power of two\n"
-	"  -J, --json             report as JSON\n"
-	"      --output FILE      write the report there\n"
-	"      --color[=WHEN]     auto, always or never\n"
-	"  -h, --help             show this help\n"
-	"  -V, --version          show the version\n"
-	"\n"
-	"Examples:\n"
-	"  perfaudit refs --new conn_new --get conn_get --put conn_put -- ./server\n"
-	"  perfaudit refs --preset ctf-writer -- perf data convert --to-ctf out\n"
-	"\n"
-	"Exit status: 0 balanced, 1 findings, 2 trouble, 3 inconclusive.\n";
-
-enum {
-	SETTING = 256,
-	PRESET,
-	BUFFER_KB,
-	OUTPUT,
-	COLOR
-};
-
-static const struct option long_options[] = {
-	{ "new", required_argument, NULL, SETTING },
-	{ "get", required_argument, NULL, SETTING },
-	{ "put", required_argument, NULL, SETTING },
-	{ "object", required_argument, NULL, SETTING },
-	{ "ignore", required_argument, NULL, SETTING },
-	{ "count-offset", required_argument, NULL, SETTING },
-	{ "count-size", required_argument, NULL, SETTING },
-	{ "preset", required_argument, NULL, PRESET },
-	{ "buffer-kb", required_argument, NULL, BUFFER_KB },
-	{ "output", required_argument, NULL, OUTPUT },
-	{ "color", optional_argument, NULL, COLOR },
-	{ "json", no_argument, NULL, 'J' },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'V' },
-	{}
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit refs [OPTION...] --new SYM [--get SYM] --put SYM -- COMMAND...\n"
+		"       perfaudit refs [OPTION...] --preset NAME -- COMMAND...\n"
+		"Runs COMMAND under uprobes and balances its references, object by object.\n"
+		"The first six options can repeat.",
+	.examples =
+		"  perfaudit refs --new conn_new --get conn_get --put conn_put -- ./server\n"
+		"  perfaudit refs --preset ctf-writer -- perf data convert --to-ctf out\n",
+	.statuses = "0 balanced, 1 findings, 2 trouble, 3 inconclusive",
+	.version = "perfaudit-refs " PERFAUDIT_VERSION,
+	.color = true,
+	.runs_command = true,
 };
 
 struct options {
@@ -88,54 +45,70 @@ static size_t parse_ring_bytes(const char *text)
 	return kb << 10;
 }
 
-static void parse_options(struct options *options, int argc, char **argv)
+static void set_count(struct spec *spec, const char *key, const char *value)
 {
-	struct spec given = {};
-	const char *problem;
-	int option, index;
+	const char *problem = value ? spec_set(spec, key, value) : NULL;
 
-	while ((option = getopt_long(argc, argv, "+JhV", long_options,
-				     &index)) != -1) {
-		switch (option) {
-		case SETTING:
-			problem = spec_set(&given, long_options[index].name,
-					   optarg);
-			if (problem)
-				fail_usage("--%s %s", long_options[index].name,
-					   problem);
-			break;
-		case PRESET:
-			spec_add_preset(&options->spec, optarg);
-			break;
-		case BUFFER_KB:
-			options->ring_bytes = parse_ring_bytes(optarg);
-			break;
-		case OUTPUT:
-			options->output = strcmp(optarg, "-") ? optarg : NULL;
-			break;
-		case COLOR:
-			color_choose(optarg);
-			break;
-		case 'J':
-			options->json = true;
-			break;
-		case 'h':
-			fputs(help, stdout);
-			exit(finish_output(STATUS_CLEAN));
-		case 'V':
-			puts("perfaudit-refs " PERFAUDIT_VERSION);
-			exit(finish_output(STATUS_CLEAN));
-		default:
-			fail_option();
-		}
-	}
+	if (problem)
+		fail_usage("--%s %s", key, problem);
+}
+
+/* Returns the command. */
+static char **read_options(struct options *options, int argc, char **argv)
+{
+	const char *offset = NULL, *size = NULL, *kb = NULL;
+	struct words presets = {};
+	struct spec given = {};
+	const struct option_row rows[] = {
+		{ "new", "", "SYM",
+		  "a function that returns an object with one reference",
+		  .list = &given.symbols[ROLE_NEW] },
+		{ "get", "", "SYM",
+		  "one that takes a reference to its first argument",
+		  .list = &given.symbols[ROLE_GET] },
+		{ "put", "", "SYM",
+		  "one that drops a reference to its first argument",
+		  .list = &given.symbols[ROLE_PUT] },
+		{ "object", "", "FILE",
+		  "the library or program that has them (COMMAND's own)",
+		  .list = &given.objects },
+		{ "preset", "", "NAME",
+		  "read such settings from a file: nsinfo, ctf-writer",
+		  .list = &presets },
+		{ "ignore", "", "PATTERN",
+		  "accept leaks of objects made in these functions",
+		  .list = &given.ignored },
+		{ "count-offset", "", "N",
+		  "read each object's real count, N bytes into it",
+		  .text = &offset },
+		{ "count-size", "", "N",
+		  "the count's size: 4 (the default) or 8 bytes",
+		  .text = &size },
+		{ "buffer-kb", "", "N",
+		  "the buffer of each CPU, a power of two", .text = &kb },
+		{ "json", "J", NULL, "report as JSON", .flag = &options->json },
+		{ "report", "", "FILE", "write the report there",
+		  .text = &options->output },
+		{ "output", "", "FILE", "the same", .text = &options->output },
+		{},
+	};
+	char **command = parse_options(&syntax, rows, argc, argv);
+
+	set_count(&given, "count-offset", offset);
+	set_count(&given, "count-size", size);
+	options->ring_bytes = kb ? parse_ring_bytes(kb) : 0;
+	if (!compare_text(options->output, "-"))
+		options->output = NULL;
+	for_each(preset, presets)
+		spec_add_preset(&options->spec, *preset);
 	spec_override(&options->spec, &given);
 
-	if (!options->spec.symbols[ROLE_NEW].list.count ||
-	    !options->spec.symbols[ROLE_PUT].list.count)
+	if (!options->spec.symbols[ROLE_NEW].count ||
+	    !options->spec.symbols[ROLE_PUT].count)
 		fail_usage("name the functions with --new and --put, or with --preset");
-	if (optind == argc)
+	if (!*command)
 		fail_usage("give the command to run after --");
+	return command;
 }
 
 int main(int argc, char **argv)
@@ -151,14 +124,12 @@ int main(int argc, char **argv)
 
 	program_name = "perfaudit refs";
 	argv[0] = (char *)program_name;
-	parse_options(&options, argc, argv);
+	command.child.argv = read_options(&options, argc, argv);
 	if (ARCH_ELF_MACHINE == EM_NONE)
 		fail("tracing works on x86-64 and arm64 only");
 
-	command.argv = argv + optind;
-	command.path = command_find(command.argv[0]);
-	command.stdout_to_stderr = options.json && !options.output;
-	probes = probes_find(&options.spec, command.path);
+	command.child.spare_stdout = options.json && !options.output;
+	probes = probes_find(&options.spec, command_find(*command.child.argv));
 	file_try(options.output);
 
 	family_init(&family, &probes, options.spec.counter);
@@ -168,8 +139,8 @@ int main(int argc, char **argv)
 	family_close(&family);
 
 	run = (struct run){
-		.argv = command.argv,
-		.status = command.status,
+		.argv = command.child.argv,
+		.status = command.child.status,
 		.processes = family.nr_processes,
 		.lost_calls = hook_losses(&tracer.maps),
 		.ring_filled = tracer.rings.filled,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the files and the functions that a spec names. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -23,18 +24,13 @@ static char *find_library(const char *name)
 
 	if (dlinfo(self, RTLD_DI_SERINFOSIZE, &size))
 		fail("cannot list the library path: %s", dlerror());
-	search = xcalloc(1, size.dls_size);
+	search = scratch_alloc(1, size.dls_size);
 	*search = size;
 	dlinfo(self, RTLD_DI_SERINFO, search);
-	for (unsigned int i = 0; i < search->dls_cnt && !path; i++) {
-		char *candidate = xasprintf("%s/%s",
-					    search->dls_serpath[i].dls_name,
-					    printable(name));
-
-		path = realpath(candidate, NULL);
-		free(candidate);
-	}
-	free(search);
+	for (unsigned int i = 0; i < search->dls_cnt && !path; i++)
+		path = realpath(scratch("%s/%s",
+					search->dls_serpath[i].dls_name, name),
+				NULL);
 	return path;
 }
 
@@ -106,14 +102,14 @@ static bool add_matches(struct probes *probes, struct image *image,
 	return found;
 }
 
-static void add_symbol(struct probes *probes, const struct names *objects,
+static void add_symbol(struct probes *probes, const struct words *objects,
 		       const char *symbol, enum role role)
 {
 	struct image *stripped = NULL, *image = NULL;
 	bool found = false;
 
-	for (size_t i = 0; i < objects->list.count; i++) {
-		image = open_object(objects->list.at[i]);
+	for (size_t i = 0; i < objects->count; i++) {
+		image = open_object(objects->at[i]);
 		found |= add_matches(probes, image, symbol, role);
 		if (image_is_stripped(image))
 			stripped = image;
@@ -129,19 +125,19 @@ static void add_symbol(struct probes *probes, const struct names *objects,
 	     "check the name with nm, name the library that has it with "
 	     "--object, or build with -fno-inline if it was inlined",
 	     printable(symbol),
-	     objects->list.count > 1 ? "any --object" :
-				       printable(image_path(image)));
+	     objects->count > 1 ? "any --object" :
+				  printable(image_path(image)));
 }
 
 struct probes probes_find(const struct spec *spec, const char *program)
 {
 	struct probes probes = { xcalloc(MAX_PROBES, sizeof(struct probe)), 0 };
-	const struct names own = { { &program, 1, 1 } };
-	const struct names *objects =
-		spec->objects.list.count ? &spec->objects : &own;
+	const struct words own = { &program, 1, 1 };
+	const struct words *objects = spec->objects.count ? &spec->objects :
+							    &own;
 
 	for (int role = 0; role < NR_ROLES; role++)
-		for_each(symbol, spec->symbols[role].list)
+		for_each(symbol, spec->symbols[role])
 			add_symbol(&probes, objects, *symbol, role);
 	return probes;
 }

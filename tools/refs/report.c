@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The verdict as text and as JSON. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 
 #include "output/color.h"
 #include "output/json.h"
@@ -32,66 +32,32 @@ static const char *short_place(const struct location *location)
 
 static const char *caller_places(const struct caller *caller)
 {
-	const char *text = "";
+	const char *text = NULL;
 
 	for_each(site, caller->sites) {
 		const char *place;
 
 		if (!site->location.file)
 			continue;
-		place = scratch("%s %s ",
+		place = scratch("%s %s",
 				role_names[site->tally->site->probe->role],
 				short_place(&site->location));
 		/* A compiler may make several calls of one line. */
-		text = scratch("%s%s", text, strstr(text, place) ? "" : place);
+		if (!text ||
+		    !strstr(scratch("%s ", text), scratch("%s ", place)))
+			text = join(text, " ", place);
 	}
-	return *text ? scratch("%.*s", (int)strlen(text) - 1, text) : NULL;
-}
-
-enum {
-	EXPLAINS,
-	GETS,
-	PUTS,
-	CALLER,
-	WHERE
-};
-
-static struct cell caller_cell(const struct table *table, const void *row,
-			       size_t column)
-{
-	const struct caller *caller = row;
-
-	switch (column) {
-	case EXPLAINS:
-		return (struct cell){ .number = caller->explains };
-	case GETS:
-		return (struct cell){ .number = caller->gets };
-	case PUTS:
-		return (struct cell){ .number = caller->puts };
-	case CALLER:
-		return (struct cell){ .text = caller_name(caller) };
-	default:
-		return (struct cell){ .text = caller_places(caller) };
-	}
+	return text;
 }
 
 static void print_finding(const struct blame *blame)
 {
 	static const struct column columns[] = {
-		[EXPLAINS] = { "EXPLAINS", COLUMN_NUMBER },
-		[GETS] = { "GETS", COLUMN_NUMBER },
-		[PUTS] = { "PUTS", COLUMN_NUMBER },
-		[CALLER] = { "CALLER", COLUMN_TEXT },
-		[WHERE] = { "WHERE", COLUMN_TEXT },
+		{ "EXPLAINS", COLUMN_NUMBER }, { "GETS", COLUMN_NUMBER },
+		{ "PUTS", COLUMN_NUMBER },     { "CALLER", COLUMN_TEXT },
+		{ "WHERE", COLUMN_TEXT },
 	};
-	const struct table table = {
-		.columns = columns,
-		.nr_columns = ARRAY_SIZE(columns),
-		.rows = blame->callers.at,
-		.nr_rows = blame->callers.count,
-		.row_size = sizeof(struct caller),
-		.cell = caller_cell,
-	};
+	struct table table = TABLE(NULL, columns, NULL);
 	const struct group *group = blame->group;
 
 	printf("%s: %s %s on %s\n", colored(COLOR_RED, class_name(group)),
@@ -109,6 +75,15 @@ static void print_finding(const struct blame *blame)
 		       printable(caller_name(blame->callers.at)) :
 		       "inlined calls, or a library that holds on to it, perhaps "
 		       "for another leak");
+	for_each(caller, blame->callers) {
+		const struct cell cells[] = { NUMBER(caller->explains),
+					      NUMBER(caller->gets),
+					      NUMBER(caller->puts),
+					      TEXT(caller_name(caller)),
+					      TEXT(caller_places(caller)) };
+
+		table_add(&table, cells);
+	}
 	table_print(&table, &(struct table_options){});
 	putchar('\n');
 }
@@ -116,13 +91,17 @@ static void print_finding(const struct blame *blame)
 void report_text(const struct verdict *verdict, const struct books *books,
 		 const struct run *run)
 {
-	for_each(blame, verdict->findings)
-		print_finding(blame);
+	size_t mark = scratch_mark();
 
-	if (verdict->doubt.name)
+	for_each(blame, verdict->findings) {
+		print_finding(blame);
+		scratch_release(mark);
+	}
+
+	if (verdict->reason.name)
 		printf("%s: %s\n",
 		       colored(COLOR_YELLOW, verdict_name(verdict->status)),
-		       verdict->doubt.text);
+		       verdict->reason.text);
 	else if (verdict->findings.count)
 		printf("%s\n",
 		       counted((int64_t)verdict->findings.count, "finding"));
@@ -140,8 +119,7 @@ void report_text(const struct verdict *verdict, const struct books *books,
 		       counted(verdict->suppressed, "finding"));
 	if (run->status)
 		printf("command: %s\n", ending(run->argv[0], run->status));
-	for_each(gap, verdict->not_covered)
-		printf("not covered: %s\n", gap->text);
+	print_remarks(verdict->not_covered, "", "not covered", stdout);
 }
 
 static void put_site(struct json_object *to, const struct site *site,
@@ -211,17 +189,13 @@ void report_json(const struct verdict *verdict, const struct books *books,
 	struct json_object *report = json_new(), *list;
 
 	json_put_text(report, "verdict", verdict_name(verdict->status));
-	json_put_text(report, "reason", verdict->doubt.name);
-	json_put_text(report, "explanation", verdict->doubt.text);
+	json_put_text(report, "reason", verdict->reason.name);
+	json_put_text(report, "explanation", verdict->reason.text);
 	list = json_put_array(report, "findings");
 	for_each(blame, verdict->findings)
 		put_finding(json_put_object(list, NULL), blame);
 	json_put_number(report, "suppressed", verdict->suppressed);
-
-	list = json_put_array(report, "not_covered");
-	for_each(gap, verdict->not_covered)
-		json_put_remark(list, gap->name, gap->count ?: ABSENT,
-				gap->text);
+	json_put(report, "not_covered", json_object_get(verdict->not_covered));
 	put_totals(json_put_object(report, "traced"), books, run);
 	json_put_command(report, run->argv, run->status);
 	json_print(report);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Merges the rings of all CPUs by time. */
 #include <limits.h>
 #include <string.h>
 

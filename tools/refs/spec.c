@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads presets, and joins them with the options. */
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
@@ -20,10 +21,10 @@
 
 const char *const role_names[NR_ROLES] = { "new", "get", "put" };
 
-static void names_append(struct names *names, const struct names *more)
+static void names_append(struct words *names, const struct words *more)
 {
-	for_each(name, more->list)
-		*array_add(names->list) = *name;
+	for_each(name, *more)
+		*scratch_add(*names) = *name;
 }
 
 static const char *set_offset(struct spec *spec, const char *value)
@@ -43,7 +44,7 @@ static const char *set_offset(struct spec *spec, const char *value)
 /* A key is an option's name. Returns what is wrong with it, or NULL. */
 const char *spec_set(struct spec *spec, const char *key, const char *value)
 {
-	struct names *names = NULL;
+	struct words *names = NULL;
 
 	if (!strcmp(key, "count-offset"))
 		return set_offset(spec, value);
@@ -66,7 +67,7 @@ const char *spec_set(struct spec *spec, const char *key, const char *value)
 		       "count-size and ignore";
 	if (!*value)
 		return "needs a name";
-	*array_add(names->list) = xstrdup(value);
+	*scratch_add(*names) = scratch("%s", value);
 	return NULL;
 }
 
@@ -123,28 +124,25 @@ static void parse_file(struct spec *spec, const char *path)
 }
 
 /* The shipped presets are found from the binary, wherever it is installed. */
-static char *find_preset(const char *name)
+static const char *find_preset(const char *name)
 {
 	char self[PATH_MAX], *shipped, *path;
 
 	if (strchr(name, '/'))
-		return xstrdup(name);
+		return name;
 
-	path = xasprintf("/etc/perfaudit/presets/%s.refs", name);
+	path = scratch("/etc/perfaudit/presets/%s.refs", name);
 	if (!access(path, F_OK))
 		return path;
-	free(path);
 
 	if (!realpath("/proc/self/exe", self))
 		fail("cannot find the presets without /proc: mount it");
-	shipped =
-		xasprintf("%s/share/perfaudit/presets", dirname(dirname(self)));
-	path = xasprintf("%s/%s.refs", shipped, name);
+	shipped = scratch("%s/share/perfaudit/presets", dirname(dirname(self)));
+	path = scratch("%s/%s.refs", shipped, name);
 	if (access(path, F_OK))
 		fail("no %s.refs in /etc/perfaudit/presets or %s; "
 		     "name a file by its path, as in ./%s",
 		     printable(name), printable(shipped), printable(name));
-	free(shipped);
 	return path;
 }
 
@@ -157,7 +155,7 @@ static void merge_functions(struct spec *spec, const struct spec *more)
 
 void spec_add_preset(struct spec *spec, const char *name)
 {
-	char *path = find_preset(name);
+	const char *path = find_preset(name);
 	struct spec preset = {};
 
 	parse_file(&preset, path);
@@ -173,14 +171,13 @@ void spec_add_preset(struct spec *spec, const char *name)
 	spec->has_offset = preset.has_offset;
 	names_append(&spec->objects, &preset.objects);
 	merge_functions(spec, &preset);
-	free(path);
 }
 
 /* Options add to the presets' functions, and replace their other settings. */
 void spec_override(struct spec *spec, const struct spec *options)
 {
 	merge_functions(spec, options);
-	if (options->objects.list.count)
+	if (options->objects.count)
 		spec->objects = options->objects;
 	if (options->counter.size)
 		spec->counter.size = options->counter.size;

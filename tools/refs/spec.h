@@ -16,10 +16,6 @@ enum role {
 
 extern const char *const role_names[NR_ROLES];
 
-struct names {
-	ARRAY(const char *) list;
-};
-
 /* Where an object keeps its count. A size of 0 means that nobody said. */
 struct count_field {
 	unsigned int offset;
@@ -27,9 +23,9 @@ struct count_field {
 };
 
 struct spec {
-	struct names objects;
-	struct names symbols[NR_ROLES];
-	struct names ignored;
+	struct words objects;
+	struct words symbols[NR_ROLES];
+	struct words ignored;
 	struct count_field counter;
 	bool has_offset;
 	unsigned int presets;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* One record per call site, and counts of calls. */
 #include <search.h>
 #include <stdlib.h>
 

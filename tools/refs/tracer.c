@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Opens the rings and attaches the uprobes. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

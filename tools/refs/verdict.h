@@ -19,23 +19,20 @@ struct run {
 	const char *inlined_get, *inlined_put;
 };
 
-struct remark {
-	const char *name;
-	int64_t count;
-	char *text;
+/* Why a run is inconclusive: a stable name, and words. */
+struct reason {
+	const char *name, *text;
 };
 
 struct verdict {
 	enum status status;
-	/* Why it is inconclusive. */
-	struct remark doubt;
+	struct reason reason;
 	ARRAY(struct blame) findings;
 	int64_t suppressed;
-	ARRAY(struct remark) not_covered;
+	struct json_object *not_covered;
 };
 
 struct verdict verdict_reach(const struct books *books, const struct run *run,
-			     const struct names *ignored);
-void verdict_free(struct verdict *verdict);
+			     const struct words *ignored);
 
 #endif

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What follows from the records, for every command that needs it. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "output/text.h"
 #include "snapshot/snapshot.h"
+
+const char *tools_version(void)
+{
+	return scratch("perfaudit %s (snapshot format %d)", PERFAUDIT_VERSION,
+		       SNAPSHOT_FORMAT);
+}
 
 bool snapshot_has(const struct snapshot *snap, const char *feature)
 {
@@ -38,12 +43,9 @@ const char *snapshot_gaps(const struct snapshot *snap)
 
 	if (snap->header.complete)
 		return NULL;
-	for_each(loss, snap->losses) {
-		if (!loss->pending || ++listed > 8)
-			continue;
-		gaps = scratch("%s%s%s", gaps ?: "", gaps ? ", " : "",
-			       printable(loss->name));
-	}
+	for_each(loss, snap->losses)
+		if (loss->pending && ++listed <= 8)
+			gaps = join(gaps, ", ", printable(loss->name));
 	return gaps ?: "records were lost";
 }
 
@@ -106,10 +108,11 @@ struct party event_party(const struct snapshot *snap, const struct event *event)
 			       root->creator_uid, root->creator_pid };
 }
 
-/* Marks each link or map that a wanted process keeps, at its first record. */
-static bool *bpf_kept_by(const struct snapshot *snap, struct pid_filter filter)
+/* Marks each link or map that a chosen holder keeps, at its first record. */
+static bool *bpf_kept_by(const struct snapshot *snap,
+			 struct holder_filter filter)
 {
-	bool *kept = xcalloc(snap->bpf_references.count, sizeof(*kept));
+	bool *kept = scratch_alloc(snap->bpf_references.count, sizeof(*kept));
 	const struct bpf_reference *first = snap->bpf_references.at;
 
 	for_each(reference, snap->bpf_references) {
@@ -117,13 +120,14 @@ static bool *bpf_kept_by(const struct snapshot *snap, struct pid_filter filter)
 		    reference->bpf_id != first->bpf_id)
 			first = reference;
 		kept[first - snap->bpf_references.at] |=
-			filter.wants(filter.context, reference->pid);
+			filter.wants(filter.context, reference->pid,
+				     reference->pin);
 	}
 	return kept;
 }
 
 static bool is_held_by(const struct snapshot *snap, const struct event *event,
-		       struct pid_filter filter, const bool *bpf_kept)
+		       struct holder_filter filter, const bool *bpf_kept)
 {
 	const struct task *target = snapshot_task(snap, event->target_tid);
 
@@ -133,18 +137,18 @@ static bool is_held_by(const struct snapshot *snap, const struct event *event,
 		const struct bpf_reference *first =
 			snapshot_bpf_references(snap, holder, &count);
 
-		if (filter.wants(filter.context, holder->pid) ||
-		    filter.wants(filter.context, holder->tid) ||
+		if (filter.wants(filter.context, holder->pid, NULL) ||
+		    filter.wants(filter.context, holder->tid, NULL) ||
 		    (first && bpf_kept[first - snap->bpf_references.at]))
 			return true;
 	}
 	return target && event_is_ptrace(event) &&
-	       filter.wants(filter.context, target->tracer);
+	       filter.wants(filter.context, target->tracer, NULL);
 }
 
-bool *events_held_by(const struct snapshot *snap, struct pid_filter filter)
+bool *events_held_by(const struct snapshot *snap, struct holder_filter filter)
 {
-	bool *held = xcalloc(snap->events.count, sizeof(*held));
+	bool *held = scratch_alloc(snap->events.count, sizeof(*held));
 	bool *bpf_kept = bpf_kept_by(snap, filter);
 	const struct event *all = snap->events.at;
 
@@ -152,7 +156,6 @@ bool *events_held_by(const struct snapshot *snap, struct pid_filter filter)
 		held[i] = is_held_by(snap, &all[i], filter, bpf_kept);
 	for (size_t i = 0; i < snap->events.count; i++)
 		held[i] |= held[event_root(snap, &all[i]) - all];
-	free(bpf_kept);
 	return held;
 }
 
@@ -161,15 +164,15 @@ bool pid_names(int64_t wanted, int pid, int tid)
 	return known(wanted) && (pid == wanted || tid == wanted);
 }
 
-static bool is_that_pid(const void *wanted, int pid)
+static bool is_that_pid(const void *wanted, int pid, const char *pin)
 {
 	return pid_names(*(const int64_t *)wanted, pid, pid);
 }
 
 bool *events_of_pid(const struct snapshot *snap, int64_t pid)
 {
-	bool *chosen =
-		events_held_by(snap, (struct pid_filter){ is_that_pid, &pid });
+	bool *chosen = events_held_by(snap, (struct holder_filter){ is_that_pid,
+								    &pid });
 
 	for_each(event, snap->events) {
 		const struct event *root = event_root(snap, event);
@@ -197,6 +200,12 @@ bool event_has_flag(const struct event *event, const char *flag)
 			return true;
 	}
 	return false;
+}
+
+bool event_is_installed(const struct event *event)
+{
+	return event->state != STATE_UNINSTALLED &&
+	       event->state != STATE_VANISHED;
 }
 
 bool event_is_copy(const struct event *event)

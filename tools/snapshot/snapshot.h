@@ -75,6 +75,9 @@ const struct bpf_reference *snapshot_bpf_references(const struct snapshot *snap,
 						    const struct holder *holder,
 						    size_t *count);
 
+/* What --version prints. */
+const char *tools_version(void);
+
 /* Whether the feature is listed and available. */
 bool snapshot_has(const struct snapshot *snap, const char *feature);
 
@@ -110,17 +113,17 @@ const struct event *event_root(const struct snapshot *snap,
 struct party event_party(const struct snapshot *snap,
 			 const struct event *event);
 
-/* Chooses processes or threads. @wants is also asked about ABSENT. */
-struct pid_filter {
-	bool (*wants)(const void *context, int pid);
+/* Chooses holders: a process or thread, a BPF pin, or neither. */
+struct holder_filter {
+	bool (*wants)(const void *context, int pid, const char *pin);
 	const void *context;
 };
 
 /*
- * One flag per event, for the caller to free: whether a chosen process holds it
- * or its root, by a descriptor, a mapping, a BPF link or map, or as its ptracer.
+ * One flag per event, in scratch memory: whether a chosen holder has it or its
+ * root, by a descriptor, a mapping, a BPF link or map, or as its ptracer.
  */
-bool *events_held_by(const struct snapshot *snap, struct pid_filter filter);
+bool *events_held_by(const struct snapshot *snap, struct holder_filter filter);
 
 /* The same for --pid, which also means the root's creator, and the target. */
 bool *events_of_pid(const struct snapshot *snap, int64_t pid);
@@ -130,6 +133,7 @@ bool pid_names(int64_t wanted, int pid, int tid);
 
 bool event_is_ptrace(const struct event *event);
 bool event_has_flag(const struct event *event, const char *flag);
+bool event_is_installed(const struct event *event);
 bool event_is_copy(const struct event *event);
 
 /* The task or cgroup that it counts is gone. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads times and budgets, and holds a trend against a budget. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -107,7 +108,7 @@ enum budget_result budget_judge(const struct budget *budget,
 		return BUDGET_UNKNOWN;
 	if (observed <= budget->limit)
 		return BUDGET_KEPT;
-	/* A slope through noise proves nothing either way. */
+	/* A slope through noise says nothing either way. */
 	if (budget->is_rate && trend->direction != TREND_GROWING)
 		return BUDGET_UNKNOWN;
 	return BUDGET_EXCEEDED;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Takes a sample, from /proc and from the module. */
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -7,7 +8,6 @@
 #include <unistd.h>
 
 #include "output/text.h"
-#include "views/describe.h"
 #include "watch/scope.h"
 
 #define PERF_FILE "anon_inode:[perf_event]"
@@ -136,7 +136,7 @@ static bool measure_process(struct process *process, bool find_perf)
 	return true;
 }
 
-static bool is_watched(const void *context, int pid)
+static bool is_watched(const void *context, int pid, const char *pin)
 {
 	const struct scope *scope = context;
 	const struct process *process = scope_process(scope, pid);
@@ -149,7 +149,7 @@ static bool made_event(const struct scope *scope, const struct snapshot *snap,
 {
 	const struct event *root = event_root(snap, event);
 
-	if (is_watched(scope, root->creator_pid) && !event_is_copy(root))
+	if (is_watched(scope, root->creator_pid, NULL) && !event_is_copy(root))
 		return true;
 	/* What a child left behind when it came and went between samples. */
 	return !root->nr_holders && root->origin != ORIGIN_KERNEL &&
@@ -160,9 +160,9 @@ static bool made_event(const struct scope *scope, const struct snapshot *snap,
 void scope_count_perf(const struct scope *scope, const struct snapshot *snap,
 		      struct sample *sample)
 {
-	bool *owned = xcalloc(snap->buffers.count + 1, sizeof(*owned));
-	bool *held =
-		events_held_by(snap, (struct pid_filter){ is_watched, scope });
+	bool *owned = scratch_alloc(snap->buffers.count, sizeof(*owned));
+	bool *held = events_held_by(snap, (struct holder_filter){ is_watched,
+								  scope });
 	int64_t events = 0, pages = 0;
 
 	for_each(event, snap->events) {
@@ -178,10 +178,8 @@ void scope_count_perf(const struct scope *scope, const struct snapshot *snap,
 	}
 	for_each(buffer, snap->buffers)
 		if (owned[buffer - snap->buffers.at] ||
-		    is_watched(scope, buffer->pid))
+		    is_watched(scope, buffer->pid, NULL))
 			pages += buffer_pages(buffer);
-	free(held);
-	free(owned);
 	sample->value[PART_EVENTS] = events;
 	sample->value[PART_RINGS] = snapshot_bytes(snap, pages);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One SVG panel per part, above a common time axis. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "output/file.h"
 #include "output/text.h"
@@ -176,9 +175,7 @@ static void draw_panel(FILE *out, const struct watch *watch, enum part part)
 
 void watch_write_plot(const struct watch *watch, const char *path)
 {
-	char *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	FILE *out = file_begin(path, 0644);
 
 	fprintf(out,
 		"<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#333'>\n"
@@ -194,8 +191,5 @@ void watch_write_plot(const struct watch *watch, const char *path)
 	for (int part = 0; part < NR_PARTS; part++)
 		draw_panel(out, watch, part);
 	fputs("</svg>\n", out);
-	if (fclose(out))
-		must(NULL);
-	file_replace(path, 0644, text, size);
-	free(text);
+	file_commit(out);
 }

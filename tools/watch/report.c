@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
+/* Judges the trends against the budgets, and reports as text, JSON or CSV. */
 #include <math.h>
 
 #include "output/color.h"
@@ -62,7 +62,7 @@ enum status watch_judge(struct watch *watch)
 
 static const char *name_of(const struct process *process)
 {
-	return named(printable(process->comm), process->pid);
+	return task_words(printable(process->comm), process->pid);
 }
 
 const char *watch_title(const struct watch *watch)
@@ -224,12 +224,7 @@ void watch_print_report(const struct watch *watch)
 	if (or_zero(watch->command_status))
 		printf("the command ended with status %d\n",
 		       watch->command_status);
-	for (size_t i = 0; i < json_object_array_length(gaps); i++) {
-		struct json_object *gap = json_object_array_get_idx(gaps, i);
-		struct json_object *text = json_object_object_get(gap, "text");
-
-		printf("not covered: %s\n", json_object_get_string(text));
-	}
+	print_remarks(gaps, "", "not covered", stdout);
 	json_object_put(gaps);
 }
 
@@ -317,10 +312,7 @@ void csv_print_heading(FILE *out)
 void csv_print_sample(FILE *out, const struct sample *sample)
 {
 	fprintf(out, "%.3f", sample->seconds);
-	for (int part = 0; part < NR_PARTS; part++) {
-		fputc(',', out);
-		if (known(sample->value[part]))
-			fprintf(out, "%" PRId64, sample->value[part]);
-	}
+	for (int part = 0; part < NR_PARTS; part++)
+		fprintf(out, ",%s", number_text(sample->value[part]) ?: "");
 	fputc('\n', out);
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A run of perfaudit watch, and its reports. */
 #ifndef PERFAUDIT_WATCH_REPORT_H
 #define PERFAUDIT_WATCH_REPORT_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the watched processes in /proc. */
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>

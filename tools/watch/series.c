@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
+/* The parts that are measured, and a series of their samples. */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -36,7 +36,7 @@ const char *part_amount(enum part part, int64_t amount)
 {
 	if (parts[part].bytes || !known(amount))
 		return human_bytes(amount);
-	return scratch("%" PRId64, amount);
+	return number_text(amount);
 }
 
 const char *part_rate(enum part part, double per_second)

@@ -4,7 +4,9 @@
 
 /* Samples over time, their trends, and budgets for those. */
 
-#include "snapshot/records.h"
+#include <stddef.h>
+
+#include "output/absent.h"
 
 enum part {
 	PART_EVENTS,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "views/events.h"
+#include "query/events.h"
 
 /* Whether this is the first time, for the record at @index. */
 static bool first_time(bool *seen, ptrdiff_t index)
@@ -16,8 +16,8 @@ static bool first_time(bool *seen, ptrdiff_t index)
 
 static void weigh(struct events *events, const struct snapshot *snap)
 {
-	bool *buffers = xcalloc(snap->buffers.count, sizeof(bool));
-	bool *contexts = xcalloc(snap->contexts.count, sizeof(bool));
+	bool *buffers = scratch_alloc(snap->buffers.count, sizeof(bool));
+	bool *contexts = scratch_alloc(snap->contexts.count, sizeof(bool));
 	const struct header *header = &snap->header;
 
 	for_each(member, events->members) {
@@ -38,31 +38,6 @@ static void weigh(struct events *events, const struct snapshot *snap)
 		if (event->target_state == TASK_REAPED)
 			member->kernel_bytes += or_zero(header->task_bytes);
 	}
-	free(buffers);
-	free(contexts);
-}
-
-void events_select(struct events *events, const struct view *view,
-		   bool (*wanted)(const struct view *, const struct event *))
-{
-	struct selection *selection = selection_new(view);
-	const struct snapshot *snap = view->snap;
-
-	for_each(event, snap->events) {
-		struct member *member;
-
-		if ((wanted && !wanted(view, event)) ||
-		    !selection_has(selection, event))
-			continue;
-		member = array_add(events->members);
-		member->event = event;
-		member->root = event_root(snap, event);
-		member->keeper = event_keeper(snap, event);
-		member->keeper.name = xstrdup(member->keeper.name);
-	}
-	selection_free(selection);
-	weigh(events, snap);
-	events->table.context = snap;
 }
 
 /* These never run out of counters, so they matter least. */
@@ -122,17 +97,17 @@ static int largest_first(const void *left, const void *right)
 				       b->members->event->id);
 }
 
-void events_group(struct events *events, enum grouping grouping)
+static void form_groups(struct events *events, enum grouping grouping)
 {
 	struct group *group = NULL;
 
-	if (grouping != BY_EVENT && events->members.count)
+	if (events->members.count)
 		qsort_r(events->members.at, events->members.count,
 			sizeof(struct member), compare_members, &grouping);
 	for_each(member, events->members) {
 		if (!group ||
 		    compare_groups_of(group->members, member, grouping)) {
-			group = array_add(events->groups);
+			group = scratch_add(events->groups);
 			group->members = member;
 		}
 		group->count++;
@@ -141,14 +116,19 @@ void events_group(struct events *events, enum grouping grouping)
 	}
 	if (grouping <= BY_SITE)
 		array_sort(events->groups, largest_first);
-	events->table.rows = events->groups.at;
-	events->table.nr_rows = events->groups.count;
 }
 
-void events_free(struct events *events)
+void events_fill(struct events *events, const struct snapshot *snap,
+		 const bool *chosen, enum grouping grouping)
 {
-	for_each(member, events->members)
-		free((void *)member->keeper.name);
-	free(events->members.at);
-	free(events->groups.at);
+	for_each(event, snap->events)
+		if (chosen[event - snap->events.at])
+			*scratch_add(events->members) =
+				(struct member){ event, event_root(snap, event),
+						 event_keeper(snap, event) };
+	weigh(events, snap);
+	form_groups(events, grouping);
+	events->table.context = snap;
+	for_each(group, events->groups)
+		scratch_add(events->table.rows)->data = group;
 }

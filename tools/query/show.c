@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One event, down to each reference. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "commands/commands.h"
-#include "views/events.h"
+#include "query/commands.h"
+#include "query/references.h"
 
 #define FRAMES_SHOWN 3
 
-static const struct syntax syntax = {
-	.usage =
+static const struct question question = {
+	.syntax.usage =
 		"perfaudit show [OPTION...] ID\n"
 		"Explain one event: its creator, target and payer, and each reference to it.\n"
 		"ID is the kernel's, as 'perfaudit list' and 'perfaudit who' print it.",
-	.examples = "  perfaudit show 42\n"
-		    "  perfaudit show 42 --noheadings -o PID,FD\n",
+	.syntax.examples = "  perfaudit show 42\n"
+			   "  perfaudit show 42 --noheadings -o PID,FD\n",
 	.operand = true,
 	.rows = 5,
 	.features = "bpf_holders probe_targets journal",
@@ -45,7 +44,8 @@ static void say_creator(const struct view *view, const struct event *event)
 {
 	const struct stack *stack = snapshot_stack(view->snap, event->stack);
 	struct json_object *list = json_put_array(view->json, "stack");
-	char *frames = stack && stack->frames ? xstrdup(stack->frames) : NULL;
+	char *frames = stack && stack->frames ? scratch("%s", stack->frames) :
+						NULL;
 	const char *creator = describe_actor(view->snap, event->creator_comm,
 					     event->creator_pid, event->age_ms);
 
@@ -59,10 +59,9 @@ static void say_creator(const struct view *view, const struct event *event)
 		const char *frame = strsep(&rest, ";");
 
 		json_put_text(list, NULL, frame);
-		if (earlier < FRAMES_SHOWN || view->option[OPT_ALL])
+		if (earlier < FRAMES_SHOWN || view->all)
 			fact(view, earlier ? "" : "opened at", frame);
 	}
-	free(frames);
 }
 
 static void say_ring(const struct view *view, const struct event *root)
@@ -143,7 +142,7 @@ static void say_facts(const struct view *view, const struct member *member)
 	fact(view, "holder",
 	     holder && !event_is_ptrace(event) ?
 		     describe_task(holder) :
-		     named(member->keeper.name, member->keeper.pid));
+		     describe_process(member->keeper.name, member->keeper.pid));
 	fact(view, "copy of", event_number(event->parent));
 	fact(view, "led by", event_number(event->leader));
 	if (event->probe)
@@ -165,35 +164,26 @@ static void say_facts(const struct view *view, const struct member *member)
 	say_refcount(view, event);
 }
 
-static int64_t wanted_id(const struct view *view)
-{
-	if (!view->operand)
-		fail_usage("which event? 'perfaudit list' shows the ids");
-	return parse_number("ID", view->operand, 0, INT64_MAX);
-}
-
-static bool is_wanted(const struct view *view, const struct event *event)
-{
-	return event->id == wanted_id(view);
-}
-
 int command_show(int argc, char **argv)
 {
 	const struct event *event;
-	struct sheet references;
+	struct table references = references_table();
 	struct events events;
 	struct view view;
 	int64_t id = 0;
+	bool *chosen;
 
-	view_parse(&view, &syntax, argc, argv);
-	if (!view.option[OPT_LIST_COLUMNS])
-		id = wanted_id(&view);
-	references_init(&references);
-	view_open(&view, &references.table);
+	view_parse(&view, &question, argc, argv);
+	if (view.operand)
+		id = parse_number("ID", view.operand, 0, INT64_MAX);
+	else if (!view.list_columns)
+		fail_usage("which event? 'perfaudit list' shows the ids");
+	view_open(&view, &references);
 	event = find_event(view.snap, id);
 	events_init(&events, "events", NULL);
-	events_select(&events, &view, is_wanted);
-	events_group(&events, BY_EVENT);
+	chosen = scratch_alloc(view.snap->events.count, sizeof(*chosen));
+	chosen[event - view.snap->events.at] = true;
+	events_fill(&events, view.snap, chosen, BY_EVENT);
 	references_add(&references, view.snap, &events);
 	references_add_internal(&references, view.snap, event);
 
@@ -201,7 +191,5 @@ int command_show(int argc, char **argv)
 		view_table(&view, NULL, &events.table);
 	say_facts(&view, events.members.at);
 	references_print(&view, &references);
-	sheet_free(&references);
-	events_free(&events);
 	return view_close(&view, STATUS_CLEAN);
 }

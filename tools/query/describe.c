@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Words for who made, holds, pays for or is watched by an event. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "output/text.h"
 #include "snapshot/fields.h"
-#include "views/describe.h"
+#include "query/describe.h"
 
 const struct task *task_or_blank(const struct snapshot *snap, int64_t tid)
 {
@@ -26,6 +27,11 @@ const struct task *task_back_then(const struct snapshot *snap, int pid,
 	return task;
 }
 
+const char *describe_process(const char *name, int pid)
+{
+	return known(pid) ? task_words(name, pid) : name;
+}
+
 const char *describe_task(const struct task *task)
 {
 	const char *more = "";
@@ -34,8 +40,8 @@ const char *describe_task(const struct task *task)
 		more = scratch(", pid %d in its container", task->ns_pid);
 	if (task->cgroup && strcmp(task->cgroup, "/") != 0)
 		more = scratch("%s, cgroup %s", more, task->cgroup);
-	return scratch("%s (uid %" PRId64 "%s)", named(task->comm, task->tid),
-		       task->uid, more);
+	return scratch("%s (uid %" PRId64 "%s)",
+		       task_words(task->comm, task->tid), task->uid, more);
 }
 
 const char *describe_actor(const struct snapshot *snap, const char *comm,
@@ -46,48 +52,57 @@ const char *describe_actor(const struct snapshot *snap, const char *comm,
 	if (!known(pid))
 		return NULL;
 	if (!known(task.pid))
-		return scratch("%s (exited)", named(comm, pid));
+		return scratch("%s (exited)", task_words(comm, pid));
 	task.comm = comm ?: task.comm;
 	return describe_task(&task);
 }
 
 const char *describe_target(const struct event *event)
 {
-	const char *what, *fate = "";
+	const char *what, *fate = NULL;
 
 	if (event->cgroup_removed)
-		fate = " (removed)";
+		fate = "(removed)";
 	else if (event->target_state > TASK_LIVE)
-		fate = event->target_state == TASK_EXITING ? " (exiting)" :
-							     " (exited)";
+		fate = event->target_state == TASK_EXITING ? "(exiting)" :
+							     "(exited)";
 	else if (event->state == STATE_EXIT)
-		fate = " (detached)";
+		fate = "(detached)";
 
 	if (known(event->target_tid))
-		what = named(event->target_comm, event->target_tid);
+		what = task_words(event->target_comm, event->target_tid);
 	else if (event->cgroup || known(event->cgroup_id))
 		what = scratch("cgroup %s", event->cgroup ?: "?");
 	else if (known(event->cpu))
 		what = "all tasks";
 	else
 		return NULL;
-	return *fate ? scratch("%s%s", what, fate) : what;
+	return join(what, " ", fate);
+}
+
+static const char *payer_words(int64_t uid, int64_t user, int64_t pinned,
+			       const char *mapper)
+{
+	if (!known(user) || !known(pinned))
+		return NULL;
+	return scratch("%s by uid %" PRId64 ", %" PRId64 " by pinned_vm of %s",
+		       counted(user, "page"), uid, pinned,
+		       mapper ?: "an unknown process");
 }
 
 const char *describe_payer(const struct buffer *buffer, enum area area)
 {
-	bool aux = area == AREA_AUX;
-	int64_t user = aux ? buffer->aux_user_pages : buffer->user_pages;
-	int64_t pinned = aux ? buffer->aux_pinned_pages : buffer->pinned_pages;
-	const char *mapper = aux ? named(buffer->aux_comm, buffer->aux_pid) :
-				   named(buffer->comm, buffer->pid);
-
-	if (!known(user) || !known(pinned))
+	if (!buffer)
 		return NULL;
-	return scratch("%s by uid %" PRId64 ", %" PRId64 " by pinned_vm of %s",
-		       counted(user, "page"),
-		       aux ? buffer_aux_uid(buffer) : buffer->uid, pinned,
-		       mapper ?: "an unknown process");
+	if (area == AREA_AUX)
+		return payer_words(buffer_aux_uid(buffer),
+				   buffer->aux_user_pages,
+				   buffer->aux_pinned_pages,
+				   describe_process(buffer->aux_comm,
+						    buffer->aux_pid));
+	return payer_words(buffer->uid, buffer->user_pages,
+			   buffer->pinned_pages,
+			   describe_process(buffer->comm, buffer->pid));
 }
 
 /* Frames through which every caller of perf passes. */
@@ -144,6 +159,13 @@ static const char *kernel_owner(const struct snapshot *snap,
 	return scratch("kernel: %s", describe_site(snap, event) ?: "unknown");
 }
 
+const char *describe_bpf(const struct holder *holder)
+{
+	return scratch("%s %" PRId64,
+		       holder->via == VIA_BPF_LINK ? "link" : "map",
+		       holder->bpf_id);
+}
+
 static struct keeper bpf_keeper(const struct snapshot *snap,
 				const struct holder *holder)
 {
@@ -151,11 +173,9 @@ static struct keeper bpf_keeper(const struct snapshot *snap,
 	const struct bpf_reference *first =
 		snapshot_bpf_references(snap, holder, &count);
 
-	return (struct keeper){ scratch("%sBPF %s %" PRId64,
+	return (struct keeper){ scratch("%sBPF %s",
 					count && first->pin ? "pinned " : "",
-					holder->via == VIA_BPF_LINK ? "link" :
-								      "map",
-					holder->bpf_id),
+					describe_bpf(holder)),
 				ABSENT };
 }
 

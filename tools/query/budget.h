@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_VIEWS_BUDGET_H
-#define PERFAUDIT_VIEWS_BUDGET_H
+#ifndef PERFAUDIT_QUERY_BUDGET_H
+#define PERFAUDIT_QUERY_BUDGET_H
 
 /* The arithmetic by which perf_mmap() charges and refuses. Sizes are pages. */
 
-#include "views/view.h"
+#include "query/view.h"
 
 /* What a process has used, and may use. */
 struct budget {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who uses a user's allowance now. */
-#include <stdlib.h>
-
-#include "views/budget.h"
-#include "views/describe.h"
+#include "query/budget.h"
+#include "query/describe.h"
 
 static const struct column user_columns[] = {
 	{ "UID", COLUMN_NUMBER },   { "ALLOWANCE", COLUMN_NUMBER },
@@ -44,27 +42,19 @@ static int largest_first(const void *left, const void *right)
 	return compare_numbers(b->pages, a->pages) ?: by_process(a, b);
 }
 
-static void merge(struct payers *payers)
+static void add_areas(void *to, const void *from)
 {
-	size_t kept = 0;
+	const struct payer *other = from;
+	struct payer *payer = to;
 
-	array_sort(*payers, by_process);
-	for_each(payer, *payers) {
-		if (!kept || by_process(&payers->at[kept - 1], payer)) {
-			payers->at[kept++] = *payer;
-			continue;
-		}
-		payers->at[kept - 1].pages += payer->pages;
-		payers->at[kept - 1].areas++;
-	}
-	payers->count = kept;
-	array_sort(*payers, largest_first);
+	payer->pages += other->pages;
+	payer->areas += other->areas;
 }
 
 /* A ring older than the module has no payer on record; its mapper stands in. */
 static int *find_mappers(const struct snapshot *snap)
 {
-	int *mappers = xcalloc(snap->buffers.count, sizeof(*mappers));
+	int *mappers = scratch_alloc(snap->buffers.count, sizeof(*mappers));
 
 	for_each(holder, snap->holders) {
 		const struct event *event = snapshot_event(snap, holder->event);
@@ -97,17 +87,17 @@ static void find_payers(struct payers *payers, const struct snapshot *snap,
 						ABSENT;
 			if (areas[i].pages > 0 &&
 			    (!known(uid) || areas[i].uid == uid))
-				*array_add(*payers) = areas[i];
+				*scratch_add(*payers) = areas[i];
 		}
 	}
-	free(mappers);
-	merge(payers);
+	array_merge(*payers, by_process, add_areas);
+	array_sort(*payers, largest_first);
 }
 
 static void say_payers(const struct view *view, int64_t uid)
 {
-	struct sheet sheet =
-		SHEET("payers", payer_columns,
+	struct table table =
+		TABLE("payers", payer_columns,
 		      "UID,COMM,PID,NS_PID,AREAS,PAGES,SIZE,CGROUP");
 	struct payers payers = { 0 };
 
@@ -126,11 +116,9 @@ static void say_payers(const struct view *view, int64_t uid)
 			TEXT(task->cgroup),
 		};
 
-		sheet_add(&sheet, row);
+		table_add(&table, row);
 	}
-	view_table(view, "Rings charged to the allowance now:", &sheet.table);
-	sheet_free(&sheet);
-	free(payers.at);
+	view_table(view, "Rings charged to the allowance now:", &table);
 }
 
 static void say_sharing(const struct view *view, const struct task *task)
@@ -150,14 +138,14 @@ static void say_sharing(const struct view *view, const struct task *task)
 	if (user && known(task->memlock) && !task->ipc_lock &&
 	    user->charged >= task->memlock)
 		view_say(view, "They fail now for %s, whose limit is %s.",
-			 printable(named(task->comm, task->tid)),
+			 printable(task_words(task->comm, task->tid)),
 			 pages_and_bytes(view, task->memlock));
 }
 
 static void say_users(const struct view *view, int64_t uid)
 {
-	struct sheet sheet =
-		SHEET("users", user_columns, "UID,ALLOWANCE,USED,PERF,OTHER");
+	struct table table =
+		TABLE("users", user_columns, "UID,ALLOWANCE,USED,PERF,OTHER");
 
 	for_each(user, view->snap->users) {
 		bool exact = known(user->charged) && known(user->in_buffers) &&
@@ -172,10 +160,9 @@ static void say_users(const struct view *view, int64_t uid)
 		};
 
 		if (known(uid) ? user->uid == uid : or_zero(user->charged) != 0)
-			sheet_add(&sheet, row);
+			table_add(&table, row);
 	}
-	view_table(view, "The allowance now, in pages:", &sheet.table);
-	sheet_free(&sheet);
+	view_table(view, "The allowance now, in pages:", &table);
 }
 
 void allowance_explain(const struct view *view, int64_t uid,
@@ -183,7 +170,7 @@ void allowance_explain(const struct view *view, int64_t uid,
 {
 	/* An account has said how much is used, and must stay on the screen. */
 	bool brief = json_object_object_get(view->json, "account") &&
-		     !view->format.json && !view->option[OPT_ALL];
+		     !view->format.json && !view->all;
 
 	if (!brief)
 		say_users(view, uid);

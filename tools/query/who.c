@@ -1,30 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What holds this, and how to release it. */
-#include "commands/commands.h"
-#include "views/events.h"
+#include "query/commands.h"
+#include "query/references.h"
+#include "query/select.h"
 
-static const struct syntax syntax = {
-	.usage =
+static const struct question question = {
+	.syntax.usage =
 		"perfaudit who [OPTION...]\n"
 		"Show the events that concern something, grouped by kind and by the code that\n"
 		"opened them, what keeps them alive, and how to release them. A process is\n"
 		"concerned as holder, creator or target. All options given must match.",
-	.examples =
+	.syntax.examples =
 		"  perfaudit who --pid 812\n"
 		"  perfaudit who --probe kprobes/myprobe   # EBUSY from kprobe_events\n"
 		"  perfaudit who --file /mnt               # umount: target is busy\n"
 		"  perfaudit who --module kvm              # rmmod: module is in use\n"
 		"  perfaudit who --cgroup /system.slice/db.service\n",
-	.options = OPTIONS(PID, PMU),
+	.options = "pid uid probe file module cgroup pmu",
 	.rows = 5,
 	.features = "bpf_holders probe_targets",
 };
 
 static const char *elsewhere(const struct view *view)
 {
-	if (view->option[OPT_PROBE])
+	if (view->probe)
 		return " If the probe is busy, see set_event in tracefs and its instances.";
-	if (view->option[OPT_FILE])
+	if (view->file)
 		return " If the file is busy, see lsof, and uprobe_events in tracefs.";
 	return "";
 }
@@ -44,18 +45,16 @@ static bool lacks_sites(const struct events *events)
 
 int command_who(int argc, char **argv)
 {
-	struct sheet references;
+	struct table references = references_table();
 	struct events events;
 	struct view view;
 	int64_t rings;
 
-	view_parse(&view, &syntax, argc, argv);
+	view_parse(&view, &question, argc, argv);
 	events_init(&events, "groups",
 		    "ID,EVENTS,COPIES,KIND,DELETED,TARGET,HOLDER,PID,OPENED_AT");
 	view_open(&view, &events.table);
-	events_select(&events, &view, NULL);
-	events_group(&events, BY_SITE);
-	references_init(&references);
+	events_fill(&events, view.snap, select_events(&view), BY_SITE);
 	references_add(&references, view.snap, &events);
 
 	rings = events_total(&events, "RINGS");
@@ -72,7 +71,5 @@ int command_who(int argc, char **argv)
 		view_say(&view,
 			 "\nTo see which code opens the next ones:\n"
 			 "  echo 4 >/sys/module/perfaudit/parameters/user_frames");
-	sheet_free(&references);
-	events_free(&events);
 	return view_close(&view, STATUS_CLEAN);
 }

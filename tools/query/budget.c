@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "views/budget.h"
+/* Works out whether a mapping fits, as perf_mmap() does, and says what would help. */
+#include "query/budget.h"
 
 /* Beyond any ring that the kernel can allocate. */
 #define LARGEST_RING (INT64_C(1) << 31)

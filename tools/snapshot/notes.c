@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is legal but wasteful: events that count nothing, or slow forks. */
-#include "checks/finding.h"
+/*
+ * What every report says beside its answer: what is legal but wasteful, such as
+ * events that count nothing or slow forks, and what the snapshot cannot show.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "output/text.h"
+#include "snapshot/notes.h"
 
 static bool on_removed_cgroup(const struct event *event)
 {
@@ -116,4 +123,17 @@ struct json_object *find_notes(const struct snapshot *snapshot)
 		add_note(list, snapshot, &notes[i]);
 	add_inheritance(list, snapshot);
 	return list;
+}
+
+void remark_on_census(struct json_object *to, const struct snapshot *snap)
+{
+	json_put_remark(to, "census", !snap->header.census,
+			"events older than the module that no list reaches");
+}
+
+void remark_on_unread_maps(struct json_object *to, int64_t tasks)
+{
+	json_put_remark(to, "maps_unread", tasks,
+			scratch("the mappings of %s whose address space stayed locked",
+				counted(tasks, "task")));
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_VIEWS_DESCRIBE_H
-#define PERFAUDIT_VIEWS_DESCRIBE_H
+#ifndef PERFAUDIT_QUERY_DESCRIBE_H
+#define PERFAUDIT_QUERY_DESCRIBE_H
 
 /*
  * The parties to an event in words. The text is raw, may be scratch text, and
@@ -16,6 +16,9 @@ const struct task *task_or_blank(const struct snapshot *snap, int64_t tid);
 const struct task *task_back_then(const struct snapshot *snap, int pid,
 				  int64_t age_ms);
 
+/* "perf[812]", or @name alone without a pid. */
+const char *describe_process(const char *name, int pid);
+
 /* "perf[812] (uid 1000, pid 7 in its container, cgroup /pod)". */
 const char *describe_task(const struct task *task);
 
@@ -25,6 +28,9 @@ const char *describe_actor(const struct snapshot *snap, const char *comm,
 
 const char *describe_target(const struct event *event);
 const char *describe_payer(const struct buffer *buffer, enum area area);
+
+/* "link 8" or "map 8". */
+const char *describe_bpf(const struct holder *holder);
 
 /* The frame of the code that asked for the event. */
 const char *describe_site(const struct snapshot *snap,

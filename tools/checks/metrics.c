@@ -1,37 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <getopt.h>
+/* perfaudit metrics: use and findings in Prometheus's text format. */
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "checks/judge.h"
 #include "commands/commands.h"
 #include "output/file.h"
 #include "output/message.h"
+#include "output/options.h"
 #include "output/prometheus.h"
 #include "output/text.h"
 #include "snapshot/snapshot.h"
-#include "views/describe.h"
 
 /* Each value of a label is a time series, so the largest stand for all. */
 #define MOST_KINDS 20
 #define MOST_USERS 20
 
-static const char help[] =
-	"Usage: perfaudit metrics [OPTION...] [FILE]\n"
-	"Print perf's use and the verdict of 'perfaudit check' for Prometheus, or\n"
-	"replace FILE with them atomically, for node_exporter's textfile collector.\n"
-	"\n"
-	"      --from SNAPSHOT      read a saved snapshot, not the running kernel\n"
-	"  -s, --suppressions FILE  leave out the findings that FILE lists\n"
-	"  -h, --help               show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfaudit metrics | grep user_\n"
-	"  perfaudit metrics /var/lib/prometheus/node-exporter/perfaudit.prom\n"
-	"\n"
-	"Exit status: 0 if the metrics were written, whatever they say; 2 on trouble.";
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit metrics [OPTION...] [FILE]\n"
+		"Print perf's use and the verdict of 'perfaudit check' for Prometheus, or\n"
+		"replace FILE with them atomically, for node_exporter's textfile collector.",
+	.examples =
+		"  perfaudit metrics | grep user_\n"
+		"  perfaudit metrics /var/lib/prometheus/node-exporter/perfaudit.prom\n",
+	.statuses =
+		"0 if the metrics were written, whatever they say; 2 on trouble",
+};
 
 static void put_one(FILE *out, const char *name, const char *text,
 		    int64_t value)
@@ -117,8 +112,11 @@ static int compare_events(const void *left, const void *right)
 	return compare_numbers(b->events, a->events) ?: compare_names(a, b);
 }
 
-static void add_kind(struct kind *sum, const struct kind *part)
+static void add_kind(void *to, const void *from)
 {
+	const struct kind *part = from;
+	struct kind *sum = to;
+
 	sum->events += part->events;
 	for (size_t i = 0; i < ARRAY_SIZE(sum->by_origin); i++)
 		sum->by_origin[i] += part->by_origin[i];
@@ -141,25 +139,16 @@ static void put_kinds(FILE *out, const struct snapshot *snap)
 {
 	struct metric metric =
 		metric_begin(out, "events", "Live events, by PMU and origin.");
-	ARRAY(struct kind) runs = {}, kinds = {};
-	struct kind other = { "other" }, *last = NULL;
+	ARRAY(struct kind) kinds = {};
+	struct kind other = { "other" };
 
 	for_each(event, snap->events) {
-		const char *name = event->pmu ?: "unknown";
+		struct kind *kind = scratch_add(kinds);
 
-		if (!last || last->name != name)
-			last = array_add(runs);
-		last->name = name;
-		last->events++;
-		last->by_origin[event->origin]++;
+		*kind = (struct kind){ event->pmu ?: "unknown", 1 };
+		kind->by_origin[event->origin] = 1;
 	}
-	array_sort(runs, compare_names);
-	for_each(run, runs) {
-		if (!kinds.count || compare_names(last, run))
-			last = array_add(kinds);
-		last->name = run->name;
-		add_kind(last, run);
-	}
+	array_merge(kinds, compare_names, add_kind);
 	array_sort(kinds, compare_events);
 	for_each(kind, kinds)
 		if (kind - kinds.at < MOST_KINDS && compare_names(kind, &other))
@@ -170,8 +159,6 @@ static void put_kinds(FILE *out, const struct snapshot *snap)
 	/* So that a sum over none is 0, and not a gap. */
 	if (!snap->events.count)
 		metric_put(metric, "kind=\"other\",origin=\"open\"", 0);
-	free(runs.at);
-	free(kinds.at);
 }
 
 static void put_objects(FILE *out, const struct snapshot *snap)
@@ -228,7 +215,7 @@ static void put_users(FILE *out, const struct snapshot *snap)
 
 	for_each(user, snap->users)
 		if (use_of(user))
-			*array_add(users) = *user;
+			*scratch_add(users) = *user;
 	array_sort(users, compare_users);
 	omitted = users.count - MIN(users.count, MOST_USERS);
 	users.count -= omitted;
@@ -249,7 +236,6 @@ static void put_users(FILE *out, const struct snapshot *snap)
 	put_one(out, "users_omitted",
 		"Users with a charge who are not among the largest.",
 		(int64_t)omitted);
-	free(users.at);
 }
 
 static void put_all(FILE *out, const struct snapshot *snap,
@@ -268,60 +254,38 @@ static void put_all(FILE *out, const struct snapshot *snap,
 	judgement_free(&judgement);
 }
 
-static int write_metrics(const char *path, const char *from,
-			 const char *suppressions_path)
+int command_metrics(int argc, char **argv)
 {
-	struct suppressions *suppressions =
-		suppressions_path ? suppressions_read(suppressions_path) : NULL;
-	/* Without the module, the last verdict must not go on being served. */
-	struct snapshot *snap = from ? snapshot_load(from) :
-				       snapshot_try_load(NULL);
-	int status = snap ? STATUS_CLEAN : STATUS_TROUBLE;
-	char *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	const char *from = NULL, *known_path = NULL;
+	const struct option_row options[] = {
+		{ "from", "", "SNAPSHOT",
+		  "read a saved snapshot, not the running kernel",
+		  .text = &from },
+		{ "suppressions", "Ss", "FILE",
+		  "leave out the findings that FILE lists",
+		  .text = &known_path },
+		{},
+	};
+	char **paths = parse_options(&syntax, options, argc, argv);
+	struct suppressions *suppressions;
+	struct snapshot *snap;
+	int status;
+	FILE *out;
 
+	if (paths[0] && paths[1])
+		fail_usage("it writes one file, but %td were given",
+			   argv + argc - paths);
+	suppressions = known_path ? suppressions_read(known_path) : NULL;
+	/* Without the module, the last verdict must not go on being served. */
+	snap = from ? snapshot_load(from) : snapshot_try_load(NULL);
+	status = snap ? STATUS_CLEAN : STATUS_TROUBLE;
+	/* node_exporter reads it as a user of its own. */
+	out = file_begin(paths[0], 0644);
 	put_one(out, "up", "1 if the module could be read.", !!snap);
 	if (snap)
 		put_all(out, snap, suppressions);
-	if (fclose(out))
-		must(NULL);
-	/* node_exporter reads it as a user of its own. */
-	file_replace(path, 0644, text, size);
-	free(text);
+	file_commit(out);
 	snapshot_free(snap);
 	suppressions_free(suppressions);
 	return status;
-}
-
-int command_metrics(int argc, char **argv)
-{
-	static const struct option options[] = {
-		{ "from", required_argument, NULL, 'f' },
-		{ "suppressions", required_argument, NULL, 's' },
-		{ "help", no_argument, NULL, 'h' },
-		{},
-	};
-	const char *from = NULL, *suppressions = NULL;
-	int option;
-
-	while ((option = getopt_long(argc, argv, "s:h", options, NULL)) != -1) {
-		switch (option) {
-		case 'f':
-			from = optarg;
-			break;
-		case 's':
-			suppressions = optarg;
-			break;
-		case 'h':
-			puts(help);
-			return STATUS_CLEAN;
-		default:
-			fail_option();
-		}
-	}
-	if (argc - optind > 1)
-		fail_usage("it writes one file, but %d were given",
-			   argc - optind);
-	return write_metrics(argv[optind], from, suppressions);
 }

@@ -7,9 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "checks/finding.h"
-#include "views/describe.h"
-#include "views/view.h"
+#include "query/view.h"
+#include "snapshot/notes.h"
 
 #define PIDS_SUGGESTED 8
 
@@ -22,7 +21,7 @@ static void note_limits(struct view *view)
 	remark_on_census(limits, snap);
 	for_each(feature, snap->features)
 		if (feature->name &&
-		    strstr(view->syntax->features, feature->name))
+		    strstr(view->question->features, feature->name))
 			json_put_remark(limits, feature->name,
 					!feature->available,
 					scratch("%s, which needs %s",
@@ -35,7 +34,7 @@ static void note_limits(struct view *view)
 
 void view_open(struct view *view, const struct table *main)
 {
-	if (view->option[OPT_LIST_COLUMNS]) {
+	if (view->list_columns) {
 		table_print_columns(main);
 		exit(finish_output(STATUS_CLEAN));
 	}
@@ -45,56 +44,53 @@ void view_open(struct view *view, const struct table *main)
 	json_object_object_del(view->json, main->name);
 
 	view->main = main;
-	view->snap = snapshot_load(view->option[OPT_FROM]);
+	view->snap = snapshot_load(view->from);
 	json_put_flag(view->json, "complete", view->snap->header.complete);
 	note_limits(view);
 }
 
-static void warn(const struct view *view, const char *text)
+static struct table_options format_of(const struct view *view,
+				      const struct table *table)
 {
-	if (view->bare || view->format.json)
-		complain("%s", text);
-	else
-		puts(text);
+	if (table == view->main)
+		return view->format;
+	return (struct table_options){ .bytes = view->format.bytes,
+				       .json = view->format.json };
 }
 
-void view_remarks(const struct view *view, const char *key, const char *label)
+/* What a script reads must not have warnings in it. */
+static void warn_of_limits(const struct view *view, const char *gaps)
 {
-	struct json_object *list = json_object_object_get(view->json, key);
+	FILE *out = view->bare || view->format.json ? stderr : stdout;
+	const char *prefix = out == stderr ? scratch("%s: ", program_name) : "";
 
-	for (size_t i = 0; i < json_object_array_length(list); i++) {
-		struct json_object *text =
-			json_object_object_get(json_object_array_get_idx(list,
-									 i),
-					       "text");
-
-		warn(view,
-		     scratch("%s: %s", label, json_object_get_string(text)));
-	}
+	fflush(stdout);
+	if (!view->format.json)
+		print_remarks(json_object_object_get(view->json, "not_covered"),
+			      prefix, "Not covered", out);
+	if (gaps)
+		fprintf(out,
+			"%sIncomplete snapshot (%s): something may be missing here. %s\n",
+			prefix, gaps,
+			view->snap->live ? "Ask again." : "Take another.");
 }
 
 int view_close(struct view *view, int status)
 {
-	const char *gaps;
+	const char *gaps = snapshot_gaps(view->snap);
 
-	if (!view->format.json)
-		view_remarks(view, "not_covered", "Not covered");
-	gaps = snapshot_gaps(view->snap);
-	if (gaps) {
-		warn(view,
-		     scratch("Incomplete snapshot (%s): something may be missing here. %s",
-			     gaps,
-			     view->snap->live ? "Ask again." :
-						"Take another."));
-		status = STATUS_INCONCLUSIVE;
+	warn_of_limits(view, gaps);
+	if (view->last) {
+		struct table_options format = format_of(view, view->last);
+
+		format.members = view->json;
+		table_print(view->last, &format);
+	} else if (view->format.json) {
+		json_print(json_object_get(view->json));
 	}
-	if (view->format.json && !view->json_printed)
-		json_print(view->json);
-	else
-		json_object_put(view->json);
+	json_object_put(view->json);
 	snapshot_free(view->snap);
-	free(view->filters.at);
-	return status;
+	return gaps ? STATUS_INCONCLUSIVE : status;
 }
 
 void view_say(const struct view *view, const char *format, ...)
@@ -114,10 +110,8 @@ static bool is_blank(const struct table *table, size_t column)
 	const struct column *about = &table->columns[column];
 	const char *nothing = strcmp(about->name, "CGROUP") ? NULL : "/";
 
-	for (size_t i = 0; i < table->nr_rows; i++) {
-		struct cell cell =
-			table->cell(table, table->rows + i * table->row_size,
-				    column);
+	for_each(row, table->rows) {
+		struct cell cell = table_cell(table, row, column);
 
 		if (cell.text ?
 			    compare_text(cell.text, nothing) :
@@ -128,39 +122,34 @@ static bool is_blank(const struct table *table, size_t column)
 }
 
 /* Columns such as NS_PID and CGROUP take room only where they say something. */
-static char *filled_columns(const struct table *table)
+static const char *filled_columns(const struct table *table)
 {
-	char *names = xstrdup(table->defaults), *rest = names;
-	char *filled = xcalloc(strlen(names) + 1, 1), *end = filled;
+	char *rest = scratch("%s", table->defaults);
+	const char *filled = strsep(&rest, ",");
 
 	while (rest) {
 		const char *name = strsep(&rest, ",");
 
-		if (end == filled)
-			end = stpcpy(end, name);
-		else if (!is_blank(table, table_column(table, name)))
-			end = stpcpy(stpcpy(end, ","), name);
+		if (!is_blank(table, table_column(table, name)))
+			filled = join(filled, ",", name);
 	}
-	free(names);
 	return filled;
 }
 
 static void print_rows(const struct view *view, const struct table *table,
-		       struct table_options format, size_t limit)
+		       size_t limit)
 {
+	struct table_options format = format_of(view, table);
 	struct table trimmed = *table;
-	char *filled = NULL;
 
 	if (!view->bare) {
-		filled = filled_columns(table);
-		trimmed.defaults = filled;
-		format.limit = view->option[OPT_ALL] ? 0 : limit;
+		trimmed.defaults = filled_columns(table);
+		format.limit = view->all ? 0 : limit;
 	}
 	table_print(&trimmed, &format);
-	if (format.limit && table->nr_rows > format.limit)
+	if (format.limit && table->rows.count > format.limit)
 		printf("... and %zu more; --all shows them\n",
-		       table->nr_rows - format.limit);
-	free(filled);
+		       table->rows.count - format.limit);
 }
 
 /* 0 unless the output is a terminal. */
@@ -173,68 +162,39 @@ static size_t terminal_lines(void)
 	return screen.ws_row > 4 ? screen.ws_row : SCREEN_LINES;
 }
 
-static struct table_options format_of(const struct view *view,
-				      const struct table *table)
-{
-	if (table == view->main)
-		return view->format;
-	return (struct table_options){ .bytes = view->format.bytes,
-				       .json = view->format.json };
-}
-
-/* JSON has room for every column of a sheet. */
-static struct table in_full(const struct view *view, const struct table *table)
-{
-	struct table whole = *table;
-
-	if (table->cell == sheet_cell && !format_of(view, table).output)
-		whole.defaults = NULL;
-	return whole;
-}
-
 void view_table(const struct view *view, const char *title,
 		const struct table *table)
 {
 	struct table_options format = format_of(view, table);
-	struct table whole = in_full(view, table);
 
 	if (format.json) {
-		table_put(&whole, &format, view->json);
-	} else if (table->nr_rows && (!view->bare || table == view->main)) {
+		table_put(table, &format, view->json);
+	} else if (table->rows.count && (!view->bare || table == view->main)) {
 		size_t lines = MAX(terminal_lines(), SCREEN_LINES);
 
 		view_say(view, "%s%s", title ? "\n" : "", title ?: "");
-		print_rows(view, table, format,
-			   view->syntax->rows * lines / SCREEN_LINES);
+		print_rows(view, table,
+			   view->question->rows * lines / SCREEN_LINES);
 	}
 }
 
 void view_last_table(struct view *view, const char *title,
 		     const struct table *table)
 {
-	struct table_options format = format_of(view, table);
-	struct table whole = in_full(view, table);
-
-	if (!format.json) {
+	if (view->format.json)
+		view->last = table;
+	else
 		view_table(view, title, table);
-		return;
-	}
-	format.members = view->json;
-	table_print(&whole, &format);
-	view->json_printed = true;
 }
 
-void view_listing(struct view *view, const struct table *table)
+void view_listing(struct view *view)
 {
 	size_t lines = terminal_lines();
 
-	if (view->format.json) {
-		view->main = table;
-		view_last_table(view, NULL, table);
-		return;
-	}
-	/* Leaves room for the heading, the last line and the prompt. */
-	print_rows(view, table, view->format, lines ? lines - 3 : 0);
+	if (view->format.json)
+		view->last = view->main;
+	else /* Leaves room for the heading, the last line and the prompt. */
+		print_rows(view, view->main, lines ? lines - 3 : 0);
 }
 
 void view_fail_pid(const struct view *view)
@@ -248,7 +208,7 @@ void view_fail_pid(const struct view *view)
 		if (task->ns_pid == view->pid)
 			fail("no process %d on the host; %s has that pid in its container",
 			     task->ns_pid,
-			     printable(named(task->comm, task->pid)));
+			     printable(task_words(task->comm, task->pid)));
 		if (task_uses_perf(task) && ++listed <= PIDS_SUGGESTED)
 			valid = scratch("%s %d", valid, task->pid);
 	}

@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who has the PMUs' counters and the breakpoint slots. */
-#include <stdlib.h>
+#include <sys/param.h>
 
-#include "commands/commands.h"
-#include "views/events.h"
+#include "query/commands.h"
+#include "query/events.h"
+#include "query/select.h"
 
 #define MAX_CPUS 8192
 
-static const struct syntax syntax = {
-	.usage =
+static const struct question question = {
+	.syntax.usage =
 		"perfaudit slots [OPTION...]\n"
 		"Show the events of each PMU and CPU with their holders, those that get no\n"
 		"counter, and the breakpoint slots of each thread and CPU.",
-	.examples =
+	.syntax.examples =
 		"  perfaudit slots\n"
 		"  perfaudit slots --pid 812    # ENOSPC from a watchpoint\n"
 		"  perfaudit slots --pmu cpu    # <not counted>\n",
-	.options = OPTION(PID) | OPTION(PMU),
+	.options = "pid pmu",
 	.rows = 6,
 	.features = "",
 };
@@ -39,12 +40,7 @@ struct occupancy {
 		most_roaming; /* by the thread that has most */
 };
 
-static int64_t larger(int64_t a, int64_t b)
-{
-	return a > b ? a : b;
-}
-
-static bool is_breakpoint(const struct view *view, const struct event *event)
+static bool is_breakpoint(const struct event *event)
 {
 	return !compare_text(event->pmu, "breakpoint") &&
 	       (!known(event->cpu) ||
@@ -71,10 +67,10 @@ static int64_t take_thread(struct occupancy *use, const struct group **at,
 			continue;
 		}
 		bound += (int64_t)(*at)->count;
-		fullest = larger(fullest, bound + use->wide[cpu]);
-		use->thread[cpu] = larger(use->thread[cpu], roaming + bound);
+		fullest = MAX(fullest, bound + use->wide[cpu]);
+		use->thread[cpu] = MAX(use->thread[cpu], roaming + bound);
 	}
-	use->most_roaming = larger(use->most_roaming, roaming);
+	use->most_roaming = MAX(use->most_roaming, roaming);
 	return roaming + fullest;
 }
 
@@ -83,13 +79,13 @@ static void count_slots(const struct events *all, int64_t *used)
 {
 	const struct group *first = all->groups.at, *at = first;
 	const struct group *end = first + all->groups.count;
-	struct occupancy *use = xcalloc(1, sizeof(*use));
+	struct occupancy *use = scratch_alloc(1, sizeof(*use));
 
 	for (; at < end && !known(at->members->event->target_tid); at++) {
 		int64_t *wide = &use->wide[or_zero(at->members->event->cpu)];
 
 		*wide += (int64_t)at->count;
-		use->most_wide = larger(use->most_wide, *wide);
+		use->most_wide = MAX(use->most_wide, *wide);
 	}
 	for (const struct group *group = at; at < end;) {
 		int64_t taken = take_thread(use, &at, end);
@@ -102,85 +98,81 @@ static void count_slots(const struct events *all, int64_t *used)
 		int64_t cpu = or_zero(at->members->event->cpu);
 
 		used[at - first] = use->wide[cpu] +
-				   larger(use->thread[cpu], use->most_roaming);
+				   MAX(use->thread[cpu], use->most_roaming);
 	}
-	free(use);
 }
 
-static void add_slots(struct sheet *sheet, const struct table *events,
+static void add_slots(struct table *table, const struct snapshot *snap,
 		      const struct group *group, int64_t free_slots)
 {
-	struct cell row[ARRAY_SIZE(slot_columns)];
+	const struct member *first = group->members;
+	const struct task *holder = task_or_blank(snap, first->keeper.pid);
+	int64_t disabled = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(row); i++) {
-		const char *name = slot_columns[i].name;
-
-		if (!compare_text(name, "FREE"))
-			row[i] = NUMBER(free_slots);
-		else if (!compare_text(name, "SLOTS"))
-			row[i] = NUMBER((int64_t)group->count);
-		else if (!compare_text(name, "TARGET"))
-			row[i] = TEXT(describe_target(group->members->event));
-		else
-			row[i] = events->cell(events, group,
-					      table_column(events, name));
-	}
-	sheet_add(sheet, row);
+	for (size_t i = 0; i < group->count; i++)
+		disabled += group->members[i].event->state == STATE_OFF;
+	table_add(table, (struct cell[ARRAY_SIZE(slot_columns)]){
+				 TEXT(describe_target(first->event)),
+				 NUMBER(first->event->target_tid),
+				 NUMBER(first->event->cpu),
+				 NUMBER(free_slots),
+				 NUMBER((int64_t)group->count),
+				 NUMBER(disabled),
+				 TEXT(first->keeper.name),
+				 NUMBER(first->keeper.pid),
+				 NUMBER(holder->ns_pid),
+				 TEXT(holder->cgroup),
+			 });
 }
 
-static bool is_chosen(const struct selection *selection,
-		      const struct view *view, const struct event *event)
+/* Flags those of the @chosen events, or for NULL of all, that pass @test. */
+static bool *those(const struct snapshot *snap, const bool *chosen,
+		   bool (*test)(const struct event *event))
 {
-	/* Those of a whole CPU take room from every thread. */
-	return selection_has(selection, event) ||
-	       (!view->option[OPT_PMU] && !known(event->target_tid));
+	bool *passed = scratch_alloc(snap->events.count, sizeof(*passed));
+
+	for (size_t i = 0; i < snap->events.count; i++)
+		passed[i] = (!chosen || chosen[i]) && test(&snap->events.at[i]);
+	return passed;
 }
 
-static void say_breakpoints(const struct view *view)
+static void say_breakpoints(const struct view *view, const bool *chosen)
 {
-	struct sheet sheet =
-		SHEET("breakpoints", slot_columns,
+	struct table table =
+		TABLE("breakpoints", slot_columns,
 		      "TARGET,CPU,FREE,SLOTS,DISABLED,HOLDER,PID,NS_PID");
-	struct view everything = { .snap = view->snap };
-	struct selection *selection = selection_new(view);
-	int64_t limit = view->snap->header.breakpoint_slots, *used;
-	struct events all;
+	const struct snapshot *snap = view->snap;
+	int64_t limit = snap->header.breakpoint_slots, *used;
+	const char *title = "Breakpoints:";
+	struct events all = { 0 };
 
-	events_init(&all, NULL, NULL);
-	events_select(&all, &everything, is_breakpoint);
-	events_group(&all, BY_TARGET);
-	used = xcalloc(all.groups.count, sizeof(*used));
+	events_fill(&all, snap, those(snap, NULL, is_breakpoint), BY_TARGET);
+	used = scratch_alloc(all.groups.count, sizeof(*used));
 	if (all.groups.count)
 		count_slots(&all, used);
 	/* Where nothing is free comes first. */
 	for (int full = 1; full >= 0; full--) {
-		for_each(group, all.groups) {
-			int64_t left =
-				known(limit) ?
-					larger(limit - used[group -
-							    all.groups.at],
-					       0) :
-					ABSENT;
+		for (size_t i = 0; i < all.groups.count; i++) {
+			const struct group *group = &all.groups.at[i];
+			const struct event *event = group->members->event;
+			int64_t left = known(limit) ? MAX(limit - used[i], 0) :
+						      ABSENT;
+			/* Those of a whole CPU take room from every thread. */
+			bool wide = !view->pmu && !known(event->target_tid);
 
 			if ((full ? !left : left) &&
-			    is_chosen(selection, view, group->members->event))
-				add_slots(&sheet, &all.table, group, left);
+			    (wide || chosen[event - snap->events.at]))
+				add_slots(&table, snap, group, left);
 		}
 	}
 	json_put_number(view->json, "breakpoint_slots", limit);
-	view_table(view,
-		   known(limit) ?
-			   scratch("Breakpoints (%s per CPU; a disabled one keeps its slot):",
-				   counted(limit, "slot")) :
-			   "Breakpoints:",
-		   &sheet.table);
-	free(used);
-	selection_free(selection);
-	sheet_free(&sheet);
-	events_free(&all);
+	if (known(limit))
+		title = scratch("Breakpoints (%s per CPU; a disabled one keeps its slot):",
+				counted(limit, "slot"));
+	view_table(view, title, &table);
 }
 
-static bool is_starved(const struct view *view, const struct event *event)
+static bool is_starved(const struct event *event)
 {
 	bool on_task = known(event->target_tid);
 
@@ -199,26 +191,25 @@ static bool is_starved(const struct view *view, const struct event *event)
 int command_slots(int argc, char **argv)
 {
 	struct events pmus, starved;
+	const bool *chosen;
 	struct view view;
 
-	view_parse(&view, &syntax, argc, argv);
+	view_parse(&view, &question, argc, argv);
 	events_init(&pmus, "pmus",
 		    "PMU,CPU,EVENTS,COPIES,ACTIVE,PINNED,ERRORS,HOLDER,PID,NS_PID");
 	events_init(&starved, "starved",
 		    "ID,KIND,CPU,STATE,PINNED,ENABLED,RUNNING,HOLDER,PID,NS_PID");
 	view_open(&view, &pmus.table);
-	events_select(&pmus, &view, NULL);
-	events_group(&pmus, BY_PMU);
-	events_select(&starved, &view, is_starved);
-	events_group(&starved, BY_EVENT);
+	chosen = select_events(&view);
+	events_fill(&pmus, view.snap, chosen, BY_PMU);
+	events_fill(&starved, view.snap, those(view.snap, chosen, is_starved),
+		    BY_EVENT);
 
 	view_say(&view, "%s", events_summary(&pmus));
 	view_table(&view, NULL, &pmus.table);
 	view_table(&view,
 		   "Short of a counter (one in error stays so until it is enabled again):",
 		   &starved.table);
-	say_breakpoints(&view);
-	events_free(&pmus);
-	events_free(&starved);
+	say_breakpoints(&view, chosen);
 	return view_close(&view, STATUS_CLEAN);
 }

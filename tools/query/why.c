@@ -1,23 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Why a mapping was or would be refused, and who used the allowance. */
-#include <stdlib.h>
-#include <string.h>
+#include "query/commands.h"
+#include "query/budget.h"
+#include "query/describe.h"
 
-#include "commands/commands.h"
-#include "views/budget.h"
-#include "views/describe.h"
-
-static const struct syntax syntax = {
-	.usage =
+static const struct question question = {
+	.syntax.usage =
 		"perfaudit why [--pid PID | --uid USER] [OPTION...]\n"
 		"       perfaudit why --pid PID --pages N [OPTION...]\n"
 		"Explain recently refused mappings, or tell whether a new one would be refused;\n"
 		"the exit status is then 1. Both name who uses the user's allowance.",
-	.examples =
+	.syntax.examples =
 		"  perfaudit why                  # Permission error mapping pages\n"
 		"  perfaudit why --pid $$ --pages 1024 --rings $(nproc)\n"
 		"  perfaudit why --uid postgres   # ENOMEM from io_uring\n",
-	.options = OPTION(PID) | OPTION(UID) | OPTIONS(PAGES, AUX),
+	.options = "pid uid pages rings aux",
 	.rows = 3,
 	.features = "journal buffer_layout",
 };
@@ -74,7 +71,7 @@ static int64_t shortfall_at(const struct operation *refusal)
 	return budget_shortfall(&budget, request_of(refusal));
 }
 
-static void add_refusal(struct sheet *sheet, const struct snapshot *snap,
+static void add_refusal(struct table *table, const struct snapshot *snap,
 			const struct operation *op)
 {
 	const struct task *task = task_back_then(snap, op->pid, op->age_ms);
@@ -93,11 +90,11 @@ static void add_refusal(struct sheet *sheet, const struct snapshot *snap,
 		NUMBER(op->pinned_before),
 		NUMBER(op->memlock),
 		NUMBER(shortfall_at(op)),
-		TEXT(named(op->payer_comm, op->payer_pid)),
+		TEXT(describe_process(op->payer_comm, op->payer_pid)),
 		NUMBER(op->payer_pages),
 	};
 
-	sheet_add(sheet, row);
+	table_add(table, row);
 }
 
 /* The budget before the run of like mappings that ended in @refusal. */
@@ -142,7 +139,7 @@ static void explain_refusal(const struct view *view, const struct operation *op)
 
 /* Returns the newest refusal that the options choose, or NULL. */
 static const struct operation *say_refusals(const struct view *view,
-					    struct sheet *refusals)
+					    struct table *refusals)
 {
 	const struct snapshot *snap = view->snap;
 	const struct operation *newest = NULL;
@@ -163,11 +160,11 @@ static const struct operation *say_refusals(const struct view *view,
 
 	if (newest)
 		view_say(view, "%s on record; sizes are pages",
-			 counted((int64_t)refusals->table.nr_rows,
+			 counted((int64_t)refusals->rows.count,
 				 "refused mapping"));
 	else
 		view_say(view, "No refused mapping is on record.");
-	view_table(view, NULL, &refusals->table);
+	view_table(view, NULL, refusals);
 	if (newest)
 		explain_refusal(view, newest);
 	return newest;
@@ -175,24 +172,21 @@ static const struct operation *say_refusals(const struct view *view,
 
 static struct request parse_request(const struct view *view)
 {
-	const char *const *option = view->option;
-	struct request request = { .rings = 1, .aux = option[OPT_AUX] };
+	struct request request = { .rings = 1, .aux = view->aux };
 	int64_t pages;
 
-	if (!option[OPT_PID] || !option[OPT_PAGES])
+	if (!known(view->pid) || !view->pages)
 		fail_usage("a prediction needs both --pid and --pages");
-	if (option[OPT_RINGS])
+	if (view->rings)
 		request.rings =
-			parse_number("--rings", option[OPT_RINGS], 1, 1 << 20);
-	pages = parse_number("--pages", option[OPT_PAGES], request.aux,
-			     1 << 30);
+			parse_number("--rings", view->rings, 1, 1 << 20);
+	pages = parse_number("--pages", view->pages, request.aux, 1 << 30);
 	/* The length of a whole mapping, such as 129, is just as clear. */
 	if (!request.aux && __builtin_popcountll(pages) > 1)
 		pages--;
 	if (__builtin_popcountll(pages) > 1)
 		fail_usage("mmap() takes a power of two, such as %lld pages, and not %s",
-			   1LL << (63 - __builtin_clzll(pages)),
-			   option[OPT_PAGES]);
+			   1LL << (63 - __builtin_clzll(pages)), view->pages);
 	request.pages = pages;
 	return request;
 }
@@ -220,15 +214,15 @@ static int predict(const struct view *view, const struct task *task,
 	account = json_put_object(view->json, "account");
 	view_say(view, "A new mapping by %s:", printable(describe_task(task)));
 	refused = budget_explain(view, &budget, request, account);
-	if (!view->option[OPT_RINGS])
+	if (!view->rings)
 		budget_advise_per_cpu(view, &budget, request, account);
 	return refused ? STATUS_FOUND : STATUS_CLEAN;
 }
 
 int command_why(int argc, char **argv)
 {
-	struct sheet refusals =
-		SHEET("refusals", refusal_columns,
+	struct table refusals =
+		TABLE("refusals", refusal_columns,
 		      "AGE,COMM,PID,UID,ERROR,PAGES,USED,MEMLOCK,SHORT,PAYER,PAYER_PAGES");
 	struct request request = { 0 };
 	const struct task *task;
@@ -236,13 +230,12 @@ int command_why(int argc, char **argv)
 	struct view view;
 	int64_t uid;
 
-	view_parse(&view, &syntax, argc, argv);
-	if (view.option[OPT_PID] && view.option[OPT_UID])
+	view_parse(&view, &question, argc, argv);
+	if (known(view.pid) && known(view.uid))
 		fail_usage("give --pid or --uid, not both");
-	if (view.option[OPT_PAGES] || view.option[OPT_RINGS] ||
-	    view.option[OPT_AUX])
+	if (view.pages || view.rings || view.aux)
 		request = parse_request(&view);
-	view_open(&view, &refusals.table);
+	view_open(&view, &refusals);
 	task = snapshot_task(view.snap, view.pid);
 	uid = task ? task->uid : view.uid;
 
@@ -257,6 +250,5 @@ int command_why(int argc, char **argv)
 		view_fail_pid(&view);
 	}
 	allowance_explain(&view, uid, task);
-	sheet_free(&refusals);
 	return view_close(&view, status);
 }

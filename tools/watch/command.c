@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* perfaudit watch: its options, its command, and the loop that takes samples. */
 #include <errno.h>
-#include <getopt.h>
 #include <math.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "commands/commands.h"
+#include "output/child.h"
 #include "output/file.h"
-#include "output/color.h"
+#include "output/options.h"
 #include "output/text.h"
+#include "watch/command.h"
 #include "watch/report.h"
 
 /* Seconds. */
@@ -23,31 +22,21 @@
 #define REFRESH 0.5
 #define GRACE 10
 
-static const char help[] =
-	"Usage: perfaudit watch [OPTION...] [--pid PID | -- COMMAND...]\n"
-	"Say which part grows, and how fast: perf events, ring pages, descriptors,\n"
-	"mappings or anonymous memory. Watches the machine, or a process with its\n"
-	"descendants, until that ends or you interrupt. Works without the module too.\n"
-	"\n"
-	"  -p, --pid PID        watch this process\n"
-	"  -d, --duration TIME  stop after TIME, such as 5, 90s, 10min or 2h\n"
-	"  -c, --count N        stop after N samples\n"
-	"  -i, --interval TIME  between samples (200ms, rising to 5s in a long run)\n"
-	"  -w, --warmup TIME    ignore this much (a quarter of the run, at most 1min)\n"
-	"  -m, --max BUDGET     PART=+AMOUNT or PART=AMOUNT/TIME; may be repeated.\n"
-	"                       The parts are events, rings, fds, maps and anon\n"
-	"      --csv FILE       write each sample as it is taken\n"
-	"      --svg FILE       write a plot at the end\n"
-	"  -J, --json           report as JSON\n"
-	"  -q, --quiet          do not refresh the table on a terminal\n"
-	"      --color[=WHEN]   auto, always or never\n"
-	"  -h, --help           show this help\n"
-	"\n"
-	"Examples:\n"
-	"  perfaudit watch --pid \"$(pidof perf)\" --svg growth.svg\n"
-	"  perfaudit watch -d 30 --max anon=1M/s --max events=+50 -- ./agent\n"
-	"\n"
-	"Exit status: 0 within budget, 1 past a budget, 2 trouble, 3 inconclusive.";
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit watch [OPTION...] [--pid PID | -- COMMAND...]\n"
+		"Say which part grows, and how fast: perf events (events), ring pages (rings),\n"
+		"descriptors (fds), mappings (maps) or anonymous memory (anon). Watches the\n"
+		"machine, or a process with its descendants, until that ends or you interrupt.\n"
+		"Works without the module too.",
+	.examples =
+		"  perfaudit watch --pid \"$(pidof perf)\" --svg growth.svg\n"
+		"  perfaudit watch -d 30 --max anon=1M/s --max events=+50 -- ./agent\n",
+	.statuses =
+		"0 within budget, 1 past a budget, 2 trouble, 3 inconclusive",
+	.color = true,
+	.runs_command = true,
+};
 
 struct settings {
 	double duration, interval;
@@ -57,7 +46,7 @@ struct settings {
 	bool json, quiet, text;
 };
 
-static struct watch watch = { .chosen_warmup = -1 };
+static struct watch watch;
 static sigset_t wakeups;
 static pid_t child; /* until it is reaped */
 
@@ -120,24 +109,12 @@ static void end_command(void)
 
 static void start_command(const struct settings *settings, const sigset_t *mask)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	int error;
+	struct child command = { settings->command, !settings->text };
 
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	posix_spawnattr_setsigmask(&attributes, mask);
-	posix_spawn_file_actions_init(&actions);
-	/* Standard output is then for a program to read. */
-	if (!settings->text)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
-						 STDOUT_FILENO);
-	error = posix_spawnp(&child, *settings->command, &actions, &attributes,
-			     settings->command, environ);
-	posix_spawn_file_actions_destroy(&actions);
-	if (error)
-		fail("cannot run %s: %s", printable(*settings->command),
-		     strerror(error));
+	child_start(&command, mask, NULL);
+	if (!child_executed(&command))
+		exit(STATUS_TROUBLE);
+	child = command.pid;
 	atexit(end_command);
 	watch.scope.root.pid = child;
 	snprintf(watch.scope.root.comm, sizeof(watch.scope.root.comm), "%s",
@@ -149,7 +126,6 @@ static void start(const struct settings *settings)
 	struct sigaction hangup;
 	sigset_t blocked, before;
 
-	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&wakeups);
 	sigaddset(&wakeups, SIGCHLD);
 	sigaddset(&wakeups, SIGINT);
@@ -170,12 +146,13 @@ static bool is_stdout(const char *path)
 	return path && !strcmp(path, "-");
 }
 
-static FILE *open_output(const char *path, const char *mode)
+static FILE *open_csv(const char *path)
 {
-	FILE *out = is_stdout(path) ? stdout : fopen(path, mode);
+	FILE *out = is_stdout(path) ? stdout : fopen(path, "we");
 
 	if (!out)
 		fail_write(path, errno);
+	csv_print_heading(out);
 	return out;
 }
 
@@ -204,9 +181,11 @@ static void take_samples(const struct settings *settings, FILE *csv)
 		    isatty(STDOUT_FILENO) &&
 		    strcmp(getenv("TERM") ?: "dumb", "dumb");
 	double began = now(), refreshed = -REFRESH, next;
+	size_t mark = scratch_mark();
 	struct sample sample = {};
 
 	while (scope_update(&watch.scope)) {
+		scratch_release(mark);
 		scope_measure(&watch.scope, &sample);
 		if (!known(sample.value[PART_ANON]) && !watch.scope.root.pid)
 			fail("no process is visible in /proc");
@@ -240,75 +219,51 @@ out:
 	fflush(stdout);
 }
 
-static bool parse_options(int argc, char **argv, struct settings *settings)
+static void add_budget(const char *text)
 {
-	static const struct option options[] = {
-		{ "pid", required_argument, NULL, 'p' },
-		{ "duration", required_argument, NULL, 'd' },
-		{ "count", required_argument, NULL, 'c' },
-		{ "interval", required_argument, NULL, 'i' },
-		{ "warmup", required_argument, NULL, 'w' },
-		{ "max", required_argument, NULL, 'm' },
-		{ "csv", required_argument, NULL, 'C' },
-		{ "svg", required_argument, NULL, 'S' },
-		{ "json", no_argument, NULL, 'J' },
-		{ "quiet", no_argument, NULL, 'q' },
-		{ "color", optional_argument, NULL, 'L' },
-		{ "help", no_argument, NULL, 'h' },
+	*scratch_add(watch.budgets) = budget_parse(text);
+}
+
+static void read_settings(struct settings *settings, int argc, char **argv)
+{
+	const char *duration = NULL, *gap = NULL, *warmup = NULL;
+	int64_t pid = 0;
+	const struct option_row options[] = {
+		{ "pid", "p", "PID", "watch this process", .number = &pid },
+		{ "duration", "d", "TIME",
+		  "stop after TIME, such as 5, 90s, 10min or 2h",
+		  .text = &duration },
+		{ "count", "c", "N", "stop after N samples",
+		  .number = &settings->count },
+		{ "interval", "i", "TIME",
+		  "between samples (200ms, rising to 5s in a long run)",
+		  .text = &gap },
+		{ "warmup", "w", "TIME",
+		  "ignore this much (a quarter of the run, at most 1min)",
+		  .text = &warmup },
+		{ "max", "m", "BUDGET",
+		  "PART=+AMOUNT or PART=AMOUNT/TIME; may be repeated",
+		  .take = add_budget },
+		{ "csv", "", "FILE", "write each sample as it is taken",
+		  .text = &settings->csv },
+		{ "svg", "", "FILE", "write a plot at the end",
+		  .text = &settings->svg },
+		{ "json", "J", NULL, "report as JSON",
+		  .flag = &settings->json },
+		{ "quiet", "q", NULL, "do not refresh the table on a terminal",
+		  .flag = &settings->quiet },
 		{},
 	};
+	char **command = parse_options(&syntax, options, argc, argv);
 
-	for (;;) {
-		switch (getopt_long(argc, argv, "+p:d:c:i:w:m:Jqh", options,
-				    NULL)) {
-		case -1:
-			return true;
-		case 'p':
-			watch.scope.root.pid = (int)parse_number("--pid",
-								 optarg, 1,
-								 INT32_MAX);
-			break;
-		case 'd':
-			settings->duration =
-				parse_seconds("--duration", optarg);
-			break;
-		case 'c':
-			settings->count =
-				parse_number("--count", optarg, 1, INT32_MAX);
-			break;
-		case 'i':
-			settings->interval =
-				parse_seconds("--interval", optarg);
-			if (settings->interval < SHORTEST_INTERVAL)
-				fail_usage("--interval must be at least 10ms");
-			break;
-		case 'w':
-			watch.chosen_warmup = parse_seconds("--warmup", optarg);
-			break;
-		case 'm':
-			*array_add(watch.budgets) = budget_parse(optarg);
-			break;
-		case 'C':
-			settings->csv = optarg;
-			break;
-		case 'S':
-			settings->svg = optarg;
-			break;
-		case 'J':
-			settings->json = true;
-			break;
-		case 'q':
-			settings->quiet = true;
-			break;
-		case 'L':
-			color_choose(optarg);
-			break;
-		case 'h':
-			return false;
-		default:
-			fail_option();
-		}
-	}
+	settings->command = *command ? command : NULL;
+	settings->duration = duration ? parse_seconds("--duration", duration) :
+					INFINITY;
+	settings->interval = gap ? parse_seconds("--interval", gap) : 0;
+	if (gap && settings->interval < SHORTEST_INTERVAL)
+		fail_usage("--interval must be at least 10ms");
+	watch.chosen_warmup = warmup ? parse_seconds("--warmup", warmup) : -1;
+	watch.scope.root.pid = (int)pid;
 }
 
 static void check_settings(struct settings *settings)
@@ -331,24 +286,17 @@ static void check_settings(struct settings *settings)
 
 int command_watch(int argc, char **argv)
 {
-	struct settings settings = { .duration = INFINITY, .count = -1 };
+	struct settings settings = { .count = -1 };
 	enum status status;
 	FILE *csv = NULL;
 
-	if (!parse_options(argc, argv, &settings)) {
-		puts(help);
-		return STATUS_CLEAN;
-	}
-	if (optind < argc)
-		settings.command = argv + optind;
+	read_settings(&settings, argc, argv);
 	check_settings(&settings);
 
 	watch_begin(&watch);
 	start(&settings);
-	if (settings.csv) {
-		csv = open_output(settings.csv, "we");
-		csv_print_heading(csv);
-	}
+	if (settings.csv)
+		csv = open_csv(settings.csv);
 	take_samples(&settings, csv);
 	end_command();
 

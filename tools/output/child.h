@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Runs the command that the user gave. */
+#ifndef PERFAUDIT_OUTPUT_CHILD_H
+#define PERFAUDIT_OUTPUT_CHILD_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+struct child {
+	char **argv;
+	bool spare_stdout; /* its output goes to standard error */
+	pid_t pid;
+	int status; /* as wait() gives it */
+	int channel;
+};
+
+/*
+ * Forks. The child executes with the signal @mask, once @prepare has returned
+ * in the caller; @prepare may be NULL.
+ */
+void child_start(struct child *child, const sigset_t *mask,
+		 void (*prepare)(pid_t pid));
+
+/* Waits for the exec. If that failed, says why and returns false. */
+bool child_executed(struct child *child);
+
+/*
+ * Both, and waits for its end. As with system(), the terminal's signals end
+ * the child and not the caller.
+ */
+bool child_run(struct child *child);
+
+#endif

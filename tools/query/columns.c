@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The one table of events. A row is a group, or a single event. */
+#include "query/events.h"
+
+/* Name, type, help, and the value for one member of a group. */
+/* clang-format off */
+#define COLUMNS(X)							\
+	X(ID, NUMBER, "the event's id; in a group, the oldest one's",	\
+	  event->id)							\
+	X(HOLDER, TEXT, "who keeps it alive; one of them, if several do", \
+	  member->keeper.name)						\
+	X(PID, NUMBER, "the holder's pid", member->keeper.pid)		\
+	X(NS_PID, NUMBER, "the holder's pid inside its container",	\
+	  holder(snap, member)->ns_pid)					\
+	X(UID, NUMBER, "the holder's real uid", holder(snap, member)->uid) \
+	X(CGROUP, TEXT, "the holder's cgroup", holder(snap, member)->cgroup) \
+	X(KIND, TEXT, "what it counts", event->kind)			\
+	X(PMU, TEXT, "its PMU", event->pmu)				\
+	X(STATE, TEXT, "active, inactive, off, error, exit, revoked or dead", \
+	  event_state_names[event->state])				\
+	X(ORIGIN, TEXT, "open, inherit or kernel",			\
+	  origin_names[event->origin])					\
+	X(CPU, NUMBER, "its CPU; empty for any", event->cpu)		\
+	X(TARGET, TEXT, "the task or cgroup that it counts",		\
+	  describe_target(event))					\
+	X(TARGET_TID, NUMBER, "the thread that it counts", event->target_tid) \
+	X(CREATOR, TEXT, "who opened it",				\
+	  describe_process(event->creator_comm, event->creator_pid))	\
+	X(OPENED_AT, TEXT, "the code that opened it",			\
+	  describe_site(snap, member->root))				\
+	X(AGE, AGE, "time since then; empty if older than the module",	\
+	  event->age_ms)						\
+	X(FLAGS, TEXT, "attribute bits", event->flags)			\
+	X(PROBE, TEXT, "where its kprobe or uprobe sits", event->probe)	\
+	X(DELETED, FLAG, "set if the uprobe's file was deleted",	\
+	  event->probe_deleted ? 1 : ABSENT)				\
+	X(PROGRAM, NUMBER, "id of the attached BPF program", event->program) \
+	X(MODULE, TEXT, "the module that it pins", event->module)	\
+	X(PAYER, TEXT, "who paid for its ring's data area",		\
+	  describe_payer(snapshot_buffer(snap, event->buffer), AREA_DATA)) \
+	X(BUFFER, NUMBER, "id of its ring", event->buffer)		\
+	X(CONTEXT, NUMBER, "id of its context", event->context)		\
+	X(PARENT, NUMBER, "the event that it is a copy of", event->parent) \
+	X(LEADER, NUMBER, "its group's leader", event->leader)		\
+	X(REFCOUNT, NUMBER, "the kernel's reference count", event->refcount) \
+	X(OWN, FLAG, "'perfaudit refs' opened it",			\
+	  event_is_ours(member->root))					\
+	X(EVENTS, NUMBER, "events, without inherited copies",		\
+	  !event_is_copy(event))					\
+	X(COPIES, NUMBER, "inherited copies", event_is_copy(event))	\
+	X(STALE, NUMBER, "those whose task or cgroup is gone",		\
+	  event_is_stale(event))					\
+	X(ACTIVE, NUMBER, "those that are counting now",		\
+	  event->state == STATE_ACTIVE)					\
+	X(DISABLED, NUMBER, "those that are switched off",		\
+	  event->state == STATE_OFF)					\
+	X(PINNED, NUMBER, "those that demand a counter at all times",	\
+	  event_has_flag(event, "pinned"))				\
+	X(ERRORS, NUMBER, "those in the error state",			\
+	  event->state == STATE_ERROR)					\
+	X(ENABLED, AGE, "time enabled, as last stored",			\
+	  event->enabled_ns / NS_PER_MS)				\
+	X(RUNNING, AGE, "time on a counter, as last stored",		\
+	  event->running_ns / NS_PER_MS)				\
+	X(RINGS, BYTES, "ring memory; a shared ring counts once",	\
+	  member->ring_bytes)						\
+	X(STALE_RINGS, BYTES, "ring memory of stale events",		\
+	  event_is_stale(event) ? member->ring_bytes : 0)		\
+	X(KERNEL, BYTES, "kernel memory of events, contexts and dead tasks", \
+	  member->kernel_bytes)
+
+/* clang-format on */
+
+#define AS_INDEX(name, ...) name,
+#define AS_COLUMN(name, type, help, value) { #name, COLUMN_##type, help },
+#define AS_CASE(name, type, help, value) \
+	case name:                       \
+		cell = type(value);      \
+		break;
+#define AGE(value) NUMBER(value)
+#define BYTES(value) NUMBER(value)
+#define FLAG(value) NUMBER(value)
+
+/* Up to CGROUP a group's members agree. From EVENTS on they add up. */
+enum {
+	COLUMNS(AS_INDEX)
+};
+static const struct column columns[] = { COLUMNS(AS_COLUMN) };
+
+static const struct task *holder(const struct snapshot *snap,
+				 const struct member *member)
+{
+	return task_or_blank(snap, member->keeper.pid);
+}
+
+static struct cell member_cell(const struct snapshot *snap,
+			       const struct member *member, size_t column)
+{
+	const struct event *event = member->event;
+	struct cell cell = { 0 };
+
+	switch (column) {
+		COLUMNS(AS_CASE)
+	}
+	return cell;
+}
+
+static struct cell group_cell(const void *snap, const void *data, size_t column)
+{
+	const struct group *group = data;
+	size_t compared = group->originals ?: group->count;
+	struct cell cell = member_cell(snap, group->members, column);
+
+	for (size_t i = 1; column > CGROUP && i < group->count; i++) {
+		struct cell next =
+			member_cell(snap, &group->members[i], column);
+
+		if (column >= EVENTS)
+			cell.number += next.number;
+		else if (i < compared && (next.number != cell.number ||
+					  compare_text(next.text, cell.text)))
+			return TEXT("(various)");
+	}
+	return cell;
+}
+
+void events_init(struct events *events, const char *name, const char *shown)
+{
+	*events = (struct events){ TABLE(name, columns, shown) };
+	events->table.cell = group_cell;
+}
+
+int64_t events_total(const struct events *events, const char *column)
+{
+	size_t index = table_column(&events->table, column);
+	int64_t total = 0;
+
+	for_each(row, events->table.rows)
+		total += table_cell(&events->table, row, index).number;
+	return total;
+}
+
+const char *events_summary(const struct events *events)
+{
+	const char *originals =
+		counted(events_total(events, "EVENTS"), "event");
+	int64_t copies = events_total(events, "COPIES");
+
+	if (!copies)
+		return originals;
+	return scratch("%s and %" PRId64 " inherited %s", originals, copies,
+		       copies == 1 ? "copy" : "copies");
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_QUERY_EVENTS_H
+#define PERFAUDIT_QUERY_EVENTS_H
+
+/* Events in groups, which are the rows of a table. All is scratch memory. */
+
+#include "query/describe.h"
+#include "query/view.h"
+
+struct member {
+	const struct event *event, *root;
+	struct keeper keeper;
+	/* A ring or context that events share counts for the first of them. */
+	int64_t ring_bytes, kernel_bytes;
+};
+
+struct group {
+	const struct member *members; /* originals first, each by id */
+	size_t count, originals;
+	int64_t bytes;
+};
+
+struct events {
+	struct table table; /* of the groups */
+	ARRAY(struct member) members;
+	ARRAY(struct group) groups;
+};
+
+/* What the events of a group have in common, beside their holder. */
+enum grouping {
+	BY_HOLDER, /* this and the next put the largest groups first */
+	BY_SITE, /* kind, and the code that opened them */
+	BY_PMU, /* and CPU */
+	BY_TARGET, /* and CPU */
+	BY_EVENT,
+};
+
+/* An empty table with the JSON key @name that shows @columns. */
+void events_init(struct events *events, const char *name, const char *columns);
+
+/* @chosen has a flag for each event of the snapshot. */
+void events_fill(struct events *events, const struct snapshot *snap,
+		 const bool *chosen, enum grouping grouping);
+
+/* The sum of a column over all members. */
+int64_t events_total(const struct events *events, const char *column);
+
+/* "3 events and 40 inherited copies", as scratch text. */
+const char *events_summary(const struct events *events);
+
+#endif

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which events --pid, --uid, --probe, --file, --module, --cgroup, --pmu mean. */
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "query/describe.h"
+#include "query/select.h"
+
+/* The options, as the snapshot would spell them. */
+struct selection {
+	const struct view *view;
+	const char *file, *module, *cgroup;
+	/* The file's identity, which only the running kernel can confirm. */
+	const char *device;
+	int64_t inode; /* ABSENT for a whole file system */
+};
+
+/* Whether @path, up to any @end, is @top or below it. */
+static bool is_under(const char *path, const char *top, char end)
+{
+	size_t length = top ? strlen(top) : 0;
+
+	return path && top && !strncmp(path, top, length) &&
+	       (!path[length] || path[length] == '/' || path[length] == end);
+}
+
+/* A pin's path starts at a mount point that the snapshot does not know. */
+static bool is_pinned_there(const void *path, int pid, const char *pin)
+{
+	const char *top = path;
+
+	if (!pin || !top)
+		return false;
+	if (is_under(top, "/sys/fs/bpf", 0))
+		return is_under(pin, top + strlen("/sys/fs/bpf"), 0);
+	return strlen(top) >= strlen(pin) &&
+	       !strcmp(top + strlen(top) - strlen(pin), pin);
+}
+
+static bool has_uid(const void *context, int pid, const char *pin)
+{
+	const struct view *view = context;
+
+	return task_or_blank(view->snap, pid)->uid == view->uid;
+}
+
+static bool is_in_cgroup(const void *context, int pid, const char *pin)
+{
+	const struct selection *selection = context;
+
+	return is_under(task_or_blank(selection->view->snap, pid)->cgroup,
+			selection->cgroup, 0);
+}
+
+static bool is_glob(const char *glob, const char *text)
+{
+	return text && !fnmatch(glob, text, 0);
+}
+
+static bool is_on_probe(const struct event *event, const char *glob)
+{
+	const char *name = event->kind ? strchr(event->kind, ':') : NULL;
+
+	/* tracefs writes GROUP/NAME where perf writes GROUP:NAME. */
+	if (!name)
+		return false;
+	return is_glob(glob, event->kind) || is_glob(glob, name + 1) ||
+	       is_glob(glob, scratch("%.*s/%s", (int)(name - event->kind),
+				     event->kind, name + 1)) ||
+	       is_glob(glob, event->probe) ||
+	       is_glob(scratch("%s[+:]0x*", glob), event->probe);
+}
+
+static bool is_on_file(const struct selection *selection,
+		       const struct event *event)
+{
+	if (selection->device &&
+	    !compare_text(selection->device, event->probe_device) &&
+	    (!known(selection->inode) ||
+	     selection->inode == event->probe_inode))
+		return true;
+	return event->probe && *event->probe == '/' &&
+	       is_under(event->probe, selection->file, ':');
+}
+
+static bool is_of_module(const struct snapshot *snap, const struct event *event,
+			 const char *module)
+{
+	return !compare_text(event->module, module) ||
+	       (event->origin == ORIGIN_KERNEL &&
+		strstr(event_keeper(snap, event).name,
+		       scratch("[%s]", module)));
+}
+
+/* Without a slash at its end, so that the root is "". */
+static const char *trimmed(char *path)
+{
+	for (size_t end = strlen(path); end && path[end - 1] == '/'; end--)
+		path[end - 1] = '\0';
+	return path;
+}
+
+static void choose_file(struct selection *selection, const char *path)
+{
+	bool live = selection->view->snap->live;
+	char *resolved = live ? scratch_keep(realpath(path, NULL)) : NULL;
+	struct statx file;
+
+	if (!resolved && *path != '/')
+		fail_usage("--file: give '%s' as a path from /, since it is not here to look at",
+			   printable(path));
+	selection->file = trimmed(resolved ?: scratch("%s", path));
+	if (!live || statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_INO, &file))
+		return;
+	selection->device =
+		scratch("%u:%u", file.stx_dev_major, file.stx_dev_minor);
+	selection->inode = (int64_t)file.stx_ino;
+	if (S_ISDIR(file.stx_mode) &&
+	    file.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+		selection->inode = ABSENT;
+}
+
+static const char *cgroup_path(const char *path)
+{
+	static const char mount[] = "/sys/fs/cgroup";
+
+	if (is_under(path, mount, 0))
+		path += strlen(mount);
+	return trimmed(scratch("/%s", path + strspn(path, "/")));
+}
+
+/* modprobe takes dashes for the kernel's underscores. */
+static const char *module_name(const char *given)
+{
+	char *name = scratch("%s", given);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+/* A copy is chosen for what its root is. */
+static void narrow(const struct selection *selection, bool *chosen)
+{
+	const struct view *view = selection->view;
+	const struct snapshot *snap = view->snap;
+	const bool *by_uid =
+		events_held_by(snap, (struct holder_filter){ has_uid, view });
+	const bool *in_cgroup =
+		events_held_by(snap, (struct holder_filter){ is_in_cgroup,
+							     selection });
+	const bool *pinned =
+		events_held_by(snap, (struct holder_filter){ is_pinned_there,
+							     selection->file });
+
+	for (size_t i = 0; i < snap->events.count; i++) {
+		const struct event *root =
+			event_root(snap, &snap->events.at[i]);
+
+		if (known(view->uid))
+			chosen[i] &= by_uid[i] ||
+				     root->creator_uid == view->uid;
+		if (view->cgroup)
+			chosen[i] &=
+				in_cgroup[i] ||
+				is_under(root->cgroup, selection->cgroup, 0);
+		if (view->file)
+			chosen[i] &= pinned[i] || is_on_file(selection, root);
+		if (view->probe)
+			chosen[i] &= is_on_probe(root, view->probe);
+		if (view->module)
+			chosen[i] &=
+				is_of_module(snap, root, selection->module);
+		if (view->pmu)
+			chosen[i] &= is_glob(view->pmu, root->pmu);
+	}
+}
+
+bool *select_events(const struct view *view)
+{
+	struct selection selection = { view };
+	bool *chosen = events_of_pid(view->snap, view->pid);
+	size_t count = view->snap->events.count;
+
+	if (view->file)
+		choose_file(&selection, view->file);
+	if (view->cgroup)
+		selection.cgroup = cgroup_path(view->cgroup);
+	if (view->module)
+		selection.module = module_name(view->module);
+	if (!known(view->pid))
+		memset(chosen, true, count);
+	else if (!snapshot_task(view->snap, view->pid) &&
+		 !memchr(chosen, true, count))
+		view_fail_pid(view);
+	narrow(&selection, chosen);
+	return chosen;
+}
