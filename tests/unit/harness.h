@@ -24,7 +24,7 @@
 #include <cmocka.h>
 #include <json.h>
 
-/* The tools have a function of this name; tests use fail_msg(). */
+/* The tools have a macro of this name; tests use fail_msg(). */
 #undef fail
 #undef fail_msg
 #define fail_msg(...) (print_error(__VA_ARGS__), _fail(__FILE__, __LINE__))

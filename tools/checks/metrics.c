@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfaudit metrics: use and findings in Prometheus's text format. */
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "checks/judge.h"
@@ -8,13 +9,13 @@
 #include "output/file.h"
 #include "output/message.h"
 #include "output/options.h"
-#include "output/prometheus.h"
 #include "output/text.h"
 #include "snapshot/snapshot.h"
 
 /* Each value of a label is a time series, so the largest stand for all. */
 #define MOST_KINDS 20
 #define MOST_USERS 20
+#define LONGEST_LABEL 128
 
 static const struct syntax syntax = {
 	.usage =
@@ -27,6 +28,44 @@ static const struct syntax syntax = {
 	.statuses =
 		"0 if the metrics were written, whatever they say; 2 on trouble",
 };
+
+struct metric {
+	FILE *out;
+	const char *name;
+};
+
+/* Writes HELP and TYPE. A name that ends in _total makes a counter. */
+static struct metric metric_begin(FILE *out, const char *name, const char *help)
+{
+	const char *suffix = strrchr(name, '_') ?: "";
+
+	fprintf(out, "# HELP perfaudit_%s %s\n# TYPE perfaudit_%s %s\n", name,
+		help, name, strcmp(suffix, "_total") ? "gauge" : "counter");
+	return (struct metric){ out, name };
+}
+
+/* From raw text. Join several with commas. */
+static const char *metric_label(const char *key, const char *value)
+{
+	const char *in = printable(value);
+	char quoted[2 * LONGEST_LABEL + 1], *out = quoted;
+
+	for (int i = 0; in[i] && i < LONGEST_LABEL; i++) {
+		if (in[i] == '"' || in[i] == '\\')
+			*out++ = '\\';
+		*out++ = in[i];
+	}
+	*out = '\0';
+	return scratch("%s=\"%s\"", key, quoted);
+}
+
+/* An ABSENT value is left out. @labels may be NULL. */
+static void metric_put(struct metric metric, const char *labels, int64_t value)
+{
+	if (known(value))
+		fprintf(metric.out, "perfaudit_%s%s %" PRId64 "\n", metric.name,
+			labels ? scratch("{%s}", labels) : "", value);
+}
 
 static void put_one(FILE *out, const char *name, const char *text,
 		    int64_t value)

@@ -10,41 +10,16 @@
 
 const char *program_name = "perfaudit";
 
-static PRINTF(1, 0) void say(const char *format, va_list args)
-{
-	fflush(stdout);
-	fprintf(stderr, "%s: ", program_name);
-	vfprintf(stderr, format, args);
-	fputc('\n', stderr);
-}
-
 void complain(const char *format, ...)
 {
 	va_list args;
 
+	fflush(stdout);
+	fprintf(stderr, "%s: ", program_name);
 	va_start(args, format);
-	say(format, args);
+	vfprintf(stderr, format, args);
 	va_end(args);
-}
-
-void fail(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(format, args);
-	va_end(args);
-	exit(STATUS_TROUBLE);
-}
-
-void fail_usage(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(format, args);
-	va_end(args);
-	fail_option();
+	fputc('\n', stderr);
 }
 
 void fail_option(void)

@@ -4,6 +4,7 @@
 
 /* Errors and exit statuses. A message names the cause and the remedy. */
 
+#include <stdlib.h>
 #include <stdnoreturn.h>
 
 #include "output/memory.h"
@@ -25,8 +26,8 @@ extern const char *program_name;
 void complain(const char *format, ...) PRINTF(1, 2);
 
 /* These exit with STATUS_TROUBLE; the last two also point at --help. */
-noreturn void fail(const char *format, ...) PRINTF(1, 2);
-noreturn void fail_usage(const char *format, ...) PRINTF(1, 2);
+#define fail(...) (complain(__VA_ARGS__), exit(STATUS_TROUBLE))
+#define fail_usage(...) (complain(__VA_ARGS__), fail_option())
 /* For when getopt_long() has returned '?' and has said why. */
 noreturn void fail_option(void);
 

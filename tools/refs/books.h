@@ -1,9 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is left of objects once they are settled: totals, and the uneven. */
+/* Calls by site, and what is left of settled objects: totals, and the uneven. */
 #ifndef REFS_BOOKS_H
 #define REFS_BOOKS_H
 
-#include "refs/tally.h"
+#include "refs/image.h"
+#include "refs/probes.h"
+
+/* A place that calls a traced function; the same in every process. */
+struct site {
+	const struct probe *probe;
+	/* NULL if the caller is in no file. */
+	struct image *image;
+	uint64_t offset;
+	/* Its calls on objects that came out even. */
+	int64_t balanced;
+};
+
+struct tally {
+	struct site *site;
+	int64_t calls;
+	/* How many of a group's unmatched references these could account for. */
+	int64_t explains;
+};
+
+/* Every object has one, so it has none of an ARRAY()'s spare room. */
+struct tallies {
+	struct tally *tally;
+	unsigned int count;
+};
 
 /* Objects from one place that are all off in the same direction. */
 struct group {
@@ -34,6 +58,9 @@ struct books {
 	int64_t unconfirmed;
 };
 
+struct site *site_get(const struct probe *probe, struct image *image,
+		      uint64_t offset);
+struct tally *tally_of(struct tallies *tallies, struct site *site);
 void books_enter(struct books *books, struct site *origin,
 		 const struct tallies *tallies, int64_t left, int64_t unseen);
 

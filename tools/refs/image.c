@@ -94,42 +94,20 @@ bool image_is_stripped(struct image *image)
 	return true;
 }
 
-static bool next_code_segment(const struct image *image, int *index,
-			      GElf_Phdr *segment)
-{
-	while (gelf_getphdr(image->elf, (*index)++, segment))
-		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
-			return true;
-	return false;
-}
-
-static bool address_to_offset(const struct image *image, GElf_Addr address,
-			      uint64_t *offset)
+/* Turns a place in the code from an address into an offset, or the reverse. */
+static bool translate(const struct image *image, uint64_t from, uint64_t *to,
+		      bool to_offset)
 {
 	GElf_Phdr segment;
-	int index = 0;
 
-	while (next_code_segment(image, &index, &segment)) {
-		uint64_t within = address - image->bias - segment.p_vaddr;
+	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
+		uint64_t address = image->bias + segment.p_vaddr;
+		uint64_t within = from -
+				  (to_offset ? address : segment.p_offset);
 
-		*offset = segment.p_offset + within;
-		if (within < segment.p_filesz)
-			return true;
-	}
-	return false;
-}
-
-static bool offset_to_address(const struct image *image, uint64_t offset,
-			      GElf_Addr *address)
-{
-	GElf_Phdr segment;
-	int index = 0;
-
-	while (next_code_segment(image, &index, &segment)) {
-		uint64_t within = offset - segment.p_offset;
-
-		*address = image->bias + segment.p_vaddr + within;
-		if (within < segment.p_filesz)
+		*to = within + (to_offset ? segment.p_offset : address);
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+		    within < segment.p_filesz)
 			return true;
 	}
 	return false;
@@ -158,7 +136,7 @@ bool image_next_function(struct image *image, const char *name, int *cursor,
 			fail("%s in %s only selects an implementation; name that one instead",
 			     printable(name), printable(image->path));
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
-		    address_to_offset(image, address, offset))
+		    translate(image, address, offset, true))
 			return true;
 	}
 	return false;
@@ -195,7 +173,7 @@ bool image_inlines(struct image *image, uint64_t function_offset)
 	Dwarf_Die *unit, function;
 	GElf_Addr address;
 
-	if (!offset_to_address(image, function_offset, &address))
+	if (!translate(image, function_offset, &address, false))
 		return false;
 	unit = dwfl_module_addrdie(image->module, address, &search.bias);
 	if (!unit || dwarf_child(unit, &function))
@@ -245,7 +223,7 @@ struct location image_locate_call(struct image *image, uint64_t return_offset)
 
 	/* A return address may be on the next line, or past the function. */
 	if (!load(image) ||
-	    !offset_to_address(image, return_offset - 1, &address))
+	    !translate(image, return_offset - 1, &address, false))
 		return location;
 
 	location.function = dwfl_module_addrinfo(image->module, address,

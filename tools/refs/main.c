@@ -45,39 +45,31 @@ static size_t parse_ring_bytes(const char *text)
 	return kb << 10;
 }
 
-static void set_count(struct spec *spec, const char *key, const char *value)
-{
-	const char *problem = value ? spec_set(spec, key, value) : NULL;
-
-	if (problem)
-		fail_usage("--%s %s", key, problem);
-}
-
 /* Returns the command. */
 static char **read_options(struct options *options, int argc, char **argv)
 {
 	const char *offset = NULL, *size = NULL, *kb = NULL;
-	struct words presets = {};
-	struct spec given = {};
+	struct words presets = {}, objects = {};
+	struct spec *spec = &options->spec;
 	const struct option_row rows[] = {
 		{ "new", "", "SYM",
 		  "a function that returns an object with one reference",
-		  .list = &given.symbols[ROLE_NEW] },
+		  .list = &spec->symbols[ROLE_NEW] },
 		{ "get", "", "SYM",
 		  "one that takes a reference to its first argument",
-		  .list = &given.symbols[ROLE_GET] },
+		  .list = &spec->symbols[ROLE_GET] },
 		{ "put", "", "SYM",
 		  "one that drops a reference to its first argument",
-		  .list = &given.symbols[ROLE_PUT] },
+		  .list = &spec->symbols[ROLE_PUT] },
 		{ "object", "", "FILE",
 		  "the library or program that has them (COMMAND's own)",
-		  .list = &given.objects },
+		  .list = &objects },
 		{ "preset", "", "NAME",
 		  "read such settings from a file: nsinfo, ctf-writer",
 		  .list = &presets },
 		{ "ignore", "", "PATTERN",
 		  "accept leaks of objects made in these functions",
-		  .list = &given.ignored },
+		  .list = &spec->ignored },
 		{ "count-offset", "", "N",
 		  "read each object's real count, N bytes into it",
 		  .text = &offset },
@@ -94,17 +86,17 @@ static char **read_options(struct options *options, int argc, char **argv)
 	};
 	char **command = parse_options(&syntax, rows, argc, argv);
 
-	set_count(&given, "count-offset", offset);
-	set_count(&given, "count-size", size);
 	options->ring_bytes = kb ? parse_ring_bytes(kb) : 0;
 	if (!compare_text(options->output, "-"))
 		options->output = NULL;
+	/* Options add to the presets' functions, and replace their other settings. */
 	for_each(preset, presets)
-		spec_add_preset(&options->spec, *preset);
-	spec_override(&options->spec, &given);
+		spec_add_preset(spec, *preset);
+	if (objects.count)
+		spec->objects = objects;
+	spec_override_count(spec, offset, size);
 
-	if (!options->spec.symbols[ROLE_NEW].count ||
-	    !options->spec.symbols[ROLE_PUT].count)
+	if (!spec->symbols[ROLE_NEW].count || !spec->symbols[ROLE_PUT].count)
 		fail_usage("name the functions with --new and --put, or with --preset");
 	if (!*command)
 		fail_usage("give the command to run after --");

@@ -21,12 +21,6 @@
 
 const char *const role_names[NR_ROLES] = { "new", "get", "put" };
 
-static void names_append(struct words *names, const struct words *more)
-{
-	for_each(name, *more)
-		*scratch_add(*names) = *name;
-}
-
 static const char *set_offset(struct spec *spec, const char *value)
 {
 	unsigned long offset;
@@ -42,7 +36,8 @@ static const char *set_offset(struct spec *spec, const char *value)
 }
 
 /* A key is an option's name. Returns what is wrong with it, or NULL. */
-const char *spec_set(struct spec *spec, const char *key, const char *value)
+static const char *spec_set(struct spec *spec, const char *key,
+			    const char *value)
 {
 	struct words *names = NULL;
 
@@ -146,46 +141,36 @@ static const char *find_preset(const char *name)
 	return path;
 }
 
-static void merge_functions(struct spec *spec, const struct spec *more)
-{
-	for (int role = 0; role < NR_ROLES; role++)
-		names_append(&spec->symbols[role], &more->symbols[role]);
-	names_append(&spec->ignored, &more->ignored);
-}
-
 void spec_add_preset(struct spec *spec, const char *name)
 {
+	const struct count_field earlier = spec->counter;
 	const char *path = find_preset(name);
-	struct spec preset = {};
 
-	parse_file(&preset, path);
-	if (preset.has_offset && !preset.counter.size)
-		preset.counter.size = DEFAULT_COUNT_SIZE;
-	if (spec->presets++ && (preset.counter.offset != spec->counter.offset ||
-				preset.counter.size != spec->counter.size))
+	spec->counter = (struct count_field){};
+	spec->has_offset = false;
+	parse_file(spec, path);
+	if (spec->has_offset && !spec->counter.size)
+		spec->counter.size = DEFAULT_COUNT_SIZE;
+	if (spec->presets++ && (earlier.offset != spec->counter.offset ||
+				earlier.size != spec->counter.size))
 		fail("%s keeps its count elsewhere than the preset before it; "
 		     "trace them in separate runs",
 		     printable(path));
-
-	spec->counter = preset.counter;
-	spec->has_offset = preset.has_offset;
-	names_append(&spec->objects, &preset.objects);
-	merge_functions(spec, &preset);
 }
 
-/* Options add to the presets' functions, and replace their other settings. */
-void spec_override(struct spec *spec, const struct spec *options)
+static void override(struct spec *spec, const char *key, const char *value)
 {
-	merge_functions(spec, options);
-	if (options->objects.count)
-		spec->objects = options->objects;
-	if (options->counter.size)
-		spec->counter.size = options->counter.size;
-	if (options->has_offset) {
-		spec->counter.offset = options->counter.offset;
-		spec->has_offset = true;
-	}
+	const char *problem = value ? spec_set(spec, key, value) : NULL;
 
+	if (problem)
+		fail_usage("--%s %s", key, problem);
+}
+
+void spec_override_count(struct spec *spec, const char *offset,
+			 const char *size)
+{
+	override(spec, "count-offset", offset);
+	override(spec, "count-size", size);
 	if (spec->counter.size && !spec->has_offset)
 		fail("--count-size needs --count-offset");
 	if (spec->has_offset && !spec->counter.size)

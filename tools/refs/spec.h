@@ -31,8 +31,10 @@ struct spec {
 	unsigned int presets;
 };
 
-const char *spec_set(struct spec *spec, const char *key, const char *value);
 void spec_add_preset(struct spec *spec, const char *name);
-void spec_override(struct spec *spec, const struct spec *options);
+
+/* The arguments of --count-offset and --count-size, or NULL. */
+void spec_override_count(struct spec *spec, const char *offset,
+			 const char *size);
 
 #endif
