@@ -25,8 +25,11 @@ test_make_vm_runs_the_command_as_typed()
 	assert_match "$stdout" '^6\.1\..* \$\(x\)$'
 }
 
-test_the_demo_ends_with_the_finding()
+test_the_demo_is_text_and_ends_with_the_finding()
 {
-	expect 0 make -sC "$TOP" demo
-	assert_match "$stdout" 'pinned_vm.*-[0-9]+'
+	# A variable would drop the null bytes.
+	make -sC "$TOP" demo >output || fail "$(cat -v output)"
+	assert_eq "$(grep -anvx '[[:print:][:blank:]]*' output | cat -v)" '' \
+		'what is not text'
+	assert_match "$(<output)" 'pinned_vm.*-[0-9]+'
 }
