@@ -29,7 +29,7 @@ test_a_warning_fails_a_command_that_succeeds()
 test_an_unknown_kernel_lists_the_known_ones()
 {
 	expect 125 guest --kernel 2.4 -- true
-	assert_match "$stderr" "2.4 is neither a kernel's name \(5.10 6.1 "
+	assert_match "$stderr" "2.4 is neither a kernel's name \(5.10 .* 6.1 "
 }
 
 test_an_image_that_does_not_boot_is_not_judged()

@@ -28,9 +28,10 @@ stage_modules()
 # Copies the modules that reach the root, numbered in the order of loading.
 stage_boot_modules()
 {
-	local n=10 name file
+	local n=10 name file share_modules=(9pnet_virtio 9p)
 
-	for name in virtio_pci virtio_ccw 9pnet_virtio 9p overlay; do
+	[[ $share_type == 9p ]] || share_modules=(virtiofs)
+	for name in virtio_pci virtio_ccw "${share_modules[@]}" overlay; do
 		# One that is not found is built in, or not for this machine.
 		modprobe -d "$work/initramfs/upper/usr" -S "$kernel_release" \
 			-C /dev/null -qD "$name" || :
@@ -71,17 +72,56 @@ make_initramfs()
 		rm -r "$dir/upper/usr/lib"
 	write_job "$@" >"$dir/upper/run/job"
 	echo "root=${root@Q} out=${out@Q} interactive=$interactive" \
-		>"$dir/settings"
+		"share_type=$share_type" >"$dir/settings"
 	printf '%s\n' "${binds[@]}" | sed '/^$/d' >"$dir/binds"
 	chmod -R a+rX "$dir/upper"
 	(cd "$dir" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initrd"
 }
 
-# add_share TAG DIR OPTIONS
-add_share()
+# add_9p_share TAG DIR ro|rw
+add_9p_share()
 {
-	qemu+=(-fsdev "local,id=$1,path=${2//,/,,},security_model=none,$3"
+	local options=security_model=none,multidevs=remap
+
+	[[ $3 == rw ]] || options+=,readonly=on
+	qemu+=(-fsdev "local,id=$1,path=${2//,/,,},$options"
 	       -device "virtio-9p-$bus,fsdev=$1,mount_tag=$1")
+}
+
+# add_virtiofs_share TAG DIR ro|rw
+# virtiofsd wants to be root and has no read-only mode; bwrap sees to both.
+add_virtiofs_share()
+{
+	local bind=--bind caching=none server
+
+	[[ $3 == rw ]] || bind=--ro-bind caching=always
+	[[ $1 != out ]] || caching=auto
+	bwrap --die-with-parent --unshare-user --uid 0 --gid 0 --cap-add ALL \
+		--ro-bind / / --tmpfs /run --bind "$work" /run/work \
+		"$bind" "$2" /run/share /usr/lib/qemu/virtiofsd \
+		"--socket-path=/run/work/$1.socket" \
+		-o "source=/run/share,sandbox=chroot,cache=$caching" \
+		</dev/null &>"$work/$1.log" &
+	server=$!
+	disown
+	until [[ -S $work/$1.socket ]]; do
+		kill -0 "$server" 2>/dev/null ||
+			die "virtiofsd did not start: $(<"$work/$1.log")"
+		sleep 0.05
+	done
+	qemu+=(-chardev "socket,id=$1,path=${work//,/,,}/$1.socket"
+	       -device "vhost-user-fs-$bus,chardev=$1,tag=$1")
+}
+
+# Cloud kernels lack 9p.
+choose_share_type()
+{
+	share_type=9p
+	if ! grep -q '^CONFIG_9P_FS=' "$kernel_tree/.config" &&
+		grep -q '^CONFIG_VIRTIO_FS=' "$kernel_tree/.config"; then
+		share_type=virtiofs
+		need virtiofs
+	fi
 }
 
 # Inside another virtual machine /dev/kvm may exist and never run a guest.
@@ -127,9 +167,12 @@ qemu_command()
 	       -nodefaults -display none -nic none -no-reboot
 	       -kernel "$kernel_image" -initrd "$work/initrd"
 	       -append "$arguments $append")
-	add_share host / readonly=on,multidevs=remap
-	add_share control "$work/control" multidevs=remap
-	[[ -z $out ]] || add_share out "$out" multidevs=remap
+	# virtiofsd reads the guest's memory.
+	[[ $share_type == 9p ]] || qemu+=(-machine memory-backend=ram
+		-object "memory-backend-memfd,id=ram,size=${memory/%[0-9]/&M},share=on")
+	"add_${share_type}_share" host / ro
+	"add_${share_type}_share" control "$work/control" rw
+	[[ -z $out ]] || "add_${share_type}_share" out "$out" rw
 }
 
 # Fails if QEMU outlasts the time to boot, or then the time for the job.
@@ -179,11 +222,12 @@ fail()
 # boot [COMMAND...]: exits with the command's status, or with one of EXIT_*.
 boot()
 {
-	local qemu hung='' complaints
+	local qemu share_type hung='' complaints
 
 	[[ -f $kernel_image ]] || die "$kernel_image is missing; build the kernel"
 	mkdir "$work/control"
 	touch "$work/console"
+	choose_share_type
 	make_initramfs "$@"
 	qemu_command
 	qemu_ran=yes

@@ -20,14 +20,16 @@ kernel_names()
 # setup_sects, payload_offset and payload_length in the x86 boot protocol.
 unpack_image()
 {
-	local sectors offset length
+	local sectors offset length unpack=zstd
 
 	sectors=$(od -An -tu1 -j $((0x1f1)) -N1 "$1")
 	read -r offset length < <(od -An -tu4 -j $((0x248)) -N8 "$1")
+	offset=$(((sectors + 1) * 512 + offset))
+	# zstd also reads xz and gzip, but not the LZ4 of some cloud kernels.
+	[[ $(od -An -tx4 -j "$offset" -N4 "$1") != *184c2102 ]] || unpack=lz4
 	# The last four bytes are the unpacked size.
 	dd if="$1" iflag=skip_bytes,count_bytes bs=1M status=none \
-		skip=$(((sectors + 1) * 512 + offset)) count=$((length - 4)) |
-		zstd -dq >"$2"
+		skip="$offset" count=$((length - 4)) | "$unpack" -dq >"$2"
 }
 
 # fetch_kernel SUITE ARCH FLAVOUR DIR
@@ -37,9 +39,13 @@ fetch_kernel()
 
 	say "fetching Debian's linux-image-$flavour of $suite into $dir"
 	apt_open "$suite" "$arch" "$dir/.apt"
+	apt-cache show "linux-image-$flavour" &>/dev/null ||
+		die "$suite no longer has it; name another in tools/vm/kernels"
+	# The metapackages themselves are empty.
 	mapfile -t packages < <(apt_closure \
 		'linux-(image|binary|modules|headers|kbuild|base)-' \
-		"linux-image-$flavour" "linux-headers-$flavour" | sort -u)
+		"linux-image-$flavour" "linux-headers-$flavour" |
+		grep -E 'kbuild|-[0-9]+\.[0-9]+\.[0-9]' | sort -u)
 	apt_unpack "$dir" download "${packages[@]}"
 	if [[ $arch != amd64 ]]; then
 		# Kbuild's own programs must run on the host.
