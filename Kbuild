@@ -32,11 +32,12 @@ refuse = $(if $(CONFIG_64BIT),, $(error perfaudit does not support 32-bit kernel
 # The answers depend on the kernel, which the command line names.
 quiet_cmd_probe = PROBE   $@
       cmd_probe = mkdir -p $(@D) && $(CONFIG_SHELL) $(src)/module/compat/probe.sh \
-	$< $@ $(CURDIR):$(KERNELRELEASE) $(CC) $(filter-out -Wp%, $(c_flags)) \
-	$(call cc-option, -ferror-limit=0)
+	$< $@ $(objtree)/Module.symvers $(CURDIR):$(KERNELRELEASE) \
+	$(CC) $(filter-out -Wp%, $(c_flags)) $(call cc-option, -ferror-limit=0)
 
 $(obj)/.compat/have.h: $(src)/module/compat/probes.list \
 		$(src)/module/compat/probe.sh \
+		$(wildcard $(objtree)/Module.symvers) \
 		$(objtree)/include/generated/autoconf.h FORCE
 	$(refuse)
 	$(call if_changed,probe)

@@ -1,20 +1,21 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Usage: probe.sh LIST HEADER KERNEL CC [FLAG...]
+# Usage: probe.sh LIST HEADER SYMVERS KERNEL CC [FLAG...]
 #
 # Defines HAVE_NAME in HEADER for each expression of LIST that compiles. One
 # compiler run answers them all: each expression stands under a file name of
 # its own, and the diagnostics mention the names of those that fail.
+# A line "NAME exported SYMBOL" asks SYMVERS, the kernel's Module.symvers.
 set -eu
 
-list=$1 header=$2 kernel=$3
-shift 3
+list=$1 header=$2 symvers=$3 kernel=$4
+shift 4
 
-names=$(sed -n 's/^\([A-Z_]\{1,\}\)[[:space:]].*/\1/p' "$list")
+names=$(awk '/^[A-Z_]+[ \t]/ && $2 != "exported" { print $1 }' "$list")
 errors=$(awk '
 	/^#include/ { print }
-	/^[A-Z_]+[ \t]/ {
+	/^[A-Z_]+[ \t]/ && $2 != "exported" {
 		name = $1
 		$1 = ""
 		printf "#line 1 \"HAVE_%s\"\n", name
@@ -36,4 +37,9 @@ fi
 	for name in $names; do
 		failed "$name" || echo "#define HAVE_$name 1"
 	done
+	# A tree that is prepared but not built has none.
+	[ ! -f "$symvers" ] || awk '
+		NR == FNR { if (/^[A-Z_]/ && $2 == "exported") name[$3] = $1 }
+		NR > FNR && $2 in name { print "#define HAVE_" name[$2] " 1" }
+	' "$list" "$symvers"
 } >"$header"

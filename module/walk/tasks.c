@@ -5,6 +5,7 @@
 #include <linux/sched/task.h>
 
 #include "compat/arch.h"
+#include "compat/mm.h"
 #include "compat/sample.h"
 #include "walk/walk.h"
 
@@ -71,9 +72,8 @@ static void walk_task(struct pa_capture *capture, struct task_struct *task)
 		pa_walk_descriptors(capture, &owner);
 	if (claims_mm)
 		pa_walk_mappings(capture, &owner);
-	/* If ours is the last reference, tearing it down is not our job. */
 	if (owner.mm)
-		mmput_async(owner.mm);
+		pa_put_mm(owner.mm);
 	pa_walk_list(capture, &task->perf_event_list,
 		     offsetof(struct perf_event, owner_entry));
 }

@@ -67,3 +67,17 @@ test_an_unfit_kernel_stops_the_build_with_a_sentence()
 	expect 2 make -s module KDIR="$PWD/nowhere"
 	assert_match "$stderr" 'No kernel headers in .*set KDIR'
 }
+
+test_mmput_async_is_used_only_where_it_is_exported()
+{
+	expect 0 nm -u "$("$TOP/tools/vm/build-module" 6.1)"
+	assert_match "$stdout" ' mmput_async$'
+
+	cp -as "$("$TOP/tools/vm/kernel-tree" 6.1)" kernel
+	sed -i '/\bmmput_async\b/d' kernel/Module.symvers
+	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module} .
+	expect 0 make -sj2 module KDIR="$PWD/kernel" CONFIG_DEBUG_INFO_BTF_MODULES=
+	expect 0 nm -u perfaudit.ko
+	assert_match "$stdout" ' mmput$'
+	refute_match "$stdout" mmput_async
+}
