@@ -148,3 +148,21 @@ test_rpm_from_install_to_erase()
 	in_root 'rpm -e --force-debian perfaudit perfaudit-dkms'
 	assert_nothing_left
 }
+
+# RHEL and SUSE have this program. It lends a module to compatible kernels.
+test_dkms_lends_the_module_to_no_other_kernel()
+{
+	local install="dkms install --force perfaudit/$version -k $kernel"
+
+	in_root 'apt-get install -y dkms'
+	as_root make -sC "$TOP" install-source DESTDIR="$root"
+	as_root install /dev/stdin "$root/usr/sbin/weak-modules" <<-'EOF'
+		#!/bin/sh
+		cat >>/tmp/lent
+	EOF
+	in_root "$install"
+	refute test -e "$root/tmp/lent"
+
+	in_root "sed -i /^NO_WEAK_MODULES=/d /usr/src/perfaudit-*/dkms.conf; $install"
+	assert grep -q 'perfaudit\.ko' "$root/tmp/lent"
+}
