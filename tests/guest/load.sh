@@ -8,5 +8,5 @@
 
 test_checks_under_load_are_clean()
 {
-	check_under_load "$((${#FULL} ? 30 : 3))"
+	check_under_load "$((${#FULL} ? 30 : 7))"
 }

@@ -23,15 +23,20 @@ stop_load()
 	assert test $((f_open && f_close && f_map && f_fork)) = 1
 }
 
-# check_under_load COUNT [OPTION...]: every one of so many checks is clean.
+# check_under_load COUNT [OPTION...]: every one of so many checks is clean, and
+# few leave a busy count unjudged. About 1 in 100 does, so by chance the limit is
+# passed in fewer than one run of a million. COUNT is at least 7.
 check_under_load()
 {
-	local i busy=0 start=$SECONDS
+	local i busy=0 limit=$((3 + $1 / 10)) start=$SECONDS
 
+	assert test "$1" -gt $((2 * limit))
 	start_load "${@:2}"
 	for ((i = 0; i < $1; i++)); do
 		expect 0 perfaudit check
 		[[ $stdout != *'never stood still'* ]] || busy=$((busy + 1))
+		((busy <= limit)) ||
+			fail "$busy of $((i + 1)) checks left a count busy: $stdout"
 	done
 	stop_load
 	note "$1 checks in $((SECONDS - start)) s beside $f_open opens," \
