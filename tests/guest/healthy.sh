@@ -3,10 +3,25 @@
 # shellcheck disable=SC2154 # run() and the factories set them
 # Whatever a healthy kernel can look like is clean, whether the module saw it
 # arise or was loaded afterwards. The states stand side by side, to save time.
-# kernels: stock museum
-# kernels-full: 6.1-rt
+# kernels: stock 6.12-trixie museum
+# kernels-full: debian
+
+readonly KERNEL_COUNTERS=/sys/module/perfaudit_fixture/parameters/counters
 
 made=() lacking=''
+
+# A real machine has the NMI watchdog's kernel counter on its CPUs, and QEMU has
+# no PMU for one.
+setup()
+{
+	defer release_counters
+	echo 1 >$KERNEL_COUNTERS
+}
+
+release_counters()
+{
+	[[ ! -f $KERNEL_COUNTERS ]] || echo 0 >$KERNEL_COUNTERS
+}
 
 # make_state FACTORY [OPTION...]
 make_state()
@@ -46,8 +61,6 @@ states_are_clean()
 
 make_holders()
 {
-	local counters=/sys/module/perfaudit_fixture/parameters/counters
-
 	make_state held-by-mapping
 	make_state held-by-aux
 	make_state held-by-socket bits=mmap,comm
@@ -67,8 +80,7 @@ make_holders()
 	make_state moved-mapping
 	make_state forked-mapping
 	make_state uring-buffers uid=1000 pages=512
-	echo 2 >$counters
-	defer sh -c "echo 0 >$counters"
+	echo 2 >$KERNEL_COUNTERS
 }
 
 make_shapes()

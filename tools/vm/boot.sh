@@ -106,7 +106,8 @@ add_virtiofs_share()
 	disown
 	until [[ -S $work/$1.socket ]]; do
 		kill -0 "$server" 2>/dev/null ||
-			die "virtiofsd did not start: $(<"$work/$1.log")"
+			die "virtiofsd did not start; is it installed?" \
+			    "$(<"$work/$1.log")"
 		sleep 0.05
 	done
 	qemu+=(-chardev "socket,id=$1,path=${work//,/,,}/$1.socket"
