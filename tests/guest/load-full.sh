@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # run() sets it
+# shellcheck disable=SC2034,SC2154 # shared with run()
 # The load test does not pass on verdicts that judged too little.
 # kernels:
 # kernels-full: 6.12
