@@ -149,7 +149,9 @@ qemu_command()
 		cpu=qemu64,+smep,+smap,+rdrand,+popcnt,+ssse3,+sse4.1,+sse4.2
 		arguments='console=ttyS0 no_timer_check tsc=reliable'
 		# Interpreting QEMU's PCI routing table is slow, above all under KASAN.
-		arguments+=' pci=noacpi'
+		# The MP table replaces it, for a kernel that can read that.
+		! grep -qx CONFIG_X86_MPPARSE=y "$kernel_tree/.config" ||
+			arguments+=' pci=noacpi'
 		if [[ -z $icount ]] && kvm_works; then
 			accel=(-accel kvm) cpu=host
 		fi ;;
