@@ -14,6 +14,12 @@ ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_module/ledger/canary.o := $(CC_FLAGS_FTRACE)
 
+# Reading what others write, free or never set is this module's job. Its
+# coverage would also drown that of the calls which a fuzzer is after.
+KCOV_INSTRUMENT := n
+KCSAN_SANITIZE := n
+KMSAN_ENABLE_CHECKS := n
+
 # Some hot functions are inline and external. With the kernel's gnu_inline each
 # has just one definition, so it may use what is static.
 CFLAGS_module/ledger/unit.o := $(call cc-disable-warning, static-in-inline)

@@ -8,6 +8,7 @@
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/hooks.h"
+#include "ledger/selftest.h"
 #include "ledger/users.h"
 #include "publish/debugfs.h"
 
@@ -30,6 +31,7 @@ static void start_watching(void)
 	if (!IS_ERR(pool))
 		pa_pool_free(pool);
 	pa_doubt_end();
+	pa_selftest_run();
 }
 
 static int __init perfaudit_init(void)
@@ -48,8 +50,10 @@ static int __init perfaudit_init(void)
 		goto stop_ledger;
 	start_watching();
 	error = pa_debugfs_start();
-	if (!error)
+	if (!error) {
+		pa_repair_start();
 		return 0;
+	}
 
 	if (error != -ENOMEM)
 		pr_err("cannot create its files in debugfs; was the kernel booted with debugfs=off?\n");
@@ -63,6 +67,7 @@ stop_ledger:
 static void __exit perfaudit_exit(void)
 {
 	pa_debugfs_stop();
+	pa_repair_stop();
 	pa_hooks_stop();
 	pa_borrowed_stop();
 	pa_ledger_stop();

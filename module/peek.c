@@ -4,16 +4,36 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
+#include "compat/memory.h"
 #include "peek.h"
 
+/* A stale pointer may lead to a device, for which a read is a command. */
+static bool is_readable(const void *from, size_t size)
+{
+	size_t at;
+
+	/* A member of NULL or of the tombstone is readable on s390. */
+	if ((unsigned long)from < SZ_64K)
+		return false;
+	for (at = 0; at < size; at += PAGE_SIZE - offset_in_page(from + at))
+		if (!pa_is_ram(from + at))
+			return false;
+	return true;
+}
+
+/* Racy, freed and uninitialised bytes are all expected here. */
 bool pa_peek_bytes(void *to, const void *from, size_t size)
 {
-	/* A member of NULL or of the tombstone is readable on s390. */
-	if ((unsigned long)from >= SZ_64K &&
-	    !copy_from_kernel_nofault(to, from, size))
-		return true;
-	memset(to, 0, size);
-	return false;
+	bool copied;
+
+	pa_kmsan_pause();
+	copied = is_readable(from, size) &&
+		 !data_race(copy_from_kernel_nofault(to, from, size));
+	pa_kmsan_resume();
+	if (!copied)
+		memset(to, 0, size);
+	pa_kmsan_accept(to, size);
+	return copied;
 }
 
 u64 pa_peek_scalar(const void *from, size_t size)

@@ -20,6 +20,7 @@ enum pa_record {
 	PA_RECORD_COUNTER,
 	PA_RECORD_SLOTS,
 	PA_RECORD_BORROWED,
+	PA_RECORD_CALIBRATION,
 	PA_RECORD_USER,
 	PA_RECORD_TASK,
 	PA_RECORD_CONTEXT,
@@ -48,6 +49,7 @@ struct pa_header_record {
 	s64 complete, census;
 	s64 journal_seq, refusals, unbalanced;
 	s64 objects, max_objects;
+	s64 repaired, unseen_events, cpu_pmu_refs;
 };
 
 struct pa_feature_record {
@@ -74,7 +76,12 @@ struct pa_borrowed_record {
 	const char *what, *name;
 	s64 id, refs, stray_refs, foreign_refs, released, pid;
 	char comm[TASK_COMM_LEN];
-	s64 age_ms, churn;
+	s64 age_ms, churn, event_refs, sure_refs;
+};
+
+struct pa_calibration_record {
+	const char *name, *by;
+	s64 objects, offset, growth;
 };
 
 struct pa_user_record {
@@ -141,6 +148,7 @@ struct pa_event_record {
 	const char *handler, *module, *probe, *probe_device;
 	s64 probe_inode, probe_deleted, program;
 	const char *program_name;
+	s64 slots;
 };
 
 struct pa_holder_record {

@@ -45,6 +45,7 @@ static void add_modules(struct pa_capture *capture)
 		row->name = pa_text(capture->pool, name);
 		row->refs = refs;
 		row->stray_refs = loan.stray;
+		row->event_refs = loan.per_event;
 		row->foreign_refs = loan.foreign;
 		if (loan.known && !in_flight)
 			row->foreign_refs += refs - loan.expected;
@@ -90,6 +91,7 @@ static void add_task(struct pa_capture *capture, const struct pa_entry *entry)
 	row->id = pa_peek(task->pid);
 	row->refs = refs;
 	row->stray_refs = entry->task.stray;
+	row->sure_refs = pa_task_used_io_uring(task) ? 0 : entry->task.sure;
 	row->released = reaped;
 }
 

@@ -101,7 +101,8 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 	/* Here, since the last capture may have broken off anywhere. */
 	apply_to_all(capture, PA_CONTEXT, forget_reached);
 	apply_to_all(capture, PA_BUFFER, forget_reached);
-	if (pa_is_damaged())
+	capture->began_damaged = pa_is_damaged();
+	if (capture->began_damaged)
 		drop_doubtful(capture);
 	if (!census_is_current && purpose != PA_FOR_LOADING &&
 	    READ_ONCE(want_census))

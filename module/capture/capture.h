@@ -10,7 +10,7 @@
 
 enum pa_purpose {
 	PA_FOR_LOADING, /* adopts what the walks reach, and no more */
-	PA_FOR_TABLE,
+	PA_FOR_TABLE, /* or for nobody, to repair the ledger */
 	PA_FOR_SNAPSHOT, /* after which the losses so far count as reported */
 };
 
@@ -23,6 +23,7 @@ enum pa_purpose {
  * @opens_asleep: tasks older than the module that wait inside perf_event_open()
  * @losses_before: the counts before the ledger was repaired
  * @journal: the journal's totals when it was copied
+ * @began_damaged: this capture has to repair the ledger
  * @has_unknown_payer: some buffer is charged to a user that is unknown
  * @callbacks_ran: RCU callbacks have been waited for
  * @event: room for a copy of the event being described
@@ -37,6 +38,7 @@ struct pa_capture {
 	long opens_asleep;
 	long losses_before[PA_LOSSES];
 	struct pa_journal_totals journal;
+	bool began_damaged;
 	bool has_unknown_payer;
 	bool callbacks_ran;
 	struct perf_event event;
@@ -45,6 +47,10 @@ struct pa_capture {
 };
 
 struct pa_pool *pa_capture(enum pa_purpose purpose);
+
+/* Captures after a loss, so that the hooks need not wait for a reader. */
+void pa_repair_start(void);
+void pa_repair_stop(void);
 
 /* In the order in which they must run. */
 void pa_capture_events(struct pa_capture *capture);

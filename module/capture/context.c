@@ -2,8 +2,6 @@
 #include "capture/capture.h"
 #include "ledger/churn.h"
 
-#define MAX_PMU_CONTEXTS 1024
-
 /*
  * For a context that nothing was seen to point to. Its death may have been
  * missed and its memory reused, so it has to prove that it is still there.
@@ -56,7 +54,7 @@ static void add_pmu_contexts(struct pa_capture *capture,
 	struct pa_pmu_context_view view;
 	int i;
 
-	for (i = 0; i < MAX_PMU_CONTEXTS &&
+	for (i = 0; i < PA_MAX_PMU_CONTEXTS &&
 		    pa_next_pmu_context(entry->address, &cursor, &view);
 	     i++) {
 		row = pa_row_add(capture->pool, PA_RECORD_PMU_CONTEXT);

@@ -123,6 +123,9 @@ static void describe_counts(struct perf_event *event,
 	row->refcount = atomic_long_read(&event->refcount);
 	row->pending_work = pa_event_pending_work(event);
 	row->mmap_count = pa_event_mmap_count(event);
+	/* kgdb gives the slot back, clears this, and reserves one at need. */
+	if (event->attr.type == PERF_TYPE_BREAKPOINT)
+		row->slots = !!event->destroy;
 	row->locked = mutex_is_locked(&event->child_mutex) ||
 		      mutex_is_locked(&event->mmap_mutex);
 	/* Unsigned in the kernel, but no reader takes the 64th bit. */

@@ -39,6 +39,7 @@ static const size_t record_sizes[PA_RECORDS] = {
 	[PA_RECORD_COUNTER] = sizeof(struct pa_counter_record),
 	[PA_RECORD_SLOTS] = sizeof(struct pa_slots_record),
 	[PA_RECORD_BORROWED] = sizeof(struct pa_borrowed_record),
+	[PA_RECORD_CALIBRATION] = sizeof(struct pa_calibration_record),
 	[PA_RECORD_USER] = sizeof(struct pa_user_record),
 	[PA_RECORD_TASK] = sizeof(struct pa_task_record),
 	[PA_RECORD_CONTEXT] = sizeof(struct pa_context_record),

@@ -10,6 +10,7 @@
 #include "compat/system.h"
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
+#include "ledger/selftest.h"
 #include "walk/walk.h"
 
 #define FORMAT 1
@@ -93,6 +94,25 @@ static bool add_losses(struct pa_capture *capture, bool report)
 	return complete;
 }
 
+static void add_calibration(struct pa_capture *capture)
+{
+	struct pa_calibration_record result;
+	unsigned int i;
+
+	for (i = 0; pa_selftest_result(i, &result); i++)
+		memcpy(pa_row_add(capture->pool, PA_RECORD_CALIBRATION),
+		       &result, sizeof(result));
+}
+
+/* Each attempt at an event takes an id, so the ids tell how many have gone. */
+static s64 unseen_events(void)
+{
+	s64 gone = pa_sample.id - 1 - PA_BOOT_EVENTS -
+		   READ_ONCE(pa_older_events);
+
+	return pa_sample.id ? max(gone, 0LL) : PA_NONE;
+}
+
 void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 {
 	struct pa_header_record *row =
@@ -126,8 +146,13 @@ void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 	row->unbalanced = capture->journal.unbalanced;
 	row->objects = pa_ledger_size();
 	row->max_objects = READ_ONCE(pa_max_objects);
+	row->unseen_events = unseen_events();
+	row->cpu_pmu_refs = PA_CPU_PMU_CONTEXT_REFS;
 
 	add_features(capture, census);
+	add_calibration(capture);
 	pa_hooks_work();
 	row->complete = add_losses(capture, report);
+	row->repaired = !row->complete && !capture->began_damaged &&
+			!pa_is_damaged();
 }

@@ -9,6 +9,7 @@
 #include "capture/journal.c"
 #include "capture/kind.c"
 #include "capture/pool.c"
+#include "capture/repair.c"
 #include "capture/status.c"
 #include "capture/task.c"
 #include "capture/user.c"

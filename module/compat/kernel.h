@@ -37,16 +37,34 @@
 #define PA_EVENT_SIGNATURE pending.func
 #endif
 
-#ifdef HAVE_PENDING_WORK
+/* Where freeing an event waits for its task work, that holds no reference. */
+#if defined(HAVE_PENDING_WORK) && !defined(HAVE_PENDING_WORK_WAIT)
 #define pa_event_pending_work(event) (!!(event)->pending_work)
 #else
 #define pa_event_pending_work(event) false
+#endif
+
+/* Once a CPU's PMU context was allocated apart, its PMU took a reference. */
+#define PA_CPU_PMU_CONTEXT_REFS __is_defined(HAVE_CPU_PMU_CONTEXT_POINTER)
+
+/* The hard-lockup watchdog tries out one event at boot. */
+#define PA_BOOT_EVENTS IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF)
+
+/* A ring pins the tasks that use it, and may outlive them. */
+#ifdef HAVE_TASK_IO_URING
+#define pa_task_used_io_uring(task) (!!pa_peek((task)->io_uring))
+#else
+#define pa_task_used_io_uring(task) false
 #endif
 
 #ifdef HAVE_STATE_REVOKED
 #define pa_event_revoked(event) ((event)->state == PERF_EVENT_STATE_REVOKED)
 #else
 #define pa_event_revoked(event) false
+#endif
+
+#ifndef HAVE_ATTACH_SCHED_CB
+#define PERF_ATTACH_SCHED_CB 0
 #endif
 
 #ifdef HAVE_ATTR_BUILD_ID
@@ -77,6 +95,10 @@
 #endif
 
 #define pa_task_context(task, i) pa_peek((task)->PA_TASK_CONTEXT(i))
+
+#define PA_HAS_PMU_CONTEXTS __is_defined(HAVE_PMU_CONTEXTS)
+/* Bounds a walk of their list, which may be broken. */
+#define PA_MAX_PMU_CONTEXTS 1024
 
 struct pa_pmu_context_view {
 	const struct pmu *pmu;

@@ -15,6 +15,11 @@
 #include "compat/symbols.h"
 
 #define MAX_STEPS 30000
+/* More than perf's core has functions, and as many for their padding. */
+#define CORE_STEPS 2000
+
+/* Link-time optimisation appends this and a number to a static name. */
+#define LTO_SUFFIX ".llvm."
 
 enum section {
 	ABSENT,
@@ -88,6 +93,20 @@ static bool symbol_at(unsigned long address, struct symbol *symbol)
 	return true;
 }
 
+static bool is_named(const struct symbol *symbol, const char *name)
+{
+	size_t length = str_has_prefix(symbol->name, name);
+
+	return length && (!symbol->name[length] ||
+			  str_has_prefix(symbol->name + length, LTO_SUFFIX));
+}
+
+static unsigned long next_to(const struct symbol *symbol, bool upwards)
+{
+	cond_resched();
+	return upwards ? symbol->start + symbol->size : symbol->start - 1;
+}
+
 static void search(enum section section, const void *from, bool upwards)
 {
 	unsigned long address = (unsigned long)from;
@@ -103,15 +122,33 @@ static void search(enum section section, const void *from, bool upwards)
 		if (!symbol_at(address, &symbol))
 			return;
 		for_each_set_bit(i, &missing, PA_SYMBOLS) {
-			if (strcmp(symbol.name, wanted[i].name))
+			if (!is_named(&symbol, wanted[i].name))
 				continue;
 			pa_symbols[i] = (const void *)symbol.start;
 			missing &= ~BIT(i);
 		}
-		address = upwards ? symbol.start + symbol.size :
-				    symbol.start - 1;
-		cond_resched();
+		address = next_to(&symbol, upwards);
 	}
+}
+
+/* Finds the name, with its suffix, of a function in perf's core. */
+bool pa_find_core_function(const char *name, char *found, size_t size)
+{
+	unsigned long address;
+	struct symbol symbol;
+	int upwards, steps;
+
+	for (upwards = 0; upwards <= 1; upwards++) {
+		address = (unsigned long)perf_event_release_kernel;
+		for (steps = 0;
+		     steps < CORE_STEPS && symbol_at(address, &symbol);
+		     steps++) {
+			if (is_named(&symbol, name))
+				return strscpy(found, symbol.name, size) > 0;
+			address = next_to(&symbol, upwards);
+		}
+	}
+	return false;
 }
 
 void pa_symbols_find(void)
@@ -143,6 +180,9 @@ bool pa_trim_symbol(char *text, char mark)
 	if (!from)
 		return false;
 	rest = strchrnul(from, ' ');
+	/* With an offset, the whole name is what faddr2line needs. */
+	if (mark == '+')
+		from = strstr(text, LTO_SUFFIX) ?: from;
 	memmove(from, rest, strlen(rest) + 1);
 	return true;
 }

@@ -37,6 +37,7 @@ extern const void *pa_symbols[PA_SYMBOLS];
 void pa_symbols_find(void);
 bool pa_symbol_exists(enum pa_symbol symbol);
 const char *pa_symbol_name(enum pa_symbol symbol);
+bool pa_find_core_function(const char *name, char *found, size_t size);
 bool pa_trim_symbol(char *text, char mark);
 bool pa_function_ends_with(const void *address, const char *suffix);
 

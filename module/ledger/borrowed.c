@@ -3,6 +3,7 @@
 
 #include "compat/arch.h"
 #include "compat/cgroup.h"
+#include "compat/memory.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
@@ -47,6 +48,8 @@ void pa_modules_window_opens(void)
 		loan->expected = refs;
 		loan->known = true;
 		loan->involved = false;
+		loan->births = 0;
+		loan->deaths = 0;
 	}
 }
 
@@ -61,6 +64,13 @@ void pa_modules_window_closes(void)
 		gained = pa_module_refs(loan->module) - loan->expected;
 		if (!gained || pa_is_damaged())
 			continue;
+		/* A driver may take its own module for as long as an event lives. */
+		if (gained > 0 && loan->births)
+			loan->per_event =
+				max(loan->per_event,
+				    DIV_ROUND_UP(gained,
+						 max(loan->births - loan->deaths,
+						     1L)));
 		if (!loan->stray) {
 			loan->born_ns = pa_coarse_ns();
 			pa_actor_is_current(&loan->actor);
@@ -95,6 +105,8 @@ static void expect_of_module(const struct module *module, int change)
 	if (loan) {
 		pa_churn_touch(module);
 		loan->expected += change;
+		loan->births += change > 0;
+		loan->deaths += change < 0;
 		loan->involved = true;
 	}
 }
@@ -186,6 +198,17 @@ static int task_refs(const struct task_struct *task)
 	return refs;
 }
 
+/*
+ * Stands still unless the caller sleeps or @task gets a turn. Only then is a
+ * change in @task's count likely to be the call's own doing.
+ */
+static unsigned long switches_around(const struct task_struct *task)
+{
+	if (task == current)
+		return current->nvcsw;
+	return current->nvcsw + pa_peek(task->nvcsw) + pa_peek(task->nivcsw);
+}
+
 static void lend(struct pa_task_loan *loan, const struct task_struct *task,
 		 int to_drop)
 {
@@ -193,6 +216,7 @@ static void lend(struct pa_task_loan *loan, const struct task_struct *task,
 	if (!task)
 		return;
 	loan->start_time = task->start_time;
+	loan->switches = switches_around(task);
 	loan->expected = task_refs(task) - to_drop;
 }
 
@@ -216,6 +240,8 @@ static noinline void record_strays(const struct pa_task_loan *loan)
 		pa_born_now(entry);
 	}
 	entry->task.stray += stray;
+	if (switches_around(task) == loan->switches)
+		entry->task.sure += stray;
 }
 
 /* The usual case: a task's own event. It can be read without peeking. */
@@ -304,6 +330,16 @@ static noinline void settle_open(struct opener *opener, bool failed)
 	pa_unlock(flags);
 }
 
+static void wipe_opener(struct opener *opener)
+{
+	unsigned long flags;
+
+	pa_lock(flags);
+	if (opener->thread == current)
+		pa_wipe(opener, sizeof(*opener));
+	pa_unlock(flags);
+}
+
 static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	bool failed = IS_ERR_VALUE(regs_return_value(regs));
@@ -314,6 +350,8 @@ static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	/* Unlocked: a colliding thread can only make it skip the evidence. */
 	if (failed || !data_race(is_plainly_returned(&opener->loan)))
 		settle_open(opener, failed);
+	if (IS_ENABLED(CONFIG_DEBUG_KMEMLEAK))
+		wipe_opener(opener);
 	return 0;
 }
 

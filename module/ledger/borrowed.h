@@ -17,6 +17,9 @@
  * @expected: its count if perf behaves and nobody else comes; 0 at first
  * @stray: gained in windows in which perf had to do with it
  * @foreign: gained at other times
+ * @per_event: the most that one event's birth has added to @stray
+ * @births: of its events, in the open window
+ * @deaths: likewise
  * @known: @expected has been set
  * @involved: perf had to do with it in the open window
  * @born_ns: when the first stray reference was gained
@@ -27,6 +30,9 @@ struct pa_module_loan {
 	long expected;
 	long stray;
 	long foreign;
+	long per_event;
+	long births;
+	long deaths;
 	bool known;
 	bool involved;
 	u64 born_ns;
@@ -37,6 +43,7 @@ struct pa_module_loan {
 struct pa_task_loan {
 	const struct task_struct *task;
 	u64 start_time;
+	unsigned long switches;
 	int expected;
 };
 

@@ -9,6 +9,7 @@
 
 #include "compat/arch.h"
 #include "compat/cgroup.h"
+#include "compat/memory.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
@@ -19,6 +20,7 @@
 
 long pa_events_counted[PA_COUNTS];
 unsigned int pa_events_in_flight;
+u64 pa_older_events;
 
 static __always_inline u32 counts_of(const struct perf_event *event)
 {
@@ -160,6 +162,7 @@ static struct pa_entry *adopt(const struct perf_event *event,
 	if (!entry)
 		return NULL;
 	entry->event.syscall = INT_MIN;
+	pa_older_events += adoptee.id < pa_sample.id;
 	if (adoptee.parent)
 		entry->event.origin = PA_INHERITED;
 	else if (adoptee.owner == PA_TOMBSTONE)
@@ -178,8 +181,10 @@ enum pa_visit pa_event_visit(const struct perf_event *event, u32 mark)
 
 	pa_lock(flags);
 	entry = pa_ledger_find(PA_EVENT, event);
-	if (!entry || entry->id != pa_peek(event->id))
+	if (!entry || entry->id != pa_peek(event->id)) {
 		entry = adopt(event, entry);
+		pa_wipe(&adoptee, sizeof(adoptee));
+	}
 	if (!entry)
 		result = looks_like_event(event) ? PA_VISIT_UNSETTLED :
 						   PA_VISIT_NO_EVENT;
@@ -357,7 +362,7 @@ static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 
 static int free_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	const struct death *death = (const struct death *)call->data;
+	struct death *death = (struct death *)call->data;
 	unsigned long flags;
 	unsigned int i;
 
@@ -367,6 +372,7 @@ static int free_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	pa_returned(&death->loan);
 	end_flight();
 	pa_unlock(flags);
+	pa_wipe(death, sizeof(*death));
 	return 0;
 }
 

@@ -13,6 +13,8 @@
 extern long pa_events_counted[PA_COUNTS];
 /* Under pa_ledger_lock: calls that are creating or freeing an event. */
 extern unsigned int pa_events_in_flight;
+/* Under pa_ledger_lock: the events found so far that are older than the hooks. */
+extern u64 pa_older_events;
 
 enum pa_visit {
 	PA_VISIT_FIRST, /* a live event */

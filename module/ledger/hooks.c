@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arms the probes, and notices when they stop firing. */
 #include "compat/arch.h"
+#include "compat/symbols.h"
 #include "ledger/canary.h"
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
@@ -81,6 +82,7 @@ static struct {
 	struct pa_hook *hooks;
 	bool misses_matter;
 	bool armed;
+	bool bypassed;
 } sets[PA_HOOK_SETS] = {
 	[PA_HOOKS_EVENTS] = { pa_event_hooks, true },
 	[PA_HOOKS_MAPPINGS] = { pa_mapping_hooks, true },
@@ -93,22 +95,38 @@ static struct {
 #define for_each_hook(hook, set) \
 	for (hook = sets[set].hooks; hook->names[0]; hook++)
 
-static bool arm(struct pa_hook *hook)
+static int arm_at(struct pa_hook *hook, const char *name)
 {
 	struct kretprobe *probe = &hook->probe;
 	const struct kretprobe pristine = *probe;
-	int i, error;
+	int error;
 
-	for (i = 0; i < ARRAY_SIZE(hook->names) && hook->names[i]; i++) {
+	probe->kp.symbol_name = name;
+	probe->maxactive += 4 * num_possible_cpus();
+	error = probe->handler ? register_kretprobe(probe) :
+				 register_kprobe(&probe->kp);
+	if (error)
 		*probe = pristine;
-		probe->kp.symbol_name = hook->names[i];
-		probe->maxactive += 4 * num_possible_cpus();
-		error = probe->handler ? register_kretprobe(probe) :
-					 register_kprobe(&probe->kp);
+	return error;
+}
+
+#define for_each_name(name, hook) for (name = (hook)->names; *name; name++)
+
+static bool arm(struct pa_hook *hook)
+{
+	const char *const *name;
+	int error;
+
+	for_each_name(name, hook) {
+		error = arm_at(hook, *name);
 		/* The next name is no substitute for one that exists. */
 		if (!error || error == -ENOMEM)
 			return !error;
 	}
+	for_each_name(name, hook)
+		if (pa_find_core_function(*name, hook->found,
+					  sizeof(hook->found)))
+			return !arm_at(hook, hook->found);
 	return false;
 }
 
@@ -174,7 +192,13 @@ void pa_hooks_stop(void)
 
 bool pa_hooks_have(enum pa_hook_set set)
 {
-	return READ_ONCE(sets[set].armed);
+	return READ_ONCE(sets[set].armed) && !READ_ONCE(sets[set].bypassed);
+}
+
+/* The kernel does the work without them, as where a function was inlined. */
+void pa_hooks_are_bypassed(enum pa_hook_set set)
+{
+	WRITE_ONCE(sets[set].bypassed, true);
 }
 
 long pa_hooks_missed(void)

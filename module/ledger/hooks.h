@@ -24,12 +24,14 @@ enum pa_hook_set {
 
 /**
  * struct pa_hook - a probe on one function
- * @names: the names that the function may have, in the order to try
+ * @names: the names that the function may have, in the order to try; then NULL
  * @probe: with a return handler, a kretprobe; else just its kprobe
+ * @found: the name with a suffix of the linker's, if it has one
  */
 struct pa_hook {
 	const char *names[4];
 	struct kretprobe probe;
+	char found[64];
 };
 
 /* Each ends with a hook that has no name. */
@@ -41,6 +43,7 @@ extern struct pa_hook pa_context_hooks[];
 void pa_hooks_start(void);
 void pa_hooks_stop(void);
 bool pa_hooks_have(enum pa_hook_set set);
+void pa_hooks_are_bypassed(enum pa_hook_set set);
 bool pa_hooks_work(void);
 long pa_hooks_missed(void);
 

@@ -273,8 +273,10 @@ int pa_ledger_start(void)
 	snprintf(load_id, sizeof(load_id), "%pU", uuid);
 
 	buckets = vzalloc(sizeof(*buckets) << BUCKET_BITS);
+	/* kmemleak must not scan entries: they point to all that leaks. */
 	entry_cache = kmem_cache_create("perfaudit_entry",
-					sizeof(struct pa_entry), 0, 0, NULL);
+					sizeof(struct pa_entry), 0,
+					SLAB_NOLEAKTRACE, NULL);
 	reserve_queue =
 		alloc_workqueue("perfaudit", WQ_UNBOUND | WQ_HIGHPRI, 1);
 	if (!buckets || !entry_cache || !reserve_queue) {

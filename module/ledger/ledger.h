@@ -81,6 +81,7 @@ struct pa_user_memory {
 struct pa_task_memory {
 	u64 start_time; /* tells reuse */
 	long stray;
+	long sure; /* those of them that nobody else had time to take */
 };
 
 /**

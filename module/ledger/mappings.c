@@ -11,6 +11,7 @@
 #include <linux/mm.h>
 
 #include "compat/arch.h"
+#include "compat/memory.h"
 #include "compat/system.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
@@ -275,6 +276,7 @@ static int map_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	}
 	end(call, &operation);
 	pa_unlock(flags);
+	pa_wipe(instance->data, sizeof(*call));
 	return 0;
 }
 
@@ -414,6 +416,7 @@ static int unmap_return(struct kretprobe_instance *instance,
 	}
 	end(call, &operation);
 	pa_unlock(flags);
+	pa_wipe(instance->data, sizeof(*call));
 	return 0;
 }
 

@@ -9,5 +9,6 @@
 #include "ledger/ledger.c"
 #include "ledger/losses.c"
 #include "ledger/mappings.c"
+#include "ledger/selftest.c"
 #include "ledger/stacks.c"
 #include "ledger/users.c"

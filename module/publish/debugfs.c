@@ -25,7 +25,7 @@ static const struct view {
 	{ "buffers", BIT(PA_RECORD_BUFFER) },
 	{ "users", BIT(PA_RECORD_USER) },
 	{ "journal", BIT(PA_RECORD_OPERATION) },
-	{ "status", GENMASK(PA_RECORD_BORROWED, PA_RECORD_HEADER) },
+	{ "status", GENMASK(PA_RECORD_CALIBRATION, PA_RECORD_HEADER) },
 	{ "snapshot", ALL_RECORDS },
 };
 

@@ -2,6 +2,7 @@
 #include <linux/fdtable.h>
 #include <linux/sched/task.h>
 
+#include "compat/memory.h"
 #include "walk/walk.h"
 
 #define SLOTS_PER_STEP 64
@@ -90,4 +91,5 @@ void pa_walk_descriptors(struct pa_capture *capture, struct pa_owner *owner)
 	       (count = read_slots(owner, &fd, finds)) >= 0)
 		for (i = 0; i < count; i++)
 			record(capture, owner, &finds[i]);
+	pa_wipe(finds, sizeof(finds));
 }
