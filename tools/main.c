@@ -23,6 +23,7 @@ static const struct command {
 	{ "snapshot", command_snapshot, "save the kernel's perf state" },
 	{ "diff", command_diff, "what differs between two snapshots" },
 	{ "check", command_check, "do the books balance?" },
+	{ "clear", command_clear, "set aside what is wrong now" },
 	{ "run", command_run, "fail on what a command newly leaks" },
 	{ "refs", command_refs, "get/put balance in a user program" },
 };

@@ -47,6 +47,10 @@ test_everything_works_under_integrity()
 	expect 0 perfaudit snapshot
 	assert_match "$stdout" "\"record\":\"event\",\"id\":$f_ids,"
 	expect 0 perfaudit check
+	factory_start wrong-mm
+	expect 1 perfaudit check
+	expect 0 perfaudit clear
+	expect 0 perfaudit check
 }
 
 test_a_user_reads_nothing_even_if_debugfs_is_open()

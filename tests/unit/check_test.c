@@ -31,7 +31,9 @@ static const char *earlier(const char *sketch)
 
 static void a_drift_names_its_operation(void **state)
 {
-	struct outcome outcome = perfaudit("check", sketch_file(drift));
+	struct outcome outcome =
+		run_perfaudit(sketch_file(drift),
+			      (const char *[]){ "check", "-", NULL });
 
 	assert_int_equal(outcome.status, 1);
 	assert_string_equal(outcome.out,
@@ -45,7 +47,7 @@ static void a_drift_names_its_operation(void **state)
 			    "  look at    perf_mmap_close(); "
 			    "the counter stays wrong while this uid has a process\n"
 			    "\n"
-			    "findings: 1\n");
+			    "findings: 1, on 6.12.0 (standard input)\n");
 }
 
 static void overlapping_operations_are_candidates(void **state)
@@ -120,6 +122,110 @@ static void a_lone_pass_is_inconclusive(void **state)
 			"\nok 1 perfaudit # SKIP unconfirmed\n");
 }
 
+static void files_need_the_same_time_apart_as_passes(void **state)
+{
+	const char *file = sketch_file(siblings);
+	const char *near =
+		sketch_file(scratch("%s;header time_ns=98000000001", siblings));
+	const char *far =
+		sketch_file(scratch("%s;header time_ns=98000000000", siblings));
+
+	assert_int_equal(perfaudit("check", near, file).status, 3);
+	assert_int_equal(perfaudit("check", far, file).status, 1);
+	assert_int_equal(perfaudit("check", far, near, file).status, 1);
+}
+
+static void an_incomplete_file_is_passed_over(void **state)
+{
+	const char *lossy = sketch_file("header complete=false time_ns=1");
+	const char *file = sketch_file(siblings);
+
+	assert_int_equal(perfaudit("check", lossy, earlier(siblings), file)
+				 .status,
+			 1);
+	assert_int_equal(perfaudit("check", lossy, file).status, 3);
+	assert_int_equal(perfaudit("check", lossy, sketch_file("")).status, 0);
+	assert_int_equal(perfaudit("check", lossy).status, 3);
+}
+
+static void a_repaired_loss_is_only_not_covered(void **state)
+{
+	struct outcome outcome =
+		perfaudit("check", "--json",
+			  sketch_file(scratch("%s header complete=false repaired;"
+					      "loss name=probes_off count=1 pending",
+					      drift)));
+
+	assert_int_equal(outcome.status, 1);
+	assert_json(outcome.out, "/not_covered/0/name", "\"past_loss\"");
+}
+
+static void the_last_line_names_its_subject(void **state)
+{
+	const char *file = sketch_file("header kernel='6.1\\x1b'");
+
+	assert_string_equal(perfaudit("check", file).out,
+			    scratch("clean: perf's books balance, on 6.1\\x1b (%s)\n",
+				    file));
+	assert_json(perfaudit("check", "-J", file).out, "/source",
+		    scratch("\"%s\"", file));
+}
+
+static void strict_wants_everything_judged_or_accepted(void **state)
+{
+	const char *file =
+		sketch_file("header unseen_events=4;"
+			    "event id=7 origin=kernel state=active refcount=1000 locked");
+	struct outcome outcome = perfaudit("check", file);
+
+	assert_int_equal(outcome.status, 0);
+	assert_contains(outcome.out, "leaked before the load");
+	assert_contains(outcome.out,
+			"\nclean: no finding, but 2 not judged, on ");
+	assert_lacks(outcome.out, "balance");
+	assert_int_equal(perfaudit("check", "--strict", file).status, 3);
+	assert_int_equal(perfaudit("check", "--strict", "-s",
+				   temporary_file("busy\n*"), file)
+				 .status,
+			 3);
+	assert_int_equal(perfaudit("check", "--strict", "-s",
+				   temporary_file("busy # always\r\nbefore_load"),
+				   file)
+				 .status,
+			 0);
+	assert_int_equal(perfaudit("check", "-s", temporary_file("busy uid=0"),
+				   file)
+				 .status,
+			 2);
+	assert_int_equal(perfaudit("check", "--strict", sketch_file("")).status,
+			 0);
+	assert_int_equal(perfaudit("check", "--strict", sketch_file(drift))
+				 .status,
+			 1);
+}
+
+static void a_wrong_refund_is_one_fault_with_two_sides(void **state)
+{
+	const char *file =
+		sketch_file("task pid=5 comm=child mm=1 pinned_vm=-16; task pid=6 comm=parent mm=2 pinned_vm=16;"
+			    "operation seq=2 op=unmap pages=16 pid=5 comm=child mm=1 paid_pid=6 paid_mm=2 "
+			    "paid_pinned=16 pinned_due=0 pinned_shift=-16");
+	const char *text = perfaudit("check", file).out;
+	const char *json = perfaudit("check", "--json", file).out;
+
+	assert_contains(text,
+			"pinned-drift: a refund went to the wrong process\n");
+	assert_contains(text, "  too high   parent[6] was charged 16 pages");
+	assert_contains(text, "  too low    child[5] was refunded 16 pages");
+	assert_contains(text, "\nfindings: 1, on ");
+	assert_json(json, "/findings/0/other_side", "1");
+	assert_json(json, "/findings/1/other_side", "0");
+	assert_contains(perfaudit("check", "-s",
+				  temporary_file("* comm=parent"), file)
+				.out,
+			"pinned-drift: child[5] was refunded");
+}
+
 static void a_later_pass_clears(void **state)
 {
 	assert_int_equal(perfaudit("check", sketch_file(""), earlier(siblings))
@@ -141,7 +247,8 @@ static void ktap_fails_on_a_finding(void **state)
 	const char *text = perfaudit("check", "--ktap", sketch_file(drift)).out;
 
 	assert_contains(text, "KTAP version 1\n1..1\n# user-drift: ");
-	assert_contains(text, "\n# findings: 1\nnot ok 1 perfaudit\n");
+	assert_contains(text, "\n# findings: 1, on 6.12.0 (");
+	assert_contains(text, ")\nnot ok 1 perfaudit\n");
 }
 
 static void notes_and_limits_leave_it_clean(void **state)
@@ -172,8 +279,8 @@ static void suppressions_silence_and_are_counted(void **state)
 		suppressing("\xef\xbb\xbf# known\r\n\r\n*-drift uid=1000 comm=p* # why\r\n");
 
 	assert_int_equal(outcome.status, 0);
-	assert_string_equal(outcome.out,
-			    "clean: nothing unknown (1 suppressed)\n");
+	assert_contains(outcome.out,
+			"clean: nothing unknown (1 suppressed), on ");
 	assert_int_equal(suppressing("user-drift uid=100").status, 1);
 	assert_int_equal(suppressing("user-drift cause=wrong-user").status, 1);
 	assert_int_equal(suppressing("pinned-drift").status, 1);
@@ -210,6 +317,12 @@ int main(void)
 		cmocka_unit_test(like_leaks_are_one_finding_with_their_memory),
 		cmocka_unit_test(a_task_name_stays_text),
 		cmocka_unit_test(a_lone_pass_is_inconclusive),
+		cmocka_unit_test(files_need_the_same_time_apart_as_passes),
+		cmocka_unit_test(an_incomplete_file_is_passed_over),
+		cmocka_unit_test(a_repaired_loss_is_only_not_covered),
+		cmocka_unit_test(the_last_line_names_its_subject),
+		cmocka_unit_test(strict_wants_everything_judged_or_accepted),
+		cmocka_unit_test(a_wrong_refund_is_one_fault_with_two_sides),
 		cmocka_unit_test(a_later_pass_clears),
 		cmocka_unit_test(different_boots_are_trouble),
 		cmocka_unit_test(ktap_fails_on_a_finding),

@@ -20,6 +20,18 @@
 	"buffer id=4 data_pages=8 aux_pages=0 refcount=1 aux_refcount=0 " \
 	"mmap_count=1 aux_mmap_count=0 mapped=1 aux_mapped=0 mmap_locked=0 "
 #define OLD_BUFFER BUFFER "mapped=null aux_mapped=null "
+#define ON_CPU(n)                                                         \
+	"context cpu=" #n " id=" #n "; event origin=kernel state=active " \
+	"pmu_context=1 id=" #n " context=" #n ";"                         \
+	"pmu_context type=1 nr_events=1 embedded context=" #n " "
+#define CLOCKS                                                          \
+	CONTEXT ";" ROOT "context=1 pmu_context=-1;" ROOT               \
+		"id=8 context=1 pmu_context=-1;"                        \
+		"pmu_context context=1 type=-1 nr_events=1 refcount=1;" \
+		"pmu_context context=1 type=-1 nr_events=1 "
+#define CALIBRATED "calibration name=event.refcount by=process "
+#define UNREFUNDED(n) UNMAP "area=data user_due=-9 user_shift=9 seq=" #n " "
+#define KGDB BREAKPOINT "origin=kernel cpu=0 "
 #define SHARED "header user_counter=locked_vm;"
 #define USER "user uid=1000 in_buffers=9 "
 #define MAP "operation seq=1 op=map area=data pages=9 uid=1000 pid=5 mm=1 "
@@ -29,8 +41,8 @@
 #define PAYER "buffer id=4 pid=5 mm=1 pinned_pages=9;"
 #define COUNTER "counter name=nr_mmap_events events=2 in_flight=0 "
 #define BREAKPOINT "event id=7 pmu=breakpoint state=off "
-#define MODULE "event id=7 module=m; borrowed what=module name=m "
-#define REAPED "borrowed what=task id=6 name=app stray_refs=1 "
+#define MODULE "event id=7 module=m; borrowed what=module name=m event_refs=0 "
+#define REAPED "borrowed what=task id=6 name=app stray_refs=1 sure_refs=1 "
 #define CGROUP "event id=7 cgroup_id=3; borrowed what=cgroup id=3 name=/a "
 
 /* @findings has "CLASS/CAUSE EXCESS," for each; "" is a healthy twin. */
@@ -87,6 +99,16 @@ static const struct sample {
 	  ROOT "refcount=1;" COPY "refcount=1" },
 	{ "a fork has not counted its copy", "",
 	  ROOT "refcount=1;" COPY "refcount=1 opening" },
+	{ "task work holds a reference", "", ROOT "refcount=2 pending_work" },
+	{ "task work holds none", "", ROOT "refcount=1 pending_work" },
+	{ "a surplus beside task work", "event-refcount 1,",
+	  ROOT "refcount=3 pending_work" },
+	{ "a deficit beside task work", "event-refcount -1,",
+	  ROOT "refcount=1 pending_work;" COPY "refcount=1" },
+	{ "a close has put for a copy that it has yet to free", "",
+	  ROOT "state=dead detached refcount=1;"
+	  COPY "detached refcount=1 pending_work;"
+	  COPY "id=9 detached refcount=1 pending_work" },
 	{ "copies came and went", "", ROOT "refcount=3 churn=2" },
 	{ "more than came and went", "event-refcount 3,",
 	  ROOT "refcount=4 churn=2" },
@@ -121,8 +143,34 @@ static const struct sample {
 	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
 	  "pmu_context context=3 type=1 refcount=2 nr_events=1 embedded" },
 	{ "a PMU context's deficit", "pmu-context-refcount -1,",
-	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
-	  "pmu_context context=3 type=1 refcount=1 nr_events=1 embedded" },
+	  "header cpu_pmu_refs=1;" ON_CPU(3) "refcount=1" },
+	{ "this kernel's CPUs hold none", "",
+	  "header cpu_pmu_refs=0;" ON_CPU(3) "refcount=1" },
+	{ "a surplus on such a kernel", "pmu-context-refcount 1,",
+	  "header cpu_pmu_refs=0;" ON_CPU(3) "refcount=2" },
+	{ "an older module does not say", "",
+	  ON_CPU(3) "refcount=1;" ON_CPU(4) "refcount=1" },
+	{ "one CPU is above the others", "pmu-context-refcount 1,",
+	  ON_CPU(3) "refcount=1;" ON_CPU(4) "refcount=2;" ON_CPU(5) "refcount=1" },
+	{ "one CPU is below the others", "pmu-context-refcount -1,",
+	  ON_CPU(3) "refcount=2;" ON_CPU(4) "refcount=1;" ON_CPU(5) "refcount=2" },
+	{ "both clocks have one type", "", CLOCKS "refcount=1" },
+	{ "one of them has a surplus", "pmu-context-refcount 1,",
+	  CLOCKS "refcount=2" },
+
+	{ "known objects have the same offset", "",
+	  ROOT "refcount=2;" CALIBRATED "offset=1" },
+	{ "they also stay behind", "event-refcount 1,",
+	  ROOT "refcount=2;" CALIBRATED "offset=1 growth=3" },
+	{ "they follow the formula", "event-refcount 1,",
+	  ROOT "refcount=2;" CALIBRATED "offset=0" },
+	{ "their offsets differ", "event-refcount 1,",
+	  ROOT "refcount=2;" CALIBRATED },
+	{ "only kernel counters have it", "event-refcount 1,",
+	  ROOT "refcount=2;" CALIBRATED "name=kernel_event.refcount offset=1" },
+	{ "it grows for a process alone", "global-count 1,",
+	  COUNTER "value=3;" CALIBRATED "name=nr_mmap_events by=module offset=1;"
+	  CALIBRATED "name=nr_mmap_events growth=1" },
 
 	{ "a mapped buffer", "", MAPPED(1) BUFFER },
 	{ "a buffer's surplus", "buffer-refcount/refcount 1,",
@@ -178,6 +226,23 @@ static const struct sample {
 	  MAP "user_shift=4;" UNMAP "user_shift=4" },
 	{ "io_uring moved a shared counter", "",
 	  SHARED USER "charged=13;" MAP "user_shift=4" },
+	{ "a shared counter is not refunded", "user-drift 9,",
+	  SHARED USER "charged=50;" UNREFUNDED(2) "user_after=50" },
+	{ "others have moved it since", "",
+	  SHARED USER "charged=60;" UNREFUNDED(2) "user_after=50" },
+	{ "but it happens every time", "user-drift 27,",
+	  SHARED USER "charged=60;" UNREFUNDED(2) ";" UNREFUNDED(3) ";" UNREFUNDED(4) },
+	{ "a later unmap is refunded", "",
+	  SHARED USER "charged=50;" UNREFUNDED(2) ";"
+	  UNREFUNDED(3) "user_shift=0 user_after=50" },
+	{ "others write during perf's calls", "",
+	  SHARED USER "charged=50;" MAP "user_due=9 user_shift=4;"
+	  UNREFUNDED(2) "user_after=50" },
+	{ "the pages were given back", "",
+	  SHARED USER "charged=9;" UNREFUNDED(2) ";" UNREFUNDED(3) ";" UNREFUNDED(4) },
+	{ "a shared counter pays for a second mapping", "user-drift/second-map 9,",
+	  SHARED USER "charged=18;"
+	  MAP "user_due=0 pinned_due=0 user_shift=9 user_after=18" },
 	{ "io_uring released pages", "", SHARED USER "charged=9;" MAP "user_shift=-4" },
 	{ "a second mapping is charged", "user-drift/second-map 9,",
 	  USER "charged=18;" MAP "user_due=0 pinned_due=0 user_shift=9" },
@@ -218,6 +283,13 @@ static const struct sample {
 	  BREAKPOINT "cpu=1; slots cpu=0 cpu_pinned=1; slots cpu=1 cpu_pinned=1" },
 	{ "a task's slot is missing", "breakpoint-slots/task_pinned -1,",
 	  BREAKPOINT "target_tid=5; slots cpu=0 cpu_pinned=0 task_pinned=0" },
+	{ "a debugger keeps a breakpoint", "", KGDB "slots=0; slots cpu=0" },
+	{ "it has set it", "", KGDB "slots=0; slots cpu=0 cpu_pinned=1" },
+	{ "more slots than it can have set", "breakpoint-slots/cpu_pinned 2,",
+	  KGDB "slots=0; slots cpu=0 cpu_pinned=2" },
+	{ "another kernel breakpoint lacks its slot", "breakpoint-slots/cpu_pinned -1,",
+	  KGDB "slots=1; slots cpu=0" },
+	{ "an older module does not say whose it is", "", KGDB "; slots cpu=0" },
 	{ "a task's breakpoint on one CPU", "",
 	  BREAKPOINT "target_tid=5 cpu=1; slots cpu=0 cpu_pinned=0 task_pinned=0;"
 	  "slots cpu=1 cpu_pinned=0 task_pinned=1" },
@@ -229,6 +301,20 @@ static const struct sample {
 	{ "others moved its count", "", MODULE "refs=6 stray_refs=3 foreign_refs=2" },
 	{ "the stray references were returned", "", MODULE "refs=2 stray_refs=3" },
 	{ "a module's deficit", "module-refcount -1,", MODULE "refs=0 stray_refs=-1" },
+	{ "a driver holds its module for a live event", "",
+	  MODULE "refs=3 stray_refs=2 event_refs=2" },
+	{ "and for events that are gone", "module-refcount 2,",
+	  MODULE "refs=4 stray_refs=3 event_refs=1" },
+	{ "an older module does not say how often", "",
+	  MODULE "refs=2 stray_refs=1 event_refs=null" },
+	{ "modules are not counted", "",
+	  "feature name=module_references;" MODULE "refs=0" },
+	{ "others had time to take the task", "",
+	  REAPED "released refs=1 sure_refs=0" },
+	{ "an older module saw another thread's call", "",
+	  REAPED "released refs=1 sure_refs=null pid=5" },
+	{ "an older module saw the task's own call", "leaked-task 1,",
+	  REAPED "released refs=1 sure_refs=null pid=6" },
 	{ "a reaped task stays", "leaked-task 1,", REAPED "released refs=1" },
 	{ "it lives", "", REAPED "refs=1" },
 	{ "it has other holders", "", REAPED "released refs=2" },

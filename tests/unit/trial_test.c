@@ -14,7 +14,8 @@
 #define COUNTER "counter name=nr_mmap_events events=0 in_flight=0 "
 #define MODULE "borrowed what=module name=m "
 #define CGROUP "borrowed what=cgroup id=3 name=/a released "
-#define REAPED "borrowed what=task id=6 stray_refs=1 released refs=1"
+#define REAPED \
+	"borrowed what=task id=6 stray_refs=1 sure_refs=1 released refs=1"
 #define UNINSTALLED "event id=7 state=uninstalled "
 #define USER "user uid=1000 in_buffers=0 "
 #define SHIFT "operation op=map uid=1000 user_shift=4 "
@@ -40,9 +41,9 @@ static void try_since(const char *const *before, const char *const *sketches)
 	       baseline_add(&baseline, snapshot_load(sketch_file(*before))))
 		before += !!before[1];
 	trial_begin(&trial, sketch_snapshot(pass_at(*sketches, 1)),
-		    before ? &baseline : NULL);
+		    before ? &baseline : NULL, NULL);
 	while (trial_is_open(&trial)) {
-		assert_in_range(trial.passes, 1, 12);
+		assert_in_range(trial.passes, 1, 16);
 		sketches += !!sketches[1];
 		trial_hear(&trial, sketch_snapshot(pass_at(*sketches,
 							   trial.passes + 1)));
@@ -113,8 +114,12 @@ static void churn_hides_a_fault_only_while_it_lasts(void **state)
 {
 	try(EVENT "refcount=5 churn=9", HIDDEN, WRONG);
 	assert_excess("1");
-	try(HIDDEN);
-	assert_verdict(STATUS_CLEAN, 4);
+	try(HIDDEN, HIDDEN, HIDDEN, HIDDEN, HIDDEN, HIDDEN, WRONG);
+	assert_excess("1");
+	try(HIDDEN, HIDDEN, HIDDEN, HIDDEN, HIDDEN, HIDDEN, RIGHT);
+	assert_int_equal(judgement.not_judged, 0);
+	try(EVENT "refcount=1000 locked");
+	assert_verdict(STATUS_CLEAN, 8);
 	assert_not_covered("busy");
 }
 
@@ -137,7 +142,8 @@ static void a_growing_leak_is_found(void **state)
 
 static void a_close_that_gets_on_is_no_leak(void **state)
 {
-	try(CLOSING(9), CLOSING(8), CLOSING(7), CLOSING(6), CLOSING(5));
+	try(CLOSING(9), CLOSING(8), CLOSING(7), CLOSING(6), CLOSING(5),
+	    CLOSING(4), CLOSING(3), CLOSING(2));
 	assert_not_covered("busy");
 	try(CLOSING(1));
 	assert_excess("1");

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Modules, tasks and cgroups that perf pinned are released with the event. */
+#include <sys/param.h>
+
 #include "checks/finding.h"
 
 /* One reference that a listed event or context has on something else. */
@@ -61,15 +63,27 @@ static size_t pins_before(const struct pins *pins, enum what what, int64_t id)
 
 #define STRAYS_BEYOND_CHANCE 3
 
+/* A driver may hold its own module from event_init() until destroy(). */
+static int64_t held_by_driver(const struct borrowed *module, int64_t events)
+{
+	int64_t most = events *
+		       (known(module->event_refs) ? module->event_refs : 1);
+	int64_t stray = or_zero(module->stray_refs);
+
+	return stray < 0 ? 0 : MIN(stray, most);
+}
+
 /*
  * Anybody may hold a module, so a surplus is perf's only as far as it arose in
  * perf's own calls while nobody else's count moved. Where there are other
  * holders, one of them may have come during such a call.
  */
-static void judge_module(const struct borrowed *module, struct reading *reading)
+static void judge_module(struct pass *pass, const struct borrowed *module,
+			 struct reading *reading)
 {
-	int64_t surplus = module->refs - reading->expected;
-	int64_t stray = or_zero(module->stray_refs);
+	int64_t held = held_by_driver(module, reading->expected);
+	int64_t surplus = module->refs - reading->expected - held;
+	int64_t stray = or_zero(module->stray_refs) - held;
 	bool suspect = stray > 0 && !module->foreign_refs &&
 		       surplus + module->churn >= stray;
 	bool evident = surplus == stray ||
@@ -77,12 +91,17 @@ static void judge_module(const struct borrowed *module, struct reading *reading)
 
 	reading->class = MODULE_REFCOUNT;
 	reading->object = OBJECT_MODULE;
+	reading->above += module->churn * or_zero(module->event_refs);
 	if (suspect && (evident || module->churn)) {
 		reading->expected = module->refs - stray;
 		reading->above += evident ? 0 : stray;
 	} else {
 		reading->tolerance = UNBOUNDED;
+		pass->foreign_references += stray > 0 && surplus > 0;
 	}
+	pass->older_references +=
+		!module->churn &&
+		surplus > MAX(stray, 0) + MAX(module->foreign_refs, 0);
 	/* What is not perf's now may prove so: strays are booked after calls. */
 	if (module->churn && surplus > reading_excess(reading))
 		reading->below += surplus - reading_excess(reading);
@@ -90,19 +109,36 @@ static void judge_module(const struct borrowed *module, struct reading *reading)
 		reading->below += stray;
 }
 
-/* While it has any other holder, the stray references may be theirs. */
-static bool judge_task(const struct borrowed *task, struct reading *reading)
+/* Older modules do not say. A task that made the call did nothing else then. */
+static int64_t sure_refs(const struct borrowed *task)
 {
+	if (known(task->sure_refs))
+		return task->sure_refs;
+	return task->pid == task->id ? task->stray_refs : 0;
+}
+
+/* While it has any other holder, the stray references may be theirs. */
+static bool judge_task(struct pass *pass, const struct borrowed *task,
+		       struct reading *reading)
+{
+	int64_t surplus = task->refs - reading->expected;
+
 	reading->class = LEAKED_TASK;
 	reading->object = OBJECT_TASK;
-	if (task->refs - reading->expected > task->stray_refs)
+	if (!task->released || task->stray_refs <= 0)
+		return false;
+	if (sure_refs(task) <= 0) {
+		pass->foreign_references += surplus > 0;
+		return false;
+	}
+	if (surplus > task->stray_refs)
 		reading->above = UNBOUNDED;
 	/* A listed event may have let go since. */
-	if (task->refs - reading->expected < task->stray_refs) {
+	if (surplus < task->stray_refs) {
 		reading->expected = task->refs;
 		reading->below += task->stray_refs;
 	}
-	return task->released && task->stray_refs > 0;
+	return true;
 }
 
 static bool judge_cgroup(const struct pass *pass, const struct borrowed *cgroup,
@@ -117,6 +153,8 @@ static bool judge_cgroup(const struct pass *pass, const struct borrowed *cgroup,
 
 void check_borrowed(struct pass *pass)
 {
+	const struct feature *counted_modules =
+		snapshot_feature(pass->snap, "module_references");
 	struct pins pins = { 0 };
 
 	if (pass->snap->borrowed.count)
@@ -138,10 +176,13 @@ void check_borrowed(struct pass *pass)
 		};
 
 		if (item->what == WHAT_MODULE) {
-			judge_module(item, &reading);
+			/* Without CONFIG_MODULE_UNLOAD nothing is counted. */
+			if (counted_modules && !counted_modules->available)
+				continue;
+			judge_module(pass, item, &reading);
 			pass_add(pass, &reading);
 		} else if (item->what == WHAT_TASK ?
-				   judge_task(item, &reading) :
+				   judge_task(pass, item, &reading) :
 				   item->what == WHAT_CGROUP &&
 					   judge_cgroup(pass, item, &reading)) {
 			pass_add(pass, &reading);

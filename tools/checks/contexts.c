@@ -58,31 +58,62 @@ static void check_context(struct pass *pass, const struct context *context)
 	}
 }
 
-static void check_pmu_context(struct pass *pass,
-			      const struct pmu_context *pmu_context)
+/*
+ * Whether a CPU's PMU context has a reference of its own. Older modules do not
+ * say, so their snapshots are held to what most such contexts show.
+ */
+static int64_t cpu_pmu_refs(const struct pass *pass)
 {
-	const struct tally *tally = TALLY(pass, pmu_contexts, pmu_context);
-	const struct context *context =
-		snapshot_context(pass->snap, pmu_context->context);
+	int64_t votes = 0;
+
+	if (known(pass->snap->header.cpu_pmu_refs))
+		return pass->snap->header.cpu_pmu_refs;
+	for_each(part, pass->snap->pmu_contexts) {
+		int64_t own = part->refcount -
+			      TALLY(pass, pmu_contexts, part)->events;
+
+		if (part->embedded && part->type >= 0)
+			votes += own > 0 ? 1 : -1;
+	}
+	return votes > 0;
+}
+
+static void check_pmu_context(struct pass *pass,
+			      const struct pmu_context *first, int64_t own_refs)
+{
+	const struct snapshot *snap = pass->snap;
+	const struct tally *tally = TALLY(pass, pmu_contexts, first);
+	const struct context *context = snapshot_context(snap, first->context);
+	int64_t holders = tally->events, refcount = 0, nr_events = 0;
 	struct reading reading;
 
-	if (!context)
+	if (!context ||
+	    first != snapshot_pmu_context(snap, first->context, first->type))
 		return;
+	/* From Linux 6.2 to 6.4 the two clocks share a type, and so a sum. */
+	for (const struct pmu_context *part = first;
+	     part < snap->pmu_contexts.at + snap->pmu_contexts.count &&
+	     part->context == first->context && part->type == first->type;
+	     part++) {
+		holders += part->embedded * own_refs;
+		refcount += part->refcount;
+		nr_events += part->nr_events;
+	}
 	reading = reading_in(pass, context);
 	reading.object = OBJECT_PMU_CONTEXT;
-	reading.part = pmu_context->type;
-	add_count(pass, reading, LIST_COUNT, tally->listed,
-		  pmu_context->nr_events);
-	add_count(pass, reading, PMU_CONTEXT_REFCOUNT,
-		  tally->events + pmu_context->embedded, pmu_context->refcount);
+	reading.part = first->type;
+	add_count(pass, reading, LIST_COUNT, tally->listed, nr_events);
+	add_count(pass, reading, PMU_CONTEXT_REFCOUNT, holders, refcount);
 }
 
 void check_contexts(struct pass *pass)
 {
+	int64_t own_refs = cpu_pmu_refs(pass);
+
 	for_each(context, pass->snap->contexts)
 		check_context(pass, context);
 	for_each(pmu_context, pass->snap->pmu_contexts)
-		check_pmu_context(pass, pmu_context);
+		check_pmu_context(pass, pmu_context, own_refs);
 }
 
 static const char *context_words(const struct context *context)

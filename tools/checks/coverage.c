@@ -2,6 +2,40 @@
 /* What a verdict does not cover. */
 #include "checks/finding.h"
 
+/* The other features change what is shown, not what is judged. */
+static const struct {
+	const char *name, *unjudged;
+} features[] = {
+	{ "journal", "the operation behind a drift, and who paid" },
+	{ "buffer_layout", "the counts inside buffers" },
+	{ "global_counters", "global counters" },
+	{ "breakpoint_slots", "breakpoint slots" },
+	{ "all_users", "users without a task or a buffer" },
+	{ "task_references", "references on tasks" },
+	{ "module_references", "references on modules" },
+};
+
+const char *not_covered_name(const char *name)
+{
+	static const char *const names[] = {
+		"before_load",	      "busy",
+		"calibration",	      "census",
+		"counts_differently", "debugger_slots",
+		"foreign_references", "hidden_holders",
+		"hidden_mappings",    "maps_unread",
+		"older_events",	      "past_loss",
+		"shared_counter",     "unconfirmed",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(names[i], name))
+			return names[i];
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+		if (!strcmp(features[i].name, name))
+			return features[i].name;
+	return NULL;
+}
+
 void remark_on_census(struct json_object *to, const struct snapshot *snap)
 {
 	json_put_remark(to, "census", !snap->header.census,
@@ -17,19 +51,6 @@ void remark_on_unread_maps(struct json_object *to, int64_t tasks)
 
 static void add_features(struct json_object *to, const struct snapshot *snap)
 {
-	/* The other features change what is shown, not what is judged. */
-	static const struct {
-		const char *name, *unjudged;
-	} features[] = {
-		{ "journal", "the operation behind a drift, and who paid" },
-		{ "buffer_layout", "the counts inside buffers" },
-		{ "global_counters", "global counters" },
-		{ "breakpoint_slots", "breakpoint slots" },
-		{ "all_users", "users without a task or a buffer" },
-		{ "task_references", "references on tasks" },
-		{ "module_references", "references on modules" },
-	};
-
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		const struct feature *feature =
 			snapshot_feature(snap, features[i].name);
@@ -62,10 +83,10 @@ static void add_holders(struct json_object *to, const struct pass *pass)
 				counted(buffers, "buffer")));
 }
 
-static void add_shared_counts(struct json_object *to,
-			      const struct snapshot *snap)
+static void add_shared_counts(struct json_object *to, const struct pass *pass)
 {
-	int64_t users = 0, modules = 0;
+	const struct snapshot *snap = pass->snap;
+	int64_t users = 0;
 
 	for_each(user, snap->users)
 		users += (user->unpriced || snapshot_shares_counter(snap)) &&
@@ -73,12 +94,57 @@ static void add_shared_counts(struct json_object *to,
 	json_put_remark(to, "shared_counter", users,
 			scratch("a surplus of %s that may be io_uring's, BPF's or older",
 				counted(users, "user")));
+	json_put_remark(to, "foreign_references", pass->foreign_references,
+			scratch("%s, taken during perf's calls but perhaps by others",
+				counted(pass->foreign_references,
+					"module or task count")));
+	json_put_remark(to, "debugger_slots", pass->debugger_slots,
+			scratch("breakpoint slots of %s that a kernel debugger may be using",
+				counted(pass->debugger_slots, "CPU")));
+}
 
-	for_each(item, snap->borrowed)
-		modules += item->stray_refs > 0 && item->foreign_refs;
-	json_put_remark(to, "foreign_references", modules,
-			scratch("%s whose count moved both in perf's calls and outside them",
-				counted(modules, "module")));
+/* No list leads to what leaked while the hooks were not watching. */
+static void add_unwatched_times(struct json_object *to,
+				const struct trial *trial)
+{
+	const struct snapshot *snap = trial->first.snap,
+			      *since = trial_since(trial);
+
+	json_put_remark(to, "before_load",
+			!since && (snap->header.unseen_events > 0 ||
+				   trial->first.older_references),
+			"buffers, contexts and references that leaked before the load");
+	json_put_remark(to, "past_loss",
+			count_losses(snap) > (since ? count_losses(since) : 0),
+			"what leaked or drifted while the module was losing records");
+}
+
+static void add_difference(const struct trial *trial,
+			   const struct calibration *calibration,
+			   const char **names, int64_t *count)
+{
+	if (!or_zero(calibration->offset) ||
+	    !counts_differently(trial, calibration->name) ||
+	    strstr(*names, scratch(" %s,", calibration->name)) || ++*count > 8)
+		return;
+	*names = scratch("%s %s,", *names, calibration->name);
+}
+
+static void add_calibration(struct json_object *to, const struct trial *trial)
+{
+	const char *names = "";
+	int64_t count = 0;
+
+	for_each(calibration, trial->first.snap->calibrations)
+		add_difference(trial, calibration, &names, &count);
+	for_each(calibration, trial->calibrations)
+		add_difference(trial, calibration, &names, &count);
+	json_put_remark(to, "counts_differently", count,
+			scratch("this kernel counts differently:%.*s",
+				(int)strlen(names) - 1, names));
+	json_put_remark(to, "calibration", !!trial->calibration_error,
+			scratch("whether this kernel counts differently (a test event failed: %s)",
+				strerror(trial->calibration_error)));
 }
 
 static void add_suspects(struct json_object *to, const struct trial *trial)
@@ -117,6 +183,8 @@ void collect_not_covered(struct json_object *to, const struct trial *trial)
 {
 	add_features(to, trial->first.snap);
 	add_holders(to, &trial->first);
-	add_shared_counts(to, trial->first.snap);
+	add_shared_counts(to, &trial->first);
+	add_unwatched_times(to, trial);
+	add_calibration(to, trial);
 	add_suspects(to, trial);
 }

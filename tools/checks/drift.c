@@ -63,25 +63,6 @@ bool drift_has_healed(const struct reading *reading)
 	       reading->observed == reading->expected;
 }
 
-static void put_operation(struct json_object *list, const struct operation *op)
-{
-	const struct record_kind *kind = record_kind_named("operation");
-	struct json_object *json = json_put_object(list, NULL);
-
-	for (size_t i = 0; i < kind->nr_fields; i++) {
-		const struct field *field = &kind->fields[i];
-
-		if (field->type == FIELD_TEXT || field->type == FIELD_WORD)
-			json_put_text(json, field->name, field_text(field, op));
-		else if (field->type == FIELD_FLAG)
-			json_put_flag(json, field->name,
-				      field_number(field, op));
-		else
-			json_put_number(json, field->name,
-					field_number(field, op));
-	}
-}
-
 static const char *operation_words(const struct operation *op)
 {
 	return scratch("%s of a %" PRId64 "-page %s area by %s%s",
@@ -143,7 +124,8 @@ void detail_culprits(struct finding *finding, bool overlapping)
 
 	for_each(op, finding->snap->operations) {
 		if (op == first || (overlapping && overlaps(op, first)))
-			put_operation(list, op);
+			put_fields(json_put_object(list, NULL),
+				   record_kind_named("operation"), op, true);
 	}
 	count = json_object_array_length(list);
 	if (count == 1) {

@@ -131,6 +131,9 @@ static void check_refcount(struct pass *pass, const struct event *event)
 		.unseen = !snap->header.census && !known(event->age_ms),
 	};
 
+	/* Task work holds none in some kernels, and not all headers show it. */
+	if (event->pending_work && reading.observed < reading.expected)
+		reading.expected--;
 	if (event->locked)
 		slack += UNBOUNDED;
 	if (context && tally->aux_users)
@@ -138,6 +141,9 @@ static void check_refcount(struct pass *pass, const struct event *event)
 	/* The last unmap holds each event that it takes off the buffer. */
 	reading.above = slack + tally->leaving + (buffer && buffer->churn);
 	reading.below = slack + tally->opening;
+	/* Up to Linux 6.14 a close puts for all copies before it frees them. */
+	if (event->state == STATE_DEAD)
+		reading.below += tally->events - tally->listed;
 	pass_add(pass, &reading);
 }
 

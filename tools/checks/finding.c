@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "checks/drift.h"
+#include "snapshot/fields.h"
 
 #define IDS_SHOWN 100
 
@@ -50,6 +51,25 @@ static void put_words(struct json_object *to, const char *key,
 	free(text);
 }
 
+void put_fields(struct json_object *to, const struct record_kind *kind,
+		const void *record, bool with_nulls)
+{
+	for (size_t i = 0; i < kind->nr_fields; i++) {
+		const struct field *field = &kind->fields[i];
+		int64_t number = field_number(field, record);
+		const char *text = field_text(field, record);
+
+		if (field->type == FIELD_FLAG)
+			json_put_flag(to, field->name, number);
+		else if (text)
+			json_put_text(to, field->name, text);
+		else if (field->type != FIELD_WORD && known(number))
+			json_put_number(to, field->name, number);
+		else if (with_nulls)
+			json_put(to, field->name, NULL);
+	}
+}
+
 void headline(struct finding *finding, const char *format, ...)
 {
 	va_list args;
@@ -91,7 +111,7 @@ void headline_miscount(struct finding *finding, const char *what,
 }
 
 /* The ledger's figure is the better one where others blur the counter. */
-static int64_t excess_of(const struct reading *reading)
+int64_t excess_of(const struct reading *reading)
 {
 	int64_t standing = reading_excess(reading);
 
@@ -150,9 +170,10 @@ static int compare_members(const void *left, const void *right)
 /* Every finding has every key; a family's explanation fills in the nulls. */
 static void put_keys(struct finding *finding)
 {
-	static const char *const optional[] = {
-		"healed", "origin", "root", "stack", "holds", "operations"
-	};
+	static const char *const optional[] = { "healed",    "origin",
+						"root",	     "stack",
+						"holds",     "operations",
+						"other_side" };
 	const struct reading *reading = finding->reading;
 	const struct subject *subject = finding->subject;
 	struct json_object *json = finding->json, *ids;
@@ -202,8 +223,45 @@ static void add_finding(struct judgement *judgement, const struct pass *pass,
 		detail(&finding, "like it",
 		       "%zu more; the lines above show the first of them all",
 		       count - 1);
+	judgement->faults++;
 	judgement->findings_of[class]++;
 	judgement->objects_of[class] += count;
+}
+
+/* A refund to the wrong party leaves one counter too high and one too low. */
+static bool are_sides(const struct member *low, const struct member *high)
+{
+	const struct reading *a = low->reading, *b = high->reading;
+
+	return low->excess < 0 && high->excess > 0 && a->class == b->class &&
+	       a->cause && !compare_text(a->cause, b->cause) && a->culprit &&
+	       a->culprit == b->culprit;
+}
+
+static void join_sides(struct judgement *judgement,
+		       const struct member *members, size_t count)
+{
+	for (const struct member *low = members; low < members + count; low++) {
+		for (const struct member *high = members;
+		     low->reading->culprit && high < members + count; high++) {
+			struct json_object *a, *b;
+
+			if (low->suppressed || high->suppressed ||
+			    !are_sides(low, high))
+				continue;
+			a = json_object_array_get_idx(judgement->findings,
+						      low->finding);
+			b = json_object_array_get_idx(judgement->findings,
+						      high->finding);
+			if (json_object_object_get(a, "other_side") ||
+			    json_object_object_get(b, "other_side"))
+				continue;
+			json_put_number(a, "other_side",
+					(int64_t)high->finding);
+			json_put_number(b, "other_side", (int64_t)low->finding);
+			judgement->faults--;
+		}
+	}
 }
 
 void collect_findings(struct judgement *judgement, const struct trial *trial,
@@ -229,14 +287,15 @@ void collect_findings(struct judgement *judgement, const struct trial *trial,
 	for (size_t i = 0, next; i < members.count; i = next) {
 		const struct member *first = &members.at[i];
 
-		for (next = i + 1; next < members.count; next++) {
-			if (compare_likeness(first, &members.at[next]))
-				break;
-		}
+		for (next = i; next < members.count &&
+			       !compare_likeness(first, &members.at[next]);
+		     next++)
+			members.at[next].finding = judgement->faults;
 		if (first->suppressed)
 			judgement->suppressed++;
 		else
 			add_finding(judgement, &trial->first, first, next - i);
 	}
+	join_sides(judgement, members.at, members.count);
 	free(members.at);
 }

@@ -23,6 +23,7 @@ struct member {
 	struct subject subject;
 	int64_t excess;
 	bool suppressed;
+	size_t finding; /* its place in the judgement */
 };
 
 /* Like discrepancies. @reading and @subject are those of the first. */
@@ -40,6 +41,13 @@ struct finding {
 /* Fills in the findings of @judgement and their counts. */
 void collect_findings(struct judgement *judgement, const struct trial *trial,
 		      const struct suppressions *suppressions);
+
+/* The discrepancy that a finding reports. */
+int64_t excess_of(const struct reading *reading);
+
+struct record_kind;
+void put_fields(struct json_object *to, const struct record_kind *kind,
+		const void *record, bool with_nulls);
 
 /* These take raw text. */
 void headline(struct finding *finding, const char *format, ...) PRINTF(2, 3);
@@ -78,10 +86,13 @@ void explain_leaked_borrowed(struct finding *finding);
 
 /* coverage.c */
 void collect_not_covered(struct json_object *to, const struct trial *trial);
+/* Returns the name if some verdict may have it as not covered, else NULL. */
+const char *not_covered_name(const char *name);
 void remark_on_census(struct json_object *to, const struct snapshot *snap);
 void remark_on_unread_maps(struct json_object *to, int64_t tasks);
 
 /* suppressions.c */
+bool is_accepted(const struct suppressions *suppressions, const char *name);
 bool is_suppressed(const struct suppressions *suppressions,
 		   const struct member *member);
 

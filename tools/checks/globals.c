@@ -33,7 +33,7 @@ static void check_counter(struct pass *pass, const struct counter *counter)
 
 struct breakpoints {
 	/* Parallel to the slots records. */
-	int64_t *of_cpus, *of_tasks;
+	int64_t *of_cpus, *of_tasks, *of_debugger;
 	int64_t on_any_cpu, opening;
 };
 
@@ -41,6 +41,16 @@ static int compare_cpu(const void *cpu, const void *slots)
 {
 	return compare_numbers(*(const int *)cpu,
 			       ((const struct slots *)slots)->cpu);
+}
+
+/* Older modules do not say, and kgdb's are CPU-wide kernel counters, all off. */
+static bool is_debuggers_breakpoint(const struct event *event)
+{
+	if (known(event->slots))
+		return !event->slots && known(event->cpu);
+	return event->origin == ORIGIN_KERNEL && event->state == STATE_OFF &&
+	       !known(event->target_tid) &&
+	       !compare_text(event->pmu, "breakpoint");
 }
 
 static void count_breakpoint(const struct snapshot *snap,
@@ -56,6 +66,8 @@ static void count_breakpoint(const struct snapshot *snap,
 			sizeof(*slots), compare_cpu);
 	if (slots && known(event->target_tid))
 		all->of_tasks[slots - snap->slots.at]++;
+	else if (slots && is_debuggers_breakpoint(event))
+		all->of_debugger[slots - snap->slots.at]++;
 	else if (slots)
 		all->of_cpus[slots - snap->slots.at]++;
 }
@@ -66,6 +78,7 @@ static void check_slots(struct pass *pass)
 	struct breakpoints all = {
 		.of_cpus = xcalloc(snap->slots.count, sizeof(int64_t)),
 		.of_tasks = xcalloc(snap->slots.count, sizeof(int64_t)),
+		.of_debugger = xcalloc(snap->slots.count, sizeof(int64_t)),
 	};
 
 	for_each(event, snap->events)
@@ -82,10 +95,16 @@ static void check_slots(struct pass *pass)
 			.observed = slots->cpu_pinned,
 			.above = slots->churn + all.opening,
 			.below = slots->churn,
+			/* Each has a slot only while the debugger has set it. */
+			.tolerance = all.of_debugger[i],
 			.unseen = !snap->header.census,
 		};
 
+		pass->debugger_slots += reading.tolerance &&
+					reading.observed > reading.expected &&
+					!reading_excess(&reading);
 		pass_add(pass, &reading);
+		reading.tolerance = 0;
 		reading.part = 1;
 		reading.cause = "task_pinned";
 		reading.expected = all.of_tasks[i] + all.on_any_cpu;
@@ -94,6 +113,7 @@ static void check_slots(struct pass *pass)
 	}
 	free(all.of_cpus);
 	free(all.of_tasks);
+	free(all.of_debugger);
 }
 
 void check_globals(struct pass *pass)

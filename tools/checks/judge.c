@@ -4,7 +4,7 @@
 
 static const char unconfirmed_words[] =
 	"one pass cannot tell a fault from a running call (%s, such as %s). "
-	"Add a later snapshot of this boot, or save one with "
+	"Add a later snapshot of this boot, 2 s or more apart, or save one with "
 	"'perfaudit snapshot', which confirms what it finds";
 
 static const char *loss_words(const char *loss)
@@ -86,6 +86,35 @@ static const char *explain_loss(const struct trial *trial)
 		       loss_words(trial->lost));
 }
 
+static void count_not_covered(struct judgement *judgement,
+			      const struct suppressions *suppressions)
+{
+	for (size_t i = 0; i < json_object_array_length(judgement->not_covered);
+	     i++) {
+		struct json_object *remark =
+			json_object_array_get_idx(judgement->not_covered, i);
+		int64_t count =
+			json_object_get_int64(json_object_object_get(remark,
+								     "count"));
+		bool accepted =
+			is_accepted(suppressions,
+				    json_object_get_string(json_object_object_get(remark,
+										  "name")));
+
+		json_put_flag(remark, "accepted", accepted);
+		judgement->not_judged += count;
+		judgement->not_accepted += accepted ? 0 : count;
+	}
+}
+
+void judge_strictly(struct judgement *judgement)
+{
+	if (judgement->verdict == STATUS_CLEAN && judgement->not_accepted)
+		give_up(judgement, "not_covered",
+			scratch("%" PRId64 " not judged",
+				judgement->not_accepted));
+}
+
 void trial_conclude(const struct trial *trial, struct judgement *judgement,
 		    const struct suppressions *suppressions)
 {
@@ -95,13 +124,17 @@ void trial_conclude(const struct trial *trial, struct judgement *judgement,
 		.not_covered = must(json_object_new_array()),
 		.notes = find_notes(trial->first.snap),
 	};
+	if (trial->cleared)
+		for_each(confirmation, trial->cleared->confirmations)
+			judgement->set_aside = or_zero(confirmation->findings);
 	if (trial->lost) {
 		give_up(judgement, trial->lost, explain_loss(trial));
 		return;
 	}
 	collect_findings(judgement, trial, suppressions);
 	collect_not_covered(judgement->not_covered, trial);
-	if (json_object_array_length(judgement->findings))
+	count_not_covered(judgement, suppressions);
+	if (judgement->faults)
 		judgement->verdict = STATUS_FOUND;
 	else
 		find_doubts(trial, judgement);
@@ -110,11 +143,25 @@ void trial_conclude(const struct trial *trial, struct judgement *judgement,
 void judge_live(struct judgement *judgement, const struct snapshot *first,
 		const struct suppressions *suppressions)
 {
+	struct snapshot *cleared = cleared_load(first);
 	struct trial trial;
 
-	trial_begin(&trial, first, NULL);
+	trial_begin(&trial, first, NULL, cleared);
 	trial_run(&trial);
 	trial_conclude(&trial, judgement, suppressions);
+	trial_free(&trial);
+	snapshot_free(cleared);
+}
+
+void judge_and_clear(struct judgement *judgement, const struct snapshot *first)
+{
+	struct trial trial;
+
+	trial_begin(&trial, first, NULL, NULL);
+	trial_run(&trial);
+	trial_conclude(&trial, judgement, NULL);
+	if (judgement->verdict != STATUS_INCONCLUSIVE)
+		cleared_store(&trial, judgement->faults);
 	trial_free(&trial);
 }
 
@@ -124,7 +171,7 @@ void judge_saved(struct judgement *judgement,
 {
 	struct trial trial;
 
-	trial_begin(&trial, snapshots[count - 1], NULL);
+	trial_begin(&trial, snapshots[count - 1], NULL, NULL);
 	trial_restore(&trial);
 	for (size_t i = count - 1; i-- > 0;) {
 		/* A copy of a capture is no second look. */
@@ -132,6 +179,7 @@ void judge_saved(struct judgement *judgement,
 		    snapshots[i + 1]->header.time_ns)
 			trial_hear_earlier(&trial, snapshots[i]);
 	}
+	trial_apply_calibration(&trial);
 	trial_conclude(&trial, judgement, suppressions);
 	trial_free(&trial);
 }
@@ -140,7 +188,7 @@ void judge_confirm(const struct snapshot *first, FILE *out)
 {
 	struct trial trial;
 
-	trial_begin(&trial, first, NULL);
+	trial_begin(&trial, first, NULL, NULL);
 	trial_run(&trial);
 	trial_save(&trial, out);
 	trial_free(&trial);

@@ -45,7 +45,11 @@ struct judgement {
 	/* Findings that are not suppressed, and the objects that they cover. */
 	size_t findings_of[NR_FINDING_CLASSES];
 	size_t objects_of[NR_FINDING_CLASSES];
-	size_t suppressed;
+	/* The findings, with the two sides of one fault as one. */
+	size_t faults;
+	size_t suppressed, set_aside;
+	/* The sum of what is not covered, and of that which is not accepted. */
+	int64_t not_judged, not_accepted;
 	/* Arrays of the objects that docs/findings.md describes. */
 	struct json_object *findings, *not_covered, *notes;
 };
@@ -55,7 +59,7 @@ const char *finding_class_name(enum finding_class class);
 /*
  * Judges the running kernel as of @first, a fresh capture that stays the
  * caller's. Takes further captures, for up to a few seconds, only if something
- * needs confirming. @suppressions may be NULL.
+ * needs confirming. Leaves out what was set aside. @suppressions may be NULL.
  */
 void judge_live(struct judgement *judgement, const struct snapshot *first,
 		const struct suppressions *suppressions);
@@ -64,6 +68,12 @@ void judge_live(struct judgement *judgement, const struct snapshot *first,
 void judge_saved(struct judgement *judgement,
 		 const struct snapshot *const *snapshots, size_t count,
 		 const struct suppressions *suppressions);
+
+/* Judges all that is wrong now, and unless that is inconclusive sets it aside. */
+void judge_and_clear(struct judgement *judgement, const struct snapshot *first);
+
+/* Turns "clean" into "inconclusive" if something not covered is not accepted. */
+void judge_strictly(struct judgement *judgement);
 
 /* Prints the records with which a saved @first can be judged alone. */
 void judge_confirm(const struct snapshot *first, FILE *out);

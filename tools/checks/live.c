@@ -43,6 +43,8 @@ void trial_run(struct trial *trial)
 			trial_lose(trial, "unreadable");
 		snapshot_free(snap);
 	}
+	trial_calibrate(trial);
+	trial_apply_calibration(trial);
 }
 
 bool baseline_take(struct baseline *baseline)

@@ -71,6 +71,8 @@ struct pass {
 	/* Operations up to this one belong to the baseline. */
 	int64_t old_seq;
 	ARRAY(struct reading) readings;
+	/* Objects with a surplus that nothing in the snapshot can decide. */
+	int64_t debugger_slots, foreign_references, older_references;
 	/* Parallel to the snapshot's arrays; use TALLY(). */
 	struct tally *events, *contexts, *pmu_contexts, *buffers;
 };

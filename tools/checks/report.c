@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -7,7 +8,7 @@
 #include "output/json.h"
 #include "output/message.h"
 #include "output/text.h"
-#include "snapshot/records.h"
+#include "snapshot/snapshot.h"
 
 #define FINDINGS_SHOWN 50
 
@@ -33,6 +34,9 @@ void report_option(struct report *report, int option)
 			fail_usage("give one suppressions file; join them with cat");
 		report->suppressions = suppressions_read(optarg);
 		break;
+	case 'S':
+		report->strict = true;
+		break;
 	case 'C':
 		color_choose(optarg);
 		break;
@@ -46,8 +50,14 @@ static const char *text_at(struct json_object *object, const char *key)
 	return json_object_get_string(json_object_object_get(object, key));
 }
 
-static void print_finding(struct json_object *finding, const char *prefix,
-			  FILE *out)
+static int64_t number_at(struct json_object *object, const char *key)
+{
+	return json_object_get_int64(json_object_object_get(object, key));
+}
+
+/* @low is the other side of the same fault, or NULL. */
+static void print_finding(struct json_object *finding, struct json_object *low,
+			  const char *prefix, FILE *out)
 {
 	struct json_object *details =
 		json_object_object_get(finding, "details");
@@ -55,9 +65,17 @@ static void print_finding(struct json_object *finding, const char *prefix,
 
 	fprintf(out, "%s%s: %s\n", prefix,
 		colored(COLOR_RED, text_at(finding, "class")),
-		text_at(finding, "summary"));
+		low ? scratch("a refund went to the wrong %s",
+			      text_at(finding, "object")) :
+		      text_at(finding, "summary"));
 	if (cause)
 		fprintf(out, "%s  %-10s %s\n", prefix, "cause", cause);
+	if (low) {
+		fprintf(out, "%s  %-10s %s\n", prefix, "too high",
+			text_at(finding, "summary"));
+		fprintf(out, "%s  %-10s %s\n", prefix, "too low",
+			text_at(low, "summary"));
+	}
 	for (size_t i = 0; i < json_object_array_length(details); i++) {
 		struct json_object *line =
 			json_object_array_get_idx(details, i);
@@ -80,40 +98,79 @@ static void print_remarks(struct json_object *list, const char *prefix,
 static const char *verdict_words(const struct report *report,
 				 const struct judgement *judgement)
 {
-	size_t count = json_object_array_length(judgement->findings);
-
 	if (judgement->verdict == STATUS_INCONCLUSIVE)
 		return scratch("%s: %s", printable(judgement->reason),
 			       printable(judgement->explanation));
-	if (count)
-		return scratch("%zu%s", count, report->command ? " new" : "");
+	if (judgement->faults)
+		return scratch("%zu%s", judgement->faults,
+			       report->command ? " new" : "");
+	if (judgement->not_judged)
+		return scratch("no finding, but %" PRId64 " not judged",
+			       judgement->not_judged);
 	if (judgement->suppressed)
 		return "nothing unknown";
+	if (judgement->set_aside)
+		return "nothing new";
 	return report->command ? "the command left perf's books as they were" :
 				 "perf's books balance";
+}
+
+static const char *aside(size_t count, const char *words)
+{
+	return count ? scratch(" (%zu %s)", count, words) : "";
+}
+
+static const char *source_of(const struct snapshot *snap)
+{
+	return snap->live ? "live" : snap->name;
+}
+
+static void print_findings(const struct judgement *judgement,
+			   const char *prefix, FILE *out)
+{
+	struct json_object *all = judgement->findings;
+	size_t shown = 0;
+
+	for (size_t i = 0;
+	     i < json_object_array_length(all) && shown < FINDINGS_SHOWN; i++) {
+		struct json_object *finding = json_object_array_get_idx(all, i);
+		struct json_object *other = NULL;
+
+		if (text_at(finding, "other_side"))
+			other = json_object_array_get_idx(all,
+							  number_at(finding,
+								    "other_side"));
+		if (other && number_at(finding, "excess") < 0)
+			continue;
+		print_finding(finding, other, prefix, out);
+		shown++;
+	}
+	if (judgement->faults > shown)
+		fprintf(out, "%sand %zu more; --json lists them all\n", prefix,
+			judgement->faults - shown);
 }
 
 static void print_text(const struct report *report,
 		       const struct judgement *judgement, const char *prefix,
 		       FILE *out)
 {
-	size_t count = json_object_array_length(judgement->findings);
+	const struct snapshot *subject = report->subject;
 
-	for (size_t i = 0; i < count && i < FINDINGS_SHOWN; i++)
-		print_finding(json_object_array_get_idx(judgement->findings, i),
-			      prefix, out);
-	if (count > FINDINGS_SHOWN)
-		fprintf(out, "%sand %zu more; --json lists them all\n", prefix,
-			count - FINDINGS_SHOWN);
+	print_findings(judgement, prefix, out);
 	print_remarks(judgement->notes, prefix, "note", out);
 	print_remarks(judgement->not_covered, prefix, "not covered", out);
-	fprintf(out, "%s%s: %s%s\n", prefix,
-		colored(verdict_colors[judgement->verdict],
-			verdict_name(judgement->verdict)),
-		verdict_words(report, judgement),
-		judgement->suppressed ?
-			scratch(" (%zu suppressed)", judgement->suppressed) :
-			"");
+	if (report->clears && judgement->verdict != STATUS_INCONCLUSIVE)
+		fprintf(out, "set aside: %s",
+			counted((int64_t)judgement->faults, "finding"));
+	else
+		fprintf(out, "%s%s: %s%s%s", prefix,
+			colored(verdict_colors[judgement->verdict],
+				verdict_name(judgement->verdict)),
+			verdict_words(report, judgement),
+			aside(judgement->suppressed, "suppressed"),
+			aside(judgement->set_aside, "set aside"));
+	fprintf(out, ", on %s (%s)\n", printable(subject->header.kernel),
+		printable(source_of(subject)));
 }
 
 static void print_command(const struct report *report, const char *prefix,
@@ -144,31 +201,34 @@ static void print_ktap(const struct report *report,
 }
 
 static void print_json(const struct report *report,
-		       const struct judgement *judgement, const char *kernel,
-		       FILE *out)
+		       const struct judgement *judgement, FILE *out)
 {
 	struct json_object *json = json_new();
 
 	json_put_text(json, "verdict", verdict_name(judgement->verdict));
 	json_put_text(json, "reason", judgement->reason);
 	json_put_text(json, "explanation", judgement->explanation);
-	json_put_text(json, "kernel", kernel);
+	json_put_text(json, "kernel", report->subject->header.kernel);
+	json_put_text(json, "source", source_of(report->subject));
 	json_put_number(json, "passes", judgement->passes);
 	if (report->command)
 		json_put_command(json, report->command, report->wait_status);
 	json_put(json, "findings", json_object_get(judgement->findings));
 	json_put_number(json, "suppressed", (int64_t)judgement->suppressed);
+	json_put_number(json, "set_aside", (int64_t)judgement->set_aside);
 	json_put(json, "not_covered", json_object_get(judgement->not_covered));
 	json_put(json, "notes", json_object_get(judgement->notes));
 	json_write(json, out);
 }
 
-void report_print(const struct report *report,
-		  const struct judgement *judgement, const char *kernel,
-		  FILE *out)
+void report_print(struct report *report, struct judgement *judgement,
+		  const struct snapshot *subject, FILE *out)
 {
+	report->subject = subject;
+	if (report->strict)
+		judge_strictly(judgement);
 	if (report->style == REPORT_JSON) {
-		print_json(report, judgement, kernel, out);
+		print_json(report, judgement, out);
 	} else if (report->style == REPORT_KTAP) {
 		print_ktap(report, judgement, out);
 	} else {

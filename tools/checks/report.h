@@ -16,6 +16,9 @@ enum report_style {
 struct report {
 	enum report_style style;
 	struct suppressions *suppressions;
+	bool strict;
+	bool clears; /* the findings have been set aside */
+	const struct snapshot *subject;
 	/* For "run": the command, and its status as wait() gives it. */
 	char **command;
 	int wait_status;
@@ -26,12 +29,14 @@ struct report {
 #define REPORT_OPTIONS						\
 	{ "json", no_argument, NULL, 'J' },			\
 	{ "ktap", no_argument, NULL, 'K' },			\
+	{ "strict", no_argument, NULL, 'S' },			\
 	{ "suppressions", required_argument, NULL, 's' },	\
 	{ "color", optional_argument, NULL, 'C' },		\
 	{ "help", no_argument, NULL, 'h' }
 #define REPORT_HELP							\
 	"  -J, --json               print JSON\n"			\
 	"      --ktap               print KTAP\n"			\
+	"      --strict             exit with 3 if anything is not covered\n" \
 	"  -s, --suppressions FILE  silence the findings that FILE lists\n" \
 	"      --color[=WHEN]       auto, always or never\n"		\
 	"  -h, --help               print this help\n"
@@ -40,8 +45,8 @@ struct report {
 /* Takes one of those options but 'h'; any other is a usage error. */
 void report_option(struct report *report, int option);
 
-void report_print(const struct report *report,
-		  const struct judgement *judgement, const char *kernel,
-		  FILE *out);
+/* With --strict, this may change the verdict first. */
+void report_print(struct report *report, struct judgement *judgement,
+		  const struct snapshot *subject, FILE *out);
 
 #endif

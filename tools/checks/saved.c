@@ -1,51 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The "confirmation" and "suspect" records of docs/format.md. */
+/* The records that the tools add to a snapshot: see docs/format.md. */
 #include "checks/finding.h"
+#include "snapshot/fields.h"
 
 static const char *const ruling_names[] = {
 	[RULING_OPEN] = "open",	      [RULING_CONFIRMED] = "confirmed",
 	[RULING_CLEARED] = "cleared", [RULING_BUSY] = "busy",
-	[RULING_UNSEEN] = "unseen",
+	[RULING_UNSEEN] = "unseen",   [RULING_DIFFERENT] = "different",
 };
 
-static void write_record(struct json_object *record, FILE *out)
+static void save(const struct record_kind *kind, const void *record, FILE *out)
 {
-	fprintf(out, "%s\n", json_line(record));
-	json_object_put(record);
+	struct json_object *json = json_new();
+
+	json_put_text(json, "record", kind->name);
+	put_fields(json, kind, record, false);
+	fprintf(out, "%s\n", json_line(json));
+	json_object_put(json);
 }
 
-static void save_suspect(const struct accused *suspect, FILE *out)
+static void save_suspect(const struct accused *suspect, int64_t observed,
+			 FILE *out)
 {
 	const struct reading *reading = suspect->reading;
-	struct json_object *record = json_new();
+	const struct suspect record = {
+		.id = reading->id,
+		.part = reading->part,
+		.class = finding_class_name(reading->class),
+		.object = object_names[reading->object],
+		.ruling = ruling_names[suspect->ruling],
+		.expected = reading->expected,
+		.observed = observed,
+	};
 
-	json_put_text(record, "record", "suspect");
-	json_put_text(record, "class", finding_class_name(reading->class));
-	json_put_text(record, "object", object_names[reading->object]);
-	if (known(reading->id))
-		json_put_number(record, "id", reading->id);
-	if (known(reading->part))
-		json_put_number(record, "part", reading->part);
-	json_put_text(record, "ruling", ruling_names[suspect->ruling]);
-	json_put_number(record, "expected", reading->expected);
-	json_put_number(record, "observed", reading->observed);
-	write_record(record, out);
+	save(record_kind_named("suspect"), &record, out);
+}
+
+static void save_confirmation(const struct trial *trial, int findings,
+			      FILE *out)
+{
+	const struct confirmation record = {
+		.passes = trial->passes,
+		.lost = trial->lost,
+		.findings = findings,
+	};
+
+	save(record_kind_named("confirmation"), &record, out);
 }
 
 void trial_save(const struct trial *trial, FILE *out)
 {
-	struct json_object *record;
-
+	for_each(calibration, trial->calibrations)
+		save(record_kind_named("calibration"), calibration, out);
 	if (trial->passes == 1)
 		return;
-	record = json_new();
-	json_put_text(record, "record", "confirmation");
-	json_put_number(record, "passes", trial->passes);
-	if (trial->lost)
-		json_put_text(record, "lost", trial->lost);
-	write_record(record, out);
+	save_confirmation(trial, ABSENT, out);
 	for_each(suspect, trial->suspects)
-		save_suspect(suspect, out);
+		save_suspect(suspect, suspect->reading->observed, out);
+}
+
+/* A snapshot that has only its header, its losses and what is wrong. */
+void trial_save_findings(const struct trial *trial, size_t findings, FILE *out)
+{
+	const struct snapshot *snap = trial->first.snap;
+	size_t lines = 2 + snap->losses.count;
+
+	save(&header_kind, &snap->header, out);
+	for_each(loss, snap->losses)
+		save(record_kind_named("loss"), loss, out);
+	save_confirmation(trial, (int)findings, out);
+	for_each(suspect, trial->suspects) {
+		const struct reading *reading = suspect->reading;
+
+		if (suspect->ruling != RULING_CONFIRMED ||
+		    reading->class == MAPS_UNREAD)
+			continue;
+		save_suspect(suspect, reading->expected + excess_of(reading),
+			     out);
+		lines++;
+	}
+	fprintf(out, "{\"record\":\"end\",\"count\":%zu}\n", lines);
 }
 
 /* The order of the snapshot's suspect records. */
@@ -61,12 +95,19 @@ static int compare_saved(const void *key, const void *record)
 				    saved->object);
 }
 
+const struct suspect *saved_suspect(const struct snapshot *snap,
+				    const struct reading *like)
+{
+	if (!snap->suspects.count)
+		return NULL;
+	return bsearch(like, snap->suspects.at, snap->suspects.count,
+		       sizeof(struct suspect), compare_saved);
+}
+
 static void restore_suspect(struct trial *trial, struct accused *suspect)
 {
-	const struct snapshot *snap = trial->first.snap;
 	const struct suspect *saved =
-		bsearch(suspect->reading, snap->suspects.at,
-			snap->suspects.count, sizeof(*saved), compare_saved);
+		saved_suspect(trial->first.snap, suspect->reading);
 
 	if (!saved || suspect->ruling != RULING_OPEN)
 		return;
@@ -89,8 +130,6 @@ void trial_restore(struct trial *trial)
 		if (confirmation->passes > 1)
 			trial->passes = confirmation->passes;
 	}
-	if (!snap->suspects.count)
-		return;
 	for_each(suspect, trial->suspects)
 		restore_suspect(trial, suspect);
 }

@@ -27,6 +27,7 @@ struct rule {
 
 struct suppressions {
 	ARRAY(struct rule) rules;
+	ARRAY(const char *) accepted; /* names of what is not covered */
 	char text[MAX_BYTES + 1];
 };
 
@@ -69,8 +70,17 @@ static void parse_line(struct suppressions *all, char *line, const char *where)
 
 	if (!word || *word == '#')
 		return;
+	if (not_covered_name(word)) {
+		*array_add(all->accepted) = word;
+		word = strtok_r(NULL, BLANKS, &rest);
+		if (word && *word != '#')
+			fail("%s: what is not covered takes no conditions; remove '%s'",
+			     where, printable(word));
+		return;
+	}
 	if (!names_a_class(word))
-		fail("%s: '%s' matches no class; use one such as user-drift",
+		fail("%s: '%s' matches no class; use one such as user-drift, "
+		     "or a name from not_covered such as busy",
 		     where, printable(word));
 	rule = array_add(all->rules);
 	rule->class = word;
@@ -112,9 +122,21 @@ struct suppressions *suppressions_read(const char *path)
 
 void suppressions_free(struct suppressions *suppressions)
 {
-	if (suppressions)
-		free(suppressions->rules.at);
+	if (!suppressions)
+		return;
+	free(suppressions->rules.at);
+	free(suppressions->accepted.at);
 	free(suppressions);
+}
+
+bool is_accepted(const struct suppressions *suppressions, const char *name)
+{
+	if (!suppressions)
+		return false;
+	for_each(accepted, suppressions->accepted)
+		if (!strcmp(*accepted, name))
+			return true;
+	return false;
 }
 
 bool is_suppressed(const struct suppressions *suppressions,

@@ -51,6 +51,35 @@ static void bound_old(const struct baseline *baseline,
 	}
 }
 
+/* A reference too many turns into a leak when its object is closed. */
+static enum finding_class before_close(const struct reading *reading)
+{
+	switch (reading->class) {
+	case LEAKED_EVENT:
+		return EVENT_REFCOUNT;
+	case VANISHED_EVENT:
+		return LEAKED_EVENT;
+	case LEAKED_CONTEXT:
+		return CONTEXT_REFCOUNT;
+	case LEAKED_BUFFER:
+		return BUFFER_REFCOUNT;
+	default:
+		return reading->class;
+	}
+}
+
+static void set_aside(const struct snapshot *cleared, struct reading *reading)
+{
+	const struct suspect *old = saved_suspect(cleared, reading);
+	struct reading earlier = *reading;
+
+	earlier.class = before_close(reading);
+	old = old ?: saved_suspect(cleared, &earlier);
+	if (old && sign_of(old->observed - old->expected) ==
+			   sign_of(reading_excess(reading)))
+		reading->old = old->observed - old->expected;
+}
+
 /* Leaves in @reading only what is new since the baseline. */
 static void discount(const struct trial *trial, struct reading *reading)
 {
@@ -58,6 +87,8 @@ static void discount(const struct trial *trial, struct reading *reading)
 	int sign = sign_of(reading_excess(reading));
 	int64_t least, most;
 
+	if (trial->cleared)
+		set_aside(trial->cleared, reading);
 	if (!baseline || reading->class == MAPS_UNREAD)
 		return;
 	/* An event that is older than the module takes no new reference. */
@@ -76,10 +107,9 @@ static void discount(const struct trial *trial, struct reading *reading)
 static void take_pass(const struct trial *trial, struct pass *pass,
 		      const struct snapshot *snap)
 {
-	const struct baseline *baseline = trial->baseline;
+	const struct snapshot *since = trial_since(trial);
 
-	pass_take(pass, snap,
-		  baseline ? baseline->snap->header.journal_seq : 0);
+	pass_take(pass, snap, since ? since->header.journal_seq : 0);
 	for_each(reading, pass->readings)
 		discount(trial, reading);
 }
@@ -94,6 +124,15 @@ static bool is_harmless(const struct loss *loss)
 {
 	return !compare_text(loss->name, "tasks_skipped") ||
 	       !compare_text(loss->name, "stacks_dropped");
+}
+
+int64_t count_losses(const struct snapshot *snap)
+{
+	int64_t sum = 0;
+
+	for_each(loss, snap->losses)
+		sum += is_harmless(loss) ? 0 : loss->count;
+	return sum;
 }
 
 /* Another reader may have been told of a loss in our place. */
@@ -117,7 +156,7 @@ static const char *lost_between(const struct snapshot *before,
 
 static const char *lost_in(const struct snapshot *snap)
 {
-	if (snap->header.complete)
+	if (snap->header.complete || snap->header.repaired)
 		return NULL;
 	for_each(loss, snap->losses) {
 		if (loss->pending && loss->name && !is_harmless(loss))
@@ -135,6 +174,16 @@ void trial_rule(struct trial *trial, struct accused *suspect,
 	trial->nr_open--;
 }
 
+/* Occasional proofs must not add up, but a blur gets the full time to lift. */
+static void doubt(struct trial *trial, struct accused *suspect, int64_t time_ns)
+{
+	if (++suspect->doubts <= MAX_DOUBTS)
+		return;
+	suspect->proofs = 0;
+	if (llabs(time_ns - trial->first.snap->header.time_ns) >= SPAN_NS)
+		trial_rule(trial, suspect, RULING_BUSY);
+}
+
 /* Returns whether @now proves the suspect. */
 static bool weigh(struct trial *trial, struct accused *suspect,
 		  const struct reading *now, int64_t time_ns)
@@ -150,8 +199,7 @@ static bool weigh(struct trial *trial, struct accused *suspect,
 	best->progress = now->progress;
 	suspect->restless |= slack_of(now) || now->observed != best->observed;
 	if (moved || reading_proves(now) != suspect->sign) {
-		if (++suspect->doubts > MAX_DOUBTS)
-			trial_rule(trial, suspect, RULING_BUSY);
+		doubt(trial, suspect, time_ns);
 		return false;
 	}
 	if (!suspect->proofs++)
@@ -188,9 +236,12 @@ static void accuse(struct trial *trial, struct reading *reading)
 }
 
 void trial_begin(struct trial *trial, const struct snapshot *first,
-		 const struct baseline *baseline)
+		 const struct baseline *baseline,
+		 const struct snapshot *cleared)
 {
-	*trial = (struct trial){ .baseline = baseline, .passes = 1 };
+	*trial = (struct trial){ .baseline = baseline,
+				 .cleared = cleared,
+				 .passes = 1 };
 	trial_lose(trial, lost_in(first));
 	if (baseline) {
 		trial_lose(trial, lost_in(baseline->snap));
@@ -205,6 +256,9 @@ void trial_free(struct trial *trial)
 {
 	pass_free(&trial->first);
 	free(trial->suspects.at);
+	for_each(calibration, trial->calibrations)
+		free((char *)calibration->name);
+	free(trial->calibrations.at);
 	free(trial->lost);
 }
 
@@ -213,11 +267,13 @@ bool trial_is_open(const struct trial *trial)
 	return trial->nr_open && !trial->lost;
 }
 
-static bool is_proven(const struct accused *suspect, int64_t time_ns)
+static bool is_proven(const struct accused *suspect, int64_t time_ns,
+		      bool saved)
 {
-	return time_ns - suspect->first_proof_ns >= SPAN_NS &&
-	       suspect->proofs >= (suspect->restless ? PROOFS_IF_RESTLESS :
-						       PROOFS_AT_REST);
+	return llabs(time_ns - suspect->first_proof_ns) >= SPAN_NS &&
+	       (saved ||
+		suspect->proofs >= (suspect->restless ? PROOFS_IF_RESTLESS :
+							PROOFS_AT_REST));
 }
 
 static void hear(struct trial *trial, const struct snapshot *snap, bool saved)
@@ -237,7 +293,7 @@ static void hear(struct trial *trial, const struct snapshot *snap, bool saved)
 			suspect->sign = 0;
 		if (!suspect->sign || !weigh(trial, suspect, now, time_ns))
 			continue;
-		if (saved ? suspect->proofs > 1 : is_proven(suspect, time_ns))
+		if (is_proven(suspect, time_ns, saved))
 			trial_rule(trial, suspect, RULING_CONFIRMED);
 	}
 	pass_free(&pass);
@@ -253,9 +309,9 @@ void trial_hear(struct trial *trial, const struct snapshot *snap)
 
 void trial_hear_earlier(struct trial *trial, const struct snapshot *snap)
 {
-	trial_lose(trial, lost_in(snap));
 	/* The ids of contexts and buffers hold for one load only. */
-	if (snapshot_same_load(&trial->first.snap->header, &snap->header))
+	if (!lost_in(snap) &&
+	    snapshot_same_load(&trial->first.snap->header, &snap->header))
 		hear(trial, snap, true);
 }
 

@@ -20,6 +20,55 @@ static bool charges_second_map(const struct operation *op)
 	       op->user_shift == op->pages;
 }
 
+#define MISSES_BEYOND_CHANCE 3
+
+/* A refund that was left out, or a charge that was made twice. */
+static bool adds_whole_share(const struct operation *op)
+{
+	return op->user_shift > 0 && known(op->user_due) &&
+	       (op->user_shift == llabs(op->user_due) ||
+		charges_second_map(op));
+}
+
+static bool are_alike(const struct operation *a, const struct operation *b)
+{
+	return a->op == b->op && a->area == b->area &&
+	       !a->user_due == !b->user_due;
+}
+
+/*
+ * Another writer of a shared counter can add just that much during the call. But
+ * it would not do so in every such call from then on and in no other, keep the
+ * pages, and either fall silent or hit again and again.
+ */
+static bool shows_in_shared_counter(const struct pass *pass,
+				    const struct reading *reading,
+				    const struct operation *miss)
+{
+	const struct operation *last = miss;
+	int64_t misses = 0, pages = 0;
+
+	if (!adds_whole_share(miss) || miss->uid != reading->id)
+		return false;
+	for_each(op, pass->snap->operations) {
+		if (op->uid != miss->uid || op->seq <= pass->old_seq)
+			continue;
+		if (op->user_shift ? !adds_whole_share(op) :
+				     op > miss && are_alike(op, miss))
+			return false;
+		misses += !!op->user_shift;
+		pages += op->user_shift;
+		last = op;
+	}
+	/* The counter of a user that is gone was last seen in the journal. */
+	if (!reading->record)
+		return misses >= MISSES_BEYOND_CHANCE ||
+		       last->user_after == pages;
+	return reading->observed - reading->expected >= pages &&
+	       (misses >= MISSES_BEYOND_CHANCE ||
+		reading->observed == last->user_after);
+}
+
 static struct damage user_damage(const struct pass *pass,
 				 const struct reading *reading,
 				 const struct operation *op)
@@ -32,7 +81,8 @@ static struct damage user_damage(const struct pass *pass,
 	else if (op->aux_left && op->user_shift > 0 &&
 		 op->user_shift <= op->aux_left)
 		damage.cause = "split-aux";
-	else if (snapshot_shares_counter(pass->snap))
+	else if (snapshot_shares_counter(pass->snap) &&
+		 !shows_in_shared_counter(pass, reading, op))
 		damage.proven = false;
 	else if (charges_second_map(op))
 		damage.cause = "second-map";

@@ -26,7 +26,7 @@ static int compare_times(const void *left, const void *right)
 	return compare_numbers(a->header.time_ns, b->header.time_ns);
 }
 
-static int check(const struct report *report, char **paths)
+static int check(struct report *report, char **paths)
 {
 	ARRAY(struct snapshot *) snaps = { 0 };
 	struct judgement judgement;
@@ -50,7 +50,7 @@ static int check(const struct report *report, char **paths)
 			    snaps.count, report->suppressions);
 	else
 		judge_live(&judgement, snaps.at[0], report->suppressions);
-	report_print(report, &judgement, snaps.at[0]->header.kernel, stdout);
+	report_print(report, &judgement, snaps.at[snaps.count - 1], stdout);
 
 	judgement_free(&judgement);
 	for_each(snap, snaps)

@@ -15,6 +15,7 @@ int command_slots(int argc, char **argv);
 int command_snapshot(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_clear(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_refs(int argc, char **argv);
 int command_watch(int argc, char **argv);

@@ -75,8 +75,8 @@ static bool execute(struct report *report, bool spare_stdout)
 	return !error;
 }
 
-static int judge_since(const struct baseline *baseline,
-		       const struct report *report, FILE *out)
+static int judge_since(const struct baseline *baseline, struct report *report,
+		       FILE *out)
 {
 	struct snapshot *snap = snapshot_try_load(NULL);
 	struct judgement judgement;
@@ -84,10 +84,10 @@ static int judge_since(const struct baseline *baseline,
 
 	if (!snap)
 		return STATUS_TROUBLE;
-	trial_begin(&trial, snap, baseline);
+	trial_begin(&trial, snap, baseline, NULL);
 	trial_run(&trial);
 	trial_conclude(&trial, &judgement, report->suppressions);
-	report_print(report, &judgement, snap->header.kernel, out);
+	report_print(report, &judgement, snap, out);
 	file_commit(out);
 
 	judgement_free(&judgement);

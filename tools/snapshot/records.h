@@ -97,7 +97,8 @@ struct header {
 	int64_t mlock_kb, paranoid, allowance;
 	int64_t event_bytes, context_bytes, task_bytes, breakpoint_slots;
 	int64_t journal_seq, refusals, unbalanced, objects, max_objects;
-	bool complete, census;
+	int64_t unseen_events, cpu_pmu_refs;
+	bool complete, census, repaired;
 };
 
 struct feature {
@@ -128,7 +129,7 @@ struct event {
 	const char *cgroup, *handler, *module, *probe, *probe_device;
 	const char *program_name;
 	int cpu, target_pid, target_tid, creator_pid, creator_tid, owner_tid;
-	int pmu_context, mmap_count, churn;
+	int pmu_context, mmap_count, churn, slots;
 	enum event_state state;
 	enum origin origin;
 	enum task_state target_state;
@@ -220,15 +221,21 @@ struct slots {
 
 struct borrowed {
 	int64_t id, refs, stray_refs, foreign_refs, age_ms, churn;
+	int64_t event_refs, sure_refs;
 	const char *name, *comm;
 	int pid;
 	enum what what;
 	bool released;
 };
 
+struct calibration {
+	const char *name, *by;
+	int64_t objects, offset, growth;
+};
+
 struct confirmation {
 	const char *lost;
-	int passes;
+	int passes, findings;
 };
 
 struct suspect {

@@ -31,6 +31,7 @@ struct snapshot {
 	ARRAY(struct counter) counters; /* name */
 	ARRAY(struct slots) slots; /* cpu */
 	ARRAY(struct borrowed) borrowed; /* what, id, name */
+	ARRAY(struct calibration) calibrations; /* name, by */
 	ARRAY(struct confirmation) confirmations;
 	ARRAY(struct suspect) suspects; /* id, part, class, object */
 	struct strings *strings;

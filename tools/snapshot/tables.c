@@ -65,6 +65,9 @@ static const struct field header_fields[] = {
 	NEEDED(unbalanced, ALWAYS),
 	NEEDED(objects, ALWAYS),
 	NEEDED(max_objects, ALWAYS),
+	FIELD(repaired),
+	FIELD(unseen_events),
+	FIELD(cpu_pmu_refs),
 };
 
 #undef RECORD
@@ -132,6 +135,7 @@ static const struct field event_fields[] = {
 	FIELD(probe_deleted),
 	FIELD(program),
 	FIELD(program_name),
+	FIELD(slots),
 };
 
 #undef RECORD
@@ -350,6 +354,18 @@ static const struct field borrowed_fields[] = {
 	FIELD(comm),
 	FIELD(age_ms),
 	COUNT(churn),
+	FIELD(event_refs),
+	FIELD(sure_refs),
+};
+
+#undef RECORD
+#define RECORD struct calibration
+static const struct field calibration_fields[] = {
+	NEEDED(name, ALWAYS),
+	NEEDED(by, ALWAYS),
+	NEEDED(objects, ALWAYS),
+	FIELD(offset),
+	NEEDED(growth, ALWAYS),
 };
 
 #undef RECORD
@@ -357,6 +373,7 @@ static const struct field borrowed_fields[] = {
 static const struct field confirmation_fields[] = {
 	NEEDED(passes, ALWAYS),
 	FIELD(lost),
+	FIELD(findings),
 };
 
 #undef RECORD
@@ -396,6 +413,7 @@ const struct record_kind record_kinds[] = {
 	KIND(borrowed, borrowed),
 	KIND(feature, features),
 	KIND(loss, losses),
+	KIND(calibration, calibrations),
 	KIND(confirmation, confirmations),
 	KIND(suspect, suspects),
 	{ 0 }

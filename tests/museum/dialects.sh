@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run() and the factories set them
+# kernels: museum
+# vm: --append museum=damaged
+# timeout: 400
+#
+# A kernel that only counts differently is not accused. With "keep" it takes the
+# same references and never gives them back, and calibration must not hide that.
+
+# shellcheck source=tests/museum/exhibits.sh
+. "$TOP/tests/museum/exhibits.sh"
+
+# speak DIALECT...: until the case ends, and its events with it.
+speak()
+{
+	local dialect
+
+	for dialect; do
+		set_file "/sys/module/dialect/parameters/$dialect" 1
+	done
+}
+
+# differs COUNT: the last report finds nothing, and says why.
+differs()
+{
+	found
+	assert_match "$(report '.not_covered[].text')" \
+		"^this kernel counts differently:.* $1(,|\$)"
+}
+
+# accused CLASS COUNT: the last report finds it, and makes no excuse for it.
+accused()
+{
+	assert_match "$(report '.findings[].class')" "^$1\$"
+	refute_match "$(report '.not_covered[].text')" "differently:.* $2"
+}
+
+test_an_extra_reference_on_every_event()
+{
+	speak event_ref
+	audit keep events count=2
+	differs event.refcount
+	# The file carries the calibration with it.
+	perfaudit snapshot saved
+	run perfaudit check saved
+	refute_match "$stdout" '^event-refcount'
+	assert_match "$stdout" 'counts differently: event.refcount'
+	release
+
+	speak keep
+	audit keep events count=2
+	accused event-refcount event.refcount
+}
+
+test_an_extra_reference_on_every_context()
+{
+	defer unload_module
+	speak context_ref
+	reload_module
+	assert_match "$(<"$DEBUGFS/status")" '^cpu_context.refcount +module +2 +1 +0$'
+	audit keep events count=2
+	differs task_context.refcount
+	differs cpu_context.refcount
+	release
+
+	speak keep
+	audit keep events count=2
+	accused context-refcount task_context.refcount
+}
+
+test_a_global_count_that_moves_by_two()
+{
+	defer unload_module
+	speak comm_twice
+	audit keep events count=2 bits=comm
+	differs nr_comm_events
+	release
+
+	speak keep
+	reload_module
+	assert_match "$(<"$DEBUGFS/status")" '^nr_comm_events +module +2 +1 +2$'
+	audit keep events count=2 bits=comm
+	accused global-count nr_comm_events
+}
+
+test_an_extra_page_for_every_ring()
+{
+	defer unload_module
+	speak extra_page
+	audit keep events pages=1 "uid=$VISITOR"
+	differs user.charged
+	release
+
+	speak keep
+	audit keep events pages=1 "uid=$VISITOR"
+	accused user-drift user.charged
+}
+
+test_a_hook_that_does_not_fire_gives_no_verdict()
+{
+	defer unload_module
+	speak inlined_free
+	reload_module
+	finish events count=3
+	expect 3 perfaudit check
+	assert_match "$stdout" 'cannot see births.*not inlined'
+}
+
+test_names_with_a_linkers_suffix_are_found()
+{
+	assert grep -q ' nr_mmap_events.llvm.1$' /proc/kallsyms
+	assert grep -q ' perf_mmap_close.llvm.2$' /proc/kallsyms
+	assert has_feature global_counters
+	assert has_feature journal
+}

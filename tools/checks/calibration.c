@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Tries the rules on objects that are known to be healthy. If a rule fails on
+ * those, alike in every cycle and with nothing left behind, then it is our
+ * formula that is wrong for this kernel.
+ */
+#include <errno.h>
+
+#include "checks/finding.h"
+#include "checks/specimen.h"
+
+#define CHARGE "user.charged"
+/* Two for each count. A file with more must not make us quadratic. */
+#define MAX_RECORDS 128
+
+enum moment {
+	BEFORE,
+	FIRST_CYCLE, /* after the warm-up */
+	SECOND_CYCLE,
+	AFTER,
+	MOMENTS
+};
+
+/* As a calibration record names the count; NULL if none can have it. */
+static const char *count_name(const struct reading *reading)
+{
+	const char *object = object_names[reading->object];
+	const struct context *context = reading->record;
+	const struct event *event = reading->record;
+
+	switch (reading->class) {
+	case EVENT_REFCOUNT:
+		return event->origin == ORIGIN_KERNEL ?
+			       "kernel_event.refcount" :
+			       "event.refcount";
+	case CONTEXT_REFCOUNT:
+	case PMU_CONTEXT_REFCOUNT:
+	case LIST_COUNT:
+		return scratch("%s_%s.%s", known(context->cpu) ? "cpu" : "task",
+			       object,
+			       reading->class == LIST_COUNT ? "nr_events" :
+							      "refcount");
+	case BUFFER_REFCOUNT:
+	case MAPPING_COUNT:
+		return scratch("%s.%s", object, reading->cause);
+	case GLOBAL_COUNT:
+		return ((const struct counter *)reading->record)->name;
+	case USER_DRIFT:
+		return reading->cause ? NULL : CHARGE;
+	default:
+		return NULL;
+	}
+}
+
+/* The specimen takes part in these, beside everybody else. */
+static bool is_shared(const struct reading *reading)
+{
+	const struct context *context = reading->record;
+
+	if (reading->object == OBJECT_CONTEXT ||
+	    reading->object == OBJECT_PMU_CONTEXT)
+		return known(context->cpu);
+	return reading->object == OBJECT_COUNTER;
+}
+
+static bool is_leak_of(const struct reading *reading, enum object object)
+{
+	if (object == OBJECT_PMU_CONTEXT)
+		object = OBJECT_CONTEXT;
+	return reading->object == object && (reading->class == LEAKED_EVENT ||
+					     reading->class == LEAKED_CONTEXT ||
+					     reading->class == LEAKED_BUFFER);
+}
+
+/* One count's discrepancy at one moment, over the objects that we take part in. */
+struct sum {
+	int64_t excess, objects, leaks;
+	bool blurred;
+};
+
+static struct sum sum_up(const struct pass *pass, const char *comm,
+			 const struct reading *like, const char *name)
+{
+	struct sum sum = { 0 };
+
+	for_each(reading, pass->readings) {
+		int64_t excess = reading->observed - reading->expected;
+		bool shared = is_shared(reading);
+
+		if (!shared &&
+		    compare_text(subject_of(pass->snap, reading).comm, comm))
+			continue;
+		sum.leaks += is_leak_of(reading, like->object);
+		if (compare_text(count_name(reading), name))
+			continue;
+		sum.excess += excess;
+		sum.objects += !!excess;
+		sum.blurred |= shared && (reading->above || reading->below);
+	}
+	return sum;
+}
+
+static void measure_count(const struct pass *const *passes, const char *comm,
+			  const struct reading *like,
+			  struct calibration *result)
+{
+	struct sum at[MOMENTS];
+	int64_t cycle, left;
+
+	for (int moment = 0; moment < MOMENTS; moment++) {
+		at[moment] = sum_up(passes[moment], comm, like, result->name);
+		if (at[moment].blurred)
+			return;
+	}
+	cycle = at[SECOND_CYCLE].excess - at[FIRST_CYCLE].excess;
+	left = at[AFTER].excess - at[BEFORE].excess;
+	result->objects = at[SECOND_CYCLE].objects;
+	/* Others move a shared count too, but not with each of our cycles. */
+	if (!is_shared(like) || sign_of(cycle) == sign_of(left))
+		result->growth = cycle ?: at[AFTER].leaks - at[BEFORE].leaks;
+	if (cycle || left)
+		return;
+	result->offset = at[SECOND_CYCLE].excess - at[AFTER].excess;
+	if (llabs(result->offset) <= like->tolerance)
+		result->offset = 0;
+}
+
+/* The journal shows each mapping's charge, and whether its unmap made up for it. */
+static void measure_charge(const struct snapshot *snap, const char *comm,
+			   struct calibration *result)
+{
+	int64_t offset = ABSENT;
+
+	for_each(op, snap->operations) {
+		if (compare_text(op->comm, comm))
+			continue;
+		result->growth += op->user_shift;
+		if (op->op == OP_MAP)
+			offset = !result->objects++ ||
+						 op->user_shift == offset ?
+					 op->user_shift :
+					 ABSENT;
+	}
+	result->offset = offset;
+}
+
+/* Fills in the passes after BEFORE as far as it gets, and returns an errno. */
+static int watch_specimen(struct specimen *specimen, struct pass *passes)
+{
+	int error = specimen_start(specimen) ?: specimen_cycle(specimen);
+	struct snapshot *snap;
+
+	for (int moment = FIRST_CYCLE; moment < MOMENTS; moment++) {
+		if (moment == AFTER)
+			specimen_stop(specimen);
+		else
+			error = error ?: specimen_cycle(specimen);
+		snap = error ? NULL : snapshot_try_load(NULL);
+		if (snap)
+			pass_take(&passes[moment], snap, 0);
+		if (!error && (!snap || !snap->header.complete))
+			error = EAGAIN;
+	}
+	return error;
+}
+
+/* A wrong refund of a right charge is no other way of counting. */
+static bool was_charged_right(const struct snapshot *snap,
+			      const struct operation *unmap)
+{
+	for_each(op, snap->operations)
+		if (op->op == OP_MAP && op->buffer == unmap->buffer &&
+		    op->area == unmap->area)
+			return !op->user_shift;
+	return false;
+}
+
+static const char *name_to_calibrate(const struct trial *trial,
+				     const struct accused *suspect)
+{
+	const struct operation *culprit = suspect->reading->culprit;
+
+	if (suspect->ruling != RULING_CONFIRMED ||
+	    (culprit && culprit->op == OP_UNMAP &&
+	     was_charged_right(trial->first.snap, culprit)))
+		return NULL;
+	return count_name(suspect->reading);
+}
+
+static bool is_measured(const struct trial *trial, const char *name)
+{
+	for_each(calibration, trial->calibrations)
+		if (!strcmp(calibration->name, name))
+			return true;
+	return false;
+}
+
+static void measure(struct trial *trial, const struct pass *passes,
+		    const char *comm)
+{
+	const struct pass *const all[MOMENTS] = { &trial->first,
+						  &passes[FIRST_CYCLE],
+						  &passes[SECOND_CYCLE],
+						  &passes[AFTER] };
+
+	for_each(suspect, trial->suspects) {
+		const char *name = name_to_calibrate(trial, suspect);
+		struct calibration *result;
+
+		if (!name || is_measured(trial, name))
+			continue;
+		result = array_add(trial->calibrations);
+		*result = (struct calibration){ .name = xstrdup(name),
+						.by = "process",
+						.offset = ABSENT };
+		if (suspect->reading->class == USER_DRIFT)
+			measure_charge(passes[AFTER].snap, comm, result);
+		else
+			measure_count(all, comm, suspect->reading, result);
+	}
+}
+
+void trial_calibrate(struct trial *trial)
+{
+	struct pass passes[MOMENTS] = { 0 };
+	struct specimen specimen;
+	bool wanted = false;
+
+	for_each(suspect, trial->suspects)
+		wanted = wanted || name_to_calibrate(trial, suspect);
+	if (!wanted || trial->lost)
+		return;
+	trial->calibration_error = watch_specimen(&specimen, passes);
+	if (!trial->calibration_error)
+		measure(trial, passes, specimen.comm);
+	for (int moment = 0; moment < MOMENTS; moment++) {
+		snapshot_free((struct snapshot *)passes[moment].snap);
+		pass_free(&passes[moment]);
+	}
+}
+
+static void weigh_result(const struct calibration *result, const char *name,
+			 bool *differs, bool *grows)
+{
+	if (compare_text(result->name, name))
+		return;
+	*differs |= or_zero(result->offset) != 0;
+	*grows |= result->growth != 0;
+}
+
+bool counts_differently(const struct trial *trial, const char *name)
+{
+	const struct snapshot *snap = trial->first.snap;
+	bool differs = false, grows = false;
+
+	for (size_t i = 0; i < snap->calibrations.count && i < MAX_RECORDS; i++)
+		weigh_result(&snap->calibrations.at[i], name, &differs, &grows);
+	for_each(result, trial->calibrations)
+		weigh_result(result, name, &differs, &grows);
+	return differs && !grows;
+}
+
+void trial_apply_calibration(struct trial *trial)
+{
+	for_each(suspect, trial->suspects) {
+		const char *name = count_name(suspect->reading);
+
+		if (!name || !counts_differently(trial, name))
+			continue;
+		trial->nr_open -= suspect->ruling == RULING_OPEN;
+		suspect->ruling = RULING_DIFFERENT;
+	}
+}
