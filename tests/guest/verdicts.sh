@@ -61,6 +61,7 @@ test_raw_snapshots_need_each_other()
 {
 	factory_start miscount
 	cat "$DEBUGFS/snapshot" >first
+	sleep 2
 	cat "$DEBUGFS/snapshot" >second
 	factory_stop
 	expect 3 perfaudit check first

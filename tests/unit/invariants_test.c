@@ -31,7 +31,7 @@
 		"pmu_context context=1 type=-1 nr_events=1 "
 #define CALIBRATED "calibration name=event.refcount by=process "
 #define UNREFUNDED(n) UNMAP "area=data user_due=-9 user_shift=9 seq=" #n " "
-#define KGDB BREAKPOINT "origin=kernel cpu=0 "
+#define KGDB BREAKPOINT "origin=kernel cpu=0 flags=disabled "
 #define SHARED "header user_counter=locked_vm;"
 #define USER "user uid=1000 in_buffers=9 "
 #define MAP "operation seq=1 op=map area=data pages=9 uid=1000 pid=5 mm=1 "
@@ -285,6 +285,8 @@ static const struct sample {
 	  BREAKPOINT "target_tid=5; slots cpu=0 cpu_pinned=0 task_pinned=0" },
 	{ "a debugger keeps a breakpoint", "", KGDB "slots=0; slots cpu=0" },
 	{ "it has set it", "", KGDB "slots=0; slots cpu=0 cpu_pinned=1" },
+	{ "an enabled one lacks its slot", "breakpoint-slots/cpu_pinned -1,",
+	  KGDB "slots=0 flags=pinned; slots cpu=0" },
 	{ "more slots than it can have set", "breakpoint-slots/cpu_pinned 2,",
 	  KGDB "slots=0; slots cpu=0 cpu_pinned=2" },
 	{ "another kernel breakpoint lacks its slot", "breakpoint-slots/cpu_pinned -1,",

@@ -43,14 +43,16 @@ static int compare_cpu(const void *cpu, const void *slots)
 			       ((const struct slots *)slots)->cpu);
 }
 
-/* Older modules do not say, and kgdb's are CPU-wide kernel counters, all off. */
+/*
+ * kgdb keeps disabled breakpoints that own no slot, and reserves one some time
+ * before it enables one. Older modules do not say which these are.
+ */
 static bool is_debuggers_breakpoint(const struct event *event)
 {
-	if (known(event->slots))
-		return !event->slots && known(event->cpu);
-	return event->origin == ORIGIN_KERNEL && event->state == STATE_OFF &&
-	       !known(event->target_tid) &&
-	       !compare_text(event->pmu, "breakpoint");
+	if (!event_has_flag(event, "disabled"))
+		return false;
+	return known(event->slots) ? !event->slots :
+				     event->origin == ORIGIN_KERNEL;
 }
 
 static void count_breakpoint(const struct snapshot *snap,
