@@ -169,7 +169,13 @@ JSON: *pmus* (the main table), *starved*, *breakpoint_slots*, *breakpoints*.
 
 Checks the kernel's invariants, live or in the newest of several saved snapshots
 of one boot. A discrepancy takes a few seconds of further captures to confirm.
-"Not covered" lines say what could not be judged; they leave the status at 0.
+Before it reports a wrong count, it opens, maps and inherits a few events of its
+own, to see whether this kernel only counts differently. "Not covered" lines say
+what could not be judged. The last line gives the verdict, the kernel's release,
+and "live" or the file.
+
+*--strict*
+	Exit with 3 instead of 0 if anything is not covered.
 
 *-J*, *--json*
 	Report as JSON.
@@ -180,7 +186,20 @@ of one boot. A discrepancy takes a few seconds of further captures to confirm.
 *-s*, *--suppressions* _FILE_
 	Leave out the findings that _FILE_ lists, and count them. A line is a
 	class and any of *cause=*, *object=*, *name=*, *comm=* and *uid=*, all as
-	shell patterns.
+	shell patterns. A line may instead be the name of something not covered,
+	such as *busy*, which *--strict* then accepts.
+
+## clear
+
+*perfaudit clear*
+
+Shows what is wrong now, and sets it aside in _/run/perfaudit/cleared_. Until the
+module is reloaded, *check* and *metrics* report only what is new, and say how
+many findings were set aside. Saved snapshots still show everything. It exits
+with 3, and changes nothing, if the verdict is inconclusive.
+
+*--undo*
+	Bring back what was set aside.
 
 ## run
 

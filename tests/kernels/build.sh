@@ -44,23 +44,21 @@ test_a_call_to_a_symbol_found_by_name_is_caught()
 }
 
 # Building such a kernel takes too long, so this asks Kbuild what it would pass.
+flags_for_checkers()
+{
+	make -n -C "$("$TOP/tools/vm/kernel-tree" 6.12)" "M=$PWD" CONFIG_KMSAN=y \
+		CONFIG_KCOV=y CONFIG_KCOV_INSTRUMENT_ALL=y CFLAGS_KCOV=-DWITH_KCOV \
+		CONFIG_KCSAN=y CFLAGS_KCSAN=-DWITH_KCSAN module/main.o |
+		grep -F 'CC [M]' | grep -oE 'WITH_K[A-Z]+|msan-disable-checks' |
+		sort -u | xargs
+}
+
 test_the_module_opts_out_of_the_checkers_that_it_would_upset()
 {
-	local build
-
-	build=(make -n -C "$("$TOP/tools/vm/kernel-tree" 6.12)" "M=$PWD"
-	       CONFIG_KCOV=y CONFIG_KCOV_INSTRUMENT_ALL=y CFLAGS_KCOV=-DWITH_KCOV
-	       CONFIG_KCSAN=y CFLAGS_KCSAN=-DWITH_KCSAN CONFIG_KMSAN=y
-	       module/peek.o)
 	cp -r "$TOP"/{Kbuild,VERSION,module} .
-	expect 0 "${build[@]}"
-	refute_match "$stdout" 'WITH_KCOV|WITH_KCSAN'
-	assert_match "$stdout" 'msan-disable-checks'
-
+	assert_eq "$(flags_for_checkers)" msan-disable-checks
 	sed -Ei '/^K(COV|CSAN|MSAN)_/d' Kbuild
-	expect 0 "${build[@]}"
-	assert_match "$stdout" 'WITH_KCOV.*WITH_KCSAN'
-	refute_match "$stdout" 'msan-disable-checks'
+	assert_eq "$(flags_for_checkers)" 'WITH_KCOV WITH_KCSAN'
 }
 
 # refused OPTION MESSAGE: against Debian's headers, with that option off.
