@@ -5,6 +5,7 @@
 
 int command_snapshot(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_clear(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_metrics(int argc, char **argv);
 

@@ -27,8 +27,8 @@ static const char help[] =
 	"\n"
 	"Exit status: 0 clean, 1 findings, 2 trouble, 3 inconclusive.\n";
 
-static int judge_since(const struct baseline *baseline,
-		       const struct report *report, FILE *out)
+static int judge_since(const struct baseline *baseline, struct report *report,
+		       FILE *out)
 {
 	struct snapshot *snap = snapshot_try_load(NULL);
 	struct judgement judgement;
@@ -36,10 +36,10 @@ static int judge_since(const struct baseline *baseline,
 
 	if (!snap)
 		return STATUS_TROUBLE;
-	trial_begin(&trial, snap, baseline);
+	trial_begin(&trial, snap, baseline, NULL);
 	trial_run(&trial);
 	trial_conclude(&trial, &judgement, report->suppressions);
-	report_print(report, &judgement, snap->header.kernel, out);
+	report_print(report, &judgement, snap, out);
 	file_commit(out);
 
 	judgement_free(&judgement);
