@@ -23,6 +23,9 @@ Where objects both came and went, it tells turnover from growth. A negative
 *pinned_vm* or user counter gets a line of its own that begins with *!*, if
 anything differs. Sizes are in pages.
 
+A value that a snapshot lacks is *unknown*, which is no difference. A line with
+nothing else to report begins with *?*.
+
 Two snapshots of an idle machine do not differ: ages, event counts, scheduling,
 and the tasks and users that perf has nothing to do with are left out.
 
@@ -39,7 +42,8 @@ A difference is not a fault; *perfaudit check* judges that.
 
 *-p*, *--pid* _PID_
 	Compare only this process, its threads and contexts, the events that it
-	holds, opened or is watched by, their copies and their buffers.
+	holds (also through a BPF link or map), opened or is watched by, their
+	copies and their buffers.
 
 *-u*, *--uid* _USER_
 	Compare only what belongs to this user, given by number or name.

@@ -52,10 +52,10 @@ The first six can repeat.
 	16384 on up to four CPUs, and falls to 1024 on many.
 
 *-J*, *--json*
-	Report as JSON. Without *--output*, the command's standard output goes to
+	Report as JSON. Without *--report*, the command's standard output goes to
 	standard error.
 
-*--output* _FILE_
+*--report* _FILE_, *--output* _FILE_
 	Write the report there.
 
 *--color*[=_WHEN_]

@@ -27,6 +27,9 @@ perf object points to is a job for kmemleak.
 Options follow the command. Every command takes *-h* or *--help*, which shows
 examples. *perfaudit -V* or *--version* prints the version.
 
+*--output* and *-s* mean different things in different commands. *--columns*,
+*--report*, *--sort* and *-S* mean the same wherever they are taken.
+
 # WHO HOLDS WHAT
 
 These commands share the options under *TABLE OPTIONS* and *FILTERS*; each
@@ -183,7 +186,7 @@ and "live" or the file.
 *--ktap*
 	Report as KTAP, for a kernel test suite.
 
-*-s*, *--suppressions* _FILE_
+*-S*, *-s*, *--suppressions* _FILE_
 	Leave out the findings that _FILE_ lists, and count them. A line is a
 	class and any of *cause=*, *object=*, *name=*, *comm=* and *uid=*, all as
 	shell patterns. A line may instead be the name of something not covered,
@@ -209,7 +212,7 @@ Runs _COMMAND_, and fails on what it newly leaks or unbalances. The
 command's own status is reported, but is no part of the exit status. It takes
 the options of *check*, and:
 
-*--output* _FILE_
+*--report* _FILE_, *--output* _FILE_
 	Write the report to _FILE_, which only its owner can read.
 
 *--bisect*
@@ -291,7 +294,7 @@ and exits with 2. *perfaudit-metrics.timer* runs it every minute.
 *--from* _SNAPSHOT_
 	Read a saved snapshot.
 
-*-s*, *--suppressions* _FILE_
+*-S*, *-s*, *--suppressions* _FILE_
 	Leave out the findings that _FILE_ lists.
 
 ## refs
@@ -306,7 +309,7 @@ All that are given must match.
 
 *-p*, *--pid* _PID_
 	This process or thread, as the host numbers it: events that it holds,
-	opened or is the target of.
+	if only through a BPF link or map, opened or is the target of.
 
 *-u*, *--uid* _USER_
 	This user, by name or number.
@@ -339,7 +342,7 @@ Default columns may change, so scripts should name theirs or use JSON.
 *--from* _FILE_
 	Read a saved snapshot; - is standard input.
 
-*-o*, *--output* _LIST_
+*-o*, *--columns* _LIST_, *--output* _LIST_
 	The columns to print. A leading + adds to the usual ones.
 
 *--list-columns*

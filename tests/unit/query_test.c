@@ -78,6 +78,10 @@ static void show_counts_what_nothing_explains(void **state)
 		"event id=2 origin=open state=active aux_event=1;"
 		"event id=3 origin=inherit state=off parent=2 refcount=1 detached";
 
+	assert_contains(view("event id=1 origin=open refcount=1 pending_work",
+			     "show", "1")
+				.out,
+			"1 = 1 for its file\n");
 	assert_contains(view(sketch, "show", "3").out,
 			"1 = 0 for its task, and +1 unexplained");
 	assert_contains(view(sketch, "show", "1").out,
@@ -135,6 +139,20 @@ static void selectors_choose_exactly(void **state)
 				 "--pmu=trace*")
 				    .out,
 			    "2\n");
+}
+
+static void old_and_new_spellings_agree(void **state)
+{
+	assert_string_equal(view(machine, "list", "-rn", "--columns=ID", "-p21")
+				    .out,
+			    "3\n");
+	assert_string_equal(view(machine, "list", "-rn", "--output=ID", "-p21")
+				    .out,
+			    "3\n");
+	assert_contains(perfaudit("check", "-S", "/no/list").err, "/no/list");
+	assert_contains(perfaudit("check", "-s", "/no/list").err, "/no/list");
+	assert_contains(perfaudit("metrics", "-S", "/no/list").err, "/no/list");
+	assert_contains(perfaudit("metrics", "-s", "/no/list").err, "/no/list");
 }
 
 static void list_draws_trees(void **state)
@@ -433,6 +451,7 @@ int main(void)
 		cmocka_unit_test(show_counts_what_nothing_explains),
 		cmocka_unit_test(reused_pid_is_not_the_creator),
 		cmocka_unit_test(selectors_choose_exactly),
+		cmocka_unit_test(old_and_new_spellings_agree),
 		cmocka_unit_test(list_draws_trees),
 		cmocka_unit_test(list_shows_other_records),
 		cmocka_unit_test(who_says_how_to_release),

@@ -60,12 +60,12 @@ static void check_uninstalled(struct pass *pass)
 	free(births.at);
 }
 
-static int64_t holders_of(const struct pass *pass, const struct event *event)
+static struct event_references holders_of(const struct pass *pass,
+					  const struct event *event)
 {
 	const struct tally *tally = TALLY(pass, events, event);
 
-	return event_has_base(event) + tally->events + tally->aux_users +
-	       event->pending_work;
+	return event_references(event, tally->events, tally->aux_users);
 }
 
 static const char *why_leaked(const struct pass *pass,
@@ -76,7 +76,7 @@ static const char *why_leaked(const struct pass *pass,
 		snapshot_context(pass->snap, event->context);
 
 	if (!event_has_base(event)) {
-		if (event->refcount <= holders_of(pass, event))
+		if (event->refcount <= holders_of(pass, event).total)
 			return NULL;
 		return event_is_copy(event) ? "detached" : "closed";
 	}
@@ -126,14 +126,11 @@ static void check_refcount(struct pass *pass, const struct event *event)
 		.object = OBJECT_EVENT,
 		.id = event->id,
 		.record = event,
-		.expected = holders_of(pass, event),
+		.expected = holders_of(pass, event).total,
 		.observed = event->refcount,
 		.unseen = !snap->header.census && !known(event->age_ms),
 	};
 
-	/* Task work holds none in some kernels, and not all headers show it. */
-	if (event->pending_work && reading.observed < reading.expected)
-		reading.expected--;
 	if (event->locked)
 		slack += UNBOUNDED;
 	if (context && tally->aux_users)
@@ -192,14 +189,15 @@ void check_events(struct pass *pass)
 
 static void detail_holders(struct finding *finding, const struct event *event)
 {
-	const struct tally *tally = TALLY(finding->pass, events, event);
+	struct event_references refs = holders_of(finding->pass, event);
 
 	detail(finding, "holders",
-	       "refcount %" PRId64 "; %d for its %s, %" PRId64
-	       " for copies, %" PRId64 " for AUX users, %d for task work",
-	       event->refcount, event_has_base(event),
-	       event_is_copy(event) ? "context" : "file or owner",
-	       tally->events, tally->aux_users, event->pending_work);
+	       "refcount %" PRId64 "; %" PRId64 " for its %s, %" PRId64
+	       " for copies, %" PRId64 " for AUX users, %" PRId64
+	       " for task work",
+	       event->refcount, refs.base,
+	       event_is_copy(event) ? "context" : "file or owner", refs.copies,
+	       refs.aux_users, refs.task_work);
 }
 
 void explain_leaked_event(struct finding *finding)

@@ -35,7 +35,7 @@ void report_option(struct report *report, int option)
 			fail_usage("give one suppressions file; join them with cat");
 		report->suppressions = suppressions_read(optarg);
 		break;
-	case 'S':
+	case 'T':
 		report->strict = true;
 		break;
 	case 'C':

@@ -29,7 +29,7 @@ struct report {
 #define REPORT_OPTIONS						\
 	{ "json", no_argument, NULL, 'J' },			\
 	{ "ktap", no_argument, NULL, 'K' },			\
-	{ "strict", no_argument, NULL, 'S' },			\
+	{ "strict", no_argument, NULL, 'T' },			\
 	{ "suppressions", required_argument, NULL, 's' },	\
 	{ "color", optional_argument, NULL, 'C' },		\
 	{ "help", no_argument, NULL, 'h' }

@@ -93,25 +93,26 @@ static void say_refcount(const struct view *view, const struct event *event)
 		[ORIGIN_INHERIT] = "its task",
 		[ORIGIN_KERNEL] = "its owner",
 	};
-	int64_t base = event_has_base(event), users = 0, rest;
+	struct event_references refs;
+	int64_t users = 0, rest;
 	const char *text;
 
 	if (!known(event->refcount))
 		return;
 	for_each(other, view->snap->events)
 		users += other->aux_event == event->id;
-	rest = event->refcount - base - event->nr_children - users -
-	       event->pending_work;
+	refs = event_references(event, event->nr_children, users);
+	rest = event->refcount - refs.total;
 	json_put_number(view->json, "unexplained_refs", rest);
 
 	text = scratch("%" PRId64 " = %" PRId64 " for %s", event->refcount,
-		       base, bases[event->origin]);
+		       refs.base, bases[event->origin]);
 	if (event->nr_children)
 		text = scratch("%s + %u for copies", text, event->nr_children);
 	if (users)
 		text = scratch("%s + %" PRId64 " for its AUX area", text,
 			       users);
-	if (event->pending_work)
+	if (refs.task_work)
 		text = scratch("%s + 1 for task work", text);
 	if (rest)
 		text = scratch("%s, and %+" PRId64

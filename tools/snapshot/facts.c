@@ -219,6 +219,19 @@ bool event_has_base(const struct event *event)
 				      event->state != STATE_DEAD;
 }
 
+struct event_references event_references(const struct event *event,
+					 int64_t copies, int64_t aux_users)
+{
+	struct event_references refs = { event_has_base(event), copies,
+					 aux_users };
+
+	refs.total = refs.base + copies + aux_users;
+	/* Task work holds none in some kernels, and not all headers show it. */
+	refs.task_work = event->pending_work && event->refcount > refs.total;
+	refs.total += refs.task_work;
+	return refs;
+}
+
 /* Copies of it may still be counting the task's children. */
 bool event_outlived_task(const struct event *event)
 {

@@ -144,6 +144,14 @@ bool event_is_stale(const struct event *event);
 /* The first reference belongs to a root's file or owner, or a copy's place. */
 bool event_has_base(const struct event *event);
 
+/* What an event's refcount should consist of. */
+struct event_references {
+	int64_t base, copies, aux_users, task_work, total;
+};
+
+struct event_references event_references(const struct event *event,
+					 int64_t copies, int64_t aux_users);
+
 /* The process of a holder, or one that holds its BPF object; else ABSENT. */
 int holder_pid(const struct snapshot *snap, const struct holder *holder);
 
