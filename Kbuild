@@ -14,6 +14,12 @@ ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_module/ledger/canary.o := $(CC_FLAGS_FTRACE)
 
+# Reading what others write, free or never set is this module's job. Its
+# coverage would also drown that of the calls which a fuzzer is after.
+KCOV_INSTRUMENT := n
+KCSAN_SANITIZE := n
+KMSAN_ENABLE_CHECKS := n
+
 # Some hot functions are inline and external. With the kernel's gnu_inline each
 # has just one definition, so it may use what is static.
 CFLAGS_module/ledger/unit.o := $(call cc-disable-warning, static-in-inline)
@@ -32,11 +38,12 @@ refuse = $(if $(CONFIG_64BIT),, $(error perfaudit does not support 32-bit kernel
 # The answers depend on the kernel, which the command line names.
 quiet_cmd_probe = PROBE   $@
       cmd_probe = mkdir -p $(@D) && $(CONFIG_SHELL) $(src)/module/compat/probe.sh \
-	$< $@ $(CURDIR):$(KERNELRELEASE) $(CC) $(filter-out -Wp%, $(c_flags)) \
-	$(call cc-option, -ferror-limit=0)
+	$< $@ $(objtree)/Module.symvers $(CURDIR):$(KERNELRELEASE) \
+	$(CC) $(filter-out -Wp%, $(c_flags)) $(call cc-option, -ferror-limit=0)
 
 $(obj)/.compat/have.h: $(src)/module/compat/probes.list \
 		$(src)/module/compat/probe.sh \
+		$(wildcard $(objtree)/Module.symvers) \
 		$(objtree)/include/generated/autoconf.h FORCE
 	$(refuse)
 	$(call if_changed,probe)

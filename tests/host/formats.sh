@@ -66,6 +66,8 @@ test_list_columns_gives_the_schemas_help()
 {
 	expect 0 perfaudit list tasks --list-columns
 	assert_match "$stdout" 'WATCHING .* events in its contexts$'
+	expect 0 perfaudit list events --list-columns
+	assert_match "$stdout" 'CPU .* its CPU; absent for any$'
 }
 
 test_a_serial_consoles_copy_reads_the_same()

@@ -43,6 +43,24 @@ test_a_call_to_a_symbol_found_by_name_is_caught()
 	done
 }
 
+# Building such a kernel takes too long, so this asks Kbuild what it would pass.
+flags_for_checkers()
+{
+	make -n -C "$("$TOP/tools/vm/kernel-tree" 6.12)" "M=$PWD" CONFIG_KMSAN=y \
+		CONFIG_KCOV=y CONFIG_KCOV_INSTRUMENT_ALL=y CFLAGS_KCOV=-DWITH_KCOV \
+		CONFIG_KCSAN=y CFLAGS_KCSAN=-DWITH_KCSAN module/main.o |
+		grep -F 'CC [M]' | grep -oE 'WITH_K[A-Z]+|msan-disable-checks' |
+		sort -u | xargs
+}
+
+test_the_module_opts_out_of_the_checkers_that_it_would_upset()
+{
+	cp -r "$TOP"/{Kbuild,VERSION,module} .
+	assert_eq "$(flags_for_checkers)" msan-disable-checks
+	sed -Ei '/^K(COV|CSAN|MSAN)_/d' Kbuild
+	assert_eq "$(flags_for_checkers)" 'WITH_KCOV WITH_KCSAN'
+}
+
 # refused OPTION MESSAGE: against Debian's headers, with that option off.
 refused()
 {
@@ -66,4 +84,18 @@ test_an_unfit_kernel_stops_the_build_with_a_sentence()
 	refused 64BIT 'does not support 32-bit kernels'
 	expect 2 make -s module KDIR="$PWD/nowhere"
 	assert_match "$stderr" 'No kernel headers in .*set KDIR'
+}
+
+test_mmput_async_is_used_only_where_it_is_exported()
+{
+	expect 0 nm -u "$("$TOP/tools/vm/build-module" 6.1)"
+	assert_match "$stdout" ' mmput_async$'
+
+	cp -as "$("$TOP/tools/vm/kernel-tree" 6.1)" kernel
+	sed -i '/\bmmput_async\b/d' kernel/Module.symvers
+	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module} .
+	expect 0 make -sj2 module KDIR="$PWD/kernel" CONFIG_DEBUG_INFO_BTF_MODULES=
+	expect 0 nm -u perfaudit.ko
+	assert_match "$stdout" ' mmput$'
+	refute_match "$stdout" mmput_async
 }

@@ -10,6 +10,7 @@
 #include "checks/trial.h"
 #include "output/json.h"
 #include "output/text.h"
+#include "snapshot/notes.h"
 
 /* Who made the object or is charged for it. Any member may be unknown. */
 struct subject {
@@ -23,6 +24,7 @@ struct member {
 	struct subject subject;
 	int64_t excess;
 	bool suppressed;
+	size_t finding; /* its place in the judgement */
 };
 
 /* Like discrepancies. @reading and @subject are those of the first. */
@@ -41,6 +43,13 @@ struct finding {
 void collect_findings(struct judgement *judgement, const struct trial *trial,
 		      const struct suppressions *suppressions);
 
+/* The discrepancy that a finding reports. */
+int64_t excess_of(const struct reading *reading);
+
+struct record_kind;
+void put_fields(struct json_object *to, const struct record_kind *kind,
+		const void *record, bool with_nulls);
+
 /* These take raw text. */
 void headline(struct finding *finding, const char *format, ...) PRINTF(2, 3);
 void detail(struct finding *finding, const char *label, const char *format, ...)
@@ -53,7 +62,6 @@ void headline_miscount(struct finding *finding, const char *what,
 /* origin.c. Words are scratch text. */
 struct subject subject_of(const struct snapshot *snap,
 			  const struct reading *reading);
-const char *task_words(const char *comm, int64_t pid);
 const char *age_words(int64_t ms);
 void detail_origin(struct finding *finding, const struct event *event);
 /* Says what memory the leaked objects keep. */
@@ -78,10 +86,11 @@ void explain_leaked_borrowed(struct finding *finding);
 
 /* coverage.c */
 void collect_not_covered(struct json_object *to, const struct trial *trial);
-void remark_on_census(struct json_object *to, const struct snapshot *snap);
-void remark_on_unread_maps(struct json_object *to, int64_t tasks);
+/* Returns the name if some verdict may have it as not covered, else NULL. */
+const char *not_covered_name(const char *name);
 
 /* suppressions.c */
+bool is_accepted(const struct suppressions *suppressions, const char *name);
 bool is_suppressed(const struct suppressions *suppressions,
 		   const struct member *member);
 

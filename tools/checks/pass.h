@@ -71,6 +71,8 @@ struct pass {
 	/* Operations up to this one belong to the baseline. */
 	int64_t old_seq;
 	ARRAY(struct reading) readings;
+	/* Objects with a surplus that nothing in the snapshot can decide. */
+	int64_t debugger_slots, foreign_references, older_references;
 	/* Parallel to the snapshot's arrays; use TALLY(). */
 	struct tally *events, *contexts, *pmu_contexts, *buffers;
 };
@@ -101,7 +103,6 @@ int64_t id_of_name(const char *name);
 /* tally.c */
 void tally_holders(struct pass *pass);
 bool context_is_busy(const struct context *context);
-bool event_is_installed(const struct event *event);
 /* Mappings in address spaces that the walk did not reach. */
 int64_t hidden_mappings(const struct pass *pass, const struct buffer *buffer);
 

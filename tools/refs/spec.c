@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads presets, and joins them with the options. */
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
@@ -20,12 +21,6 @@
 
 const char *const role_names[NR_ROLES] = { "new", "get", "put" };
 
-static void names_append(struct names *names, const struct names *more)
-{
-	for_each(name, more->list)
-		*array_add(names->list) = *name;
-}
-
 static const char *set_offset(struct spec *spec, const char *value)
 {
 	unsigned long offset;
@@ -41,9 +36,10 @@ static const char *set_offset(struct spec *spec, const char *value)
 }
 
 /* A key is an option's name. Returns what is wrong with it, or NULL. */
-const char *spec_set(struct spec *spec, const char *key, const char *value)
+static const char *spec_set(struct spec *spec, const char *key,
+			    const char *value)
 {
-	struct names *names = NULL;
+	struct words *names = NULL;
 
 	if (!strcmp(key, "count-offset"))
 		return set_offset(spec, value);
@@ -66,7 +62,7 @@ const char *spec_set(struct spec *spec, const char *key, const char *value)
 		       "count-size and ignore";
 	if (!*value)
 		return "needs a name";
-	*array_add(names->list) = xstrdup(value);
+	*scratch_add(*names) = scratch("%s", value);
 	return NULL;
 }
 
@@ -123,72 +119,58 @@ static void parse_file(struct spec *spec, const char *path)
 }
 
 /* The shipped presets are found from the binary, wherever it is installed. */
-static char *find_preset(const char *name)
+static const char *find_preset(const char *name)
 {
 	char self[PATH_MAX], *shipped, *path;
 
 	if (strchr(name, '/'))
-		return xstrdup(name);
+		return name;
 
-	path = xasprintf("/etc/perfaudit/presets/%s.refs", name);
+	path = scratch("/etc/perfaudit/presets/%s.refs", name);
 	if (!access(path, F_OK))
 		return path;
-	free(path);
 
 	if (!realpath("/proc/self/exe", self))
 		fail("cannot find the presets without /proc: mount it");
-	shipped =
-		xasprintf("%s/share/perfaudit/presets", dirname(dirname(self)));
-	path = xasprintf("%s/%s.refs", shipped, name);
+	shipped = scratch("%s/share/perfaudit/presets", dirname(dirname(self)));
+	path = scratch("%s/%s.refs", shipped, name);
 	if (access(path, F_OK))
 		fail("no %s.refs in /etc/perfaudit/presets or %s; "
 		     "name a file by its path, as in ./%s",
 		     printable(name), printable(shipped), printable(name));
-	free(shipped);
 	return path;
-}
-
-static void merge_functions(struct spec *spec, const struct spec *more)
-{
-	for (int role = 0; role < NR_ROLES; role++)
-		names_append(&spec->symbols[role], &more->symbols[role]);
-	names_append(&spec->ignored, &more->ignored);
 }
 
 void spec_add_preset(struct spec *spec, const char *name)
 {
-	char *path = find_preset(name);
-	struct spec preset = {};
+	const struct count_field earlier = spec->counter;
+	const char *path = find_preset(name);
 
-	parse_file(&preset, path);
-	if (preset.has_offset && !preset.counter.size)
-		preset.counter.size = DEFAULT_COUNT_SIZE;
-	if (spec->presets++ && (preset.counter.offset != spec->counter.offset ||
-				preset.counter.size != spec->counter.size))
+	spec->counter = (struct count_field){};
+	spec->has_offset = false;
+	parse_file(spec, path);
+	if (spec->has_offset && !spec->counter.size)
+		spec->counter.size = DEFAULT_COUNT_SIZE;
+	if (spec->presets++ && (earlier.offset != spec->counter.offset ||
+				earlier.size != spec->counter.size))
 		fail("%s keeps its count elsewhere than the preset before it; "
 		     "trace them in separate runs",
 		     printable(path));
-
-	spec->counter = preset.counter;
-	spec->has_offset = preset.has_offset;
-	names_append(&spec->objects, &preset.objects);
-	merge_functions(spec, &preset);
-	free(path);
 }
 
-/* Options add to the presets' functions, and replace their other settings. */
-void spec_override(struct spec *spec, const struct spec *options)
+static void override(struct spec *spec, const char *key, const char *value)
 {
-	merge_functions(spec, options);
-	if (options->objects.list.count)
-		spec->objects = options->objects;
-	if (options->counter.size)
-		spec->counter.size = options->counter.size;
-	if (options->has_offset) {
-		spec->counter.offset = options->counter.offset;
-		spec->has_offset = true;
-	}
+	const char *problem = value ? spec_set(spec, key, value) : NULL;
 
+	if (problem)
+		fail_usage("--%s %s", key, problem);
+}
+
+void spec_override_count(struct spec *spec, const char *offset,
+			 const char *size)
+{
+	override(spec, "count-offset", offset);
+	override(spec, "count-size", size);
 	if (spec->counter.size && !spec->has_offset)
 		fail("--count-size needs --count-offset");
 	if (spec->has_offset && !spec->counter.size)

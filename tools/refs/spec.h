@@ -16,10 +16,6 @@ enum role {
 
 extern const char *const role_names[NR_ROLES];
 
-struct names {
-	ARRAY(const char *) list;
-};
-
 /* Where an object keeps its count. A size of 0 means that nobody said. */
 struct count_field {
 	unsigned int offset;
@@ -27,16 +23,18 @@ struct count_field {
 };
 
 struct spec {
-	struct names objects;
-	struct names symbols[NR_ROLES];
-	struct names ignored;
+	struct words objects;
+	struct words symbols[NR_ROLES];
+	struct words ignored;
 	struct count_field counter;
 	bool has_offset;
 	unsigned int presets;
 };
 
-const char *spec_set(struct spec *spec, const char *key, const char *value);
 void spec_add_preset(struct spec *spec, const char *name);
-void spec_override(struct spec *spec, const struct spec *options);
+
+/* The arguments of --count-offset and --count-size, or NULL. */
+void spec_override_count(struct spec *spec, const char *offset,
+			 const char *size);
 
 #endif

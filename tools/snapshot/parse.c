@@ -93,8 +93,11 @@ void line_parse(struct line *line, struct json_tokener *tokener)
 
 static const char *decode(struct strings *strings, const char *text)
 {
-	char *decoded = xstrdup(text);
+	char *decoded;
 
+	if (!strchr(text, '\\'))
+		return strings_intern(strings, text);
+	decoded = xstrdup(text);
 	unescape(decoded);
 	text = strings_intern(strings, decoded);
 	free(decoded);
@@ -154,24 +157,38 @@ static const char *fill_field(const struct field *field, void *record,
 	return NULL;
 }
 
+/* The module writes keys in the schema's order, so the search goes on from *@next. */
+static const struct field *find_field(const struct record_kind *kind,
+				      const char *name, size_t *next)
+{
+	for (size_t i = 0; i < kind->nr_fields; i++) {
+		const struct field *field =
+			&kind->fields[(*next)++ % kind->nr_fields];
+
+		if (!strcmp(field->name, name))
+			return field;
+	}
+	return NULL;
+}
+
 /* Reads on past a problem, so that a header's format is always known. */
 const char *record_fill(const struct record_kind *kind, void *record,
 			struct json_object *object, struct strings *strings)
 {
 	const char *problem = NULL, *wanted;
 	const struct field *field;
+	size_t next = 0;
 
 	record_clear(kind, record);
-	for (size_t i = 0; i < kind->nr_fields; i++) {
-		struct json_object *value;
-
-		field = &kind->fields[i];
-		value = json_object_object_get(object, field->name);
-		wanted = value ? fill_field(field, record, value, strings) :
+	json_object_object_foreach(object, key, value) {
+		if (!value || !strcmp(key, "record"))
+			continue;
+		field = find_field(kind, key, &next);
+		wanted = field ? fill_field(field, record, value, strings) :
 				 NULL;
 		if (wanted && !problem)
 			problem = scratch("this %s's \"%s\" must be %s",
-					  kind->name, field->name, wanted);
+					  kind->name, key, wanted);
 	}
 	field = record_lacks(kind, record, object, false);
 	if (field && !problem)

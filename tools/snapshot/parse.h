@@ -13,7 +13,7 @@
 #define MAX_LINES 10000000L
 
 struct line {
-	char *text; /* ends with a NUL */
+	char *text; /* line_parse() trims it and ends it with a NUL */
 	size_t length;
 
 	/* A blank line, or one of the kernel's log, has none of these. */

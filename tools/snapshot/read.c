@@ -15,6 +15,7 @@
 #include "snapshot/parse.h"
 #include "snapshot/strings.h"
 
+#define BUFFER_BYTES (4 * MAX_LINE_BYTES)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 #define COPY_AGAIN "copy the file again, or take a new snapshot"
@@ -24,7 +25,9 @@
 struct reader {
 	struct snapshot *snap;
 	FILE *in, *copy;
-	char *buffer; /* for a line that is one byte too long, and a NUL */
+	char *buffer;
+	size_t start, end; /* what is read and not yet taken */
+	bool unfinished; /* the input ends within this line */
 	int64_t line_number;
 	bool ended;
 	/* The first buffer without a count. The features may come after it. */
@@ -185,7 +188,7 @@ static bool is_cut_off(const struct reader *reader, const struct line *line)
 {
 	static const char start[] = "{\"record\":\"header\"";
 
-	if (!line->cut_short || !feof(reader->in))
+	if (!line->cut_short || !reader->unfinished)
 		return false;
 	return reader->snap->nr_records ||
 	       !strncmp(line->text, start, MIN(line->length, strlen(start)));
@@ -219,20 +222,38 @@ static void take_line(struct reader *reader, const struct line *line)
 		fprintf(reader->copy, "%s\n", line->text);
 }
 
+/* Afterwards the buffer holds a whole line, one too long, or all the rest. */
+static void refill(struct reader *reader)
+{
+	size_t left = reader->end - reader->start;
+
+	if (left > MAX_LINE_BYTES || feof(reader->in))
+		return;
+	memmove(reader->buffer, reader->buffer + reader->start, left);
+	reader->start = 0;
+	reader->end = left + fread(reader->buffer + left, 1,
+				   BUFFER_BYTES - left, reader->in);
+	if (!reader->line_number &&
+	    !strncmp(reader->buffer, BYTE_ORDER_MARK, 3))
+		reader->start = 3;
+}
+
 /* Not getline(), which would take any amount of memory for an endless line. */
 static bool read_line(struct reader *reader, struct line *line)
 {
-	size_t length = 0;
-	int byte;
+	const char *newline;
 
-	while ((byte = getc_unlocked(reader->in)) != EOF && byte != '\n' &&
-	       length <= MAX_LINE_BYTES)
-		reader->buffer[length++] = (char)byte;
-	reader->buffer[length] = '\0';
-	*line = (struct line){ reader->buffer, length };
-	if (!reader->line_number && !strncmp(line->text, BYTE_ORDER_MARK, 3))
-		*line = (struct line){ reader->buffer + 3, length - 3 };
-	return !ferror(reader->in) && (length || byte != EOF);
+	refill(reader);
+	if (ferror(reader->in) || reader->start == reader->end)
+		return false;
+	*line = (struct line){ reader->buffer + reader->start,
+			       reader->end - reader->start };
+	newline = memchr(line->text, '\n', line->length);
+	if (newline)
+		line->length = newline - line->text;
+	reader->unfinished = !newline;
+	reader->start += line->length + !!newline;
+	return true;
 }
 
 static const char *read_remedy(int error)
@@ -249,7 +270,7 @@ static void take_lines(struct reader *reader)
 	struct json_tokener *tokener = line_tokener();
 	struct line line;
 
-	reader->buffer = xcalloc(1, MAX_LINE_BYTES + 2);
+	reader->buffer = xcalloc(1, BUFFER_BYTES + 1);
 	while (!reader->error && read_line(reader, &line)) {
 		line_parse(&line, tokener);
 		if (++reader->line_number > MAX_LINES)
