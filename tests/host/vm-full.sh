@@ -18,6 +18,15 @@ test_a_silent_death_is_123()
 	assert_match "$stderr" 'died before the command ended'
 }
 
+test_a_kernel_without_9p_writes_only_to_its_output()
+{
+	expect 0 "$TOP/tools/vm/run" --kernel 6.1-cloud --bare --out out -- sh -ec '
+		mount -t virtiofs host /mnt
+		touch "/mnt$OUT/forbidden" || nproc >"$OUT/cpus"'
+	assert_match "$stderr" 'Read-only file system'
+	assert_eq "$(<out/cpus)" 2 "the guest's CPUs"
+}
+
 test_make_vm_runs_the_command_as_typed()
 {
 	expect 0 make -sC "$TOP" vm KDIR="$("$TOP/tools/vm/kernel-tree" 6.1)" \

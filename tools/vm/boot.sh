@@ -92,11 +92,14 @@ add_9p_share()
 # virtiofsd wants to be root and has no read-only mode; bwrap sees to both.
 add_virtiofs_share()
 {
-	local bind=--bind caching=none server
+	local bind=--bind caching=none server bwrap=(bwrap)
 
 	[[ $3 == rw ]] || bind=--ro-bind caching=always
 	[[ $1 != out ]] || caching=auto
-	bwrap --die-with-parent --unshare-user --uid 0 --gid 0 --cap-add ALL \
+	# It insists on dropping other groups, which a user namespace forbids.
+	((EUID == 0)) || bwrap=(sudo setpriv "--reuid=$EUID" "--regid=$(id -g)"
+		--clear-groups bwrap --unshare-user --uid 0 --gid 0)
+	"${bwrap[@]}" --die-with-parent --cap-add ALL \
 		--ro-bind / / --tmpfs /run --bind "$work" /run/work \
 		"$bind" "$2" /run/share /usr/lib/qemu/virtiofsd \
 		"--socket-path=/run/work/$1.socket" \
@@ -105,9 +108,8 @@ add_virtiofs_share()
 	server=$!
 	disown
 	until [[ -S $work/$1.socket ]]; do
-		kill -0 "$server" 2>/dev/null ||
-			die "virtiofsd did not start; is it installed?" \
-			    "$(<"$work/$1.log")"
+		[[ -d /proc/$server ]] ||
+			die "virtiofsd did not start: $(<"$work/$1.log")"
 		sleep 0.05
 	done
 	qemu+=(-chardev "socket,id=$1,path=${work//,/,,}/$1.socket"
