@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Counts what kmemleak reports of the museum's faults, with perfaudit unloaded.
+# Counts what kmemleak reports of the museum's faults.
 
 # shellcheck source=tests/museum/exhibits.sh
 . "$TOP/tests/museum/exhibits.sh"
@@ -55,7 +55,6 @@ run_rounds()
 {
 	local fault
 
-	refute test -d /sys/module/perfaudit
 	for fault; do
 		for _ in $(seq "$ROUNDS"); do
 			round "$fault"
@@ -63,6 +62,8 @@ run_rounds()
 			[[ $fault != bp_slot ]] || break
 		done
 	done
+	# A capture leaves pointers behind too.
+	[[ ! -d $DEBUGFS ]] || cat "$DEBUGFS/snapshot" >/dev/null
 	scan >births
 }
 

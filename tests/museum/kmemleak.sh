@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# kmemleak's column of the table in docs/museum.md is true. What it finds only by
-# chance, and how many objects it reports, is for tests/bench/kmemleak.
+# kmemleak's column of the table in docs/museum.md is true, with perfaudit loaded:
+# its ledger hides nothing. What kmemleak finds only by chance, and how many
+# objects it reports, is for tests/bench/kmemleak.
 # kernels:
 # kernels-full: museum
 # vm: --append kmemleak=on --memory 512M --timeout 3600
 # timeout: 3000
-# modules: perfaudit_fixture
 
 # shellcheck source=tests/museum/kmemleak-rounds.sh
 . "$TOP/tests/museum/kmemleak-rounds.sh"
