@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() and the factories set them
-# "check", "run" and "snapshot" on references that the test module miscounts.
+# "check", "run" and "snapshot" on what the test module miscounts or damages.
 # kernels: 6.12
 # kernels-full: stock museum
+
+# shellcheck source=tests/museum/exhibits.sh
+. "$TOP/tests/museum/exhibits.sh"
 
 readonly FINDINGS='[.findings[] | "\(.class) \(.excess) \(.comm)"] | sort | join(", ")'
 
@@ -43,6 +46,81 @@ test_a_missing_reference_is_found_live()
 	undo_all
 	assert_eq "$(jq -r "$FINDINGS" <<<"$stdout")" "$wanted"
 	assert_eq "$status" 1
+	assert_clean
+}
+
+# judge_damage FACTORY [OPTION...]: clean before the fault; reports on it; undoes it.
+judge_damage()
+{
+	factory_start "$@"
+	assert_clean
+	factory_next
+	check
+	factory_next
+}
+
+test_a_list_that_is_longer_or_shorter_than_its_count_is_found()
+{
+	local status=0
+
+	factory_start miscount object=pmu-list delta=-1 2>/dev/null || status=$?
+	# Only newer kernels have PMU contexts.
+	if ((status != 4)); then
+		check
+		factory_next
+		found 'list-count -1'
+		assert_eq "$(report '.findings[0].object')" pmu_context
+	fi
+	factory_start miscount object=list delta=2
+	check
+	factory_next
+	found 'list-count 2'
+	assert_eq "$(report '.findings[0] | "\(.object) \(.expected)"')" 'context 2'
+	assert_clean
+}
+
+test_a_file_whose_event_was_freed_is_found()
+{
+	judge_damage dangling-file dups=2
+	found 'dangling-file 3'
+	assert_eq "$(report '.findings[0].pid')" "$f_pid" 'the holder'
+	factory_stop
+	assert_clean
+}
+
+test_an_event_freed_without_teardown_is_found()
+{
+	judge_damage vanished-event kind=clock
+	# It never put its context, nor its PMU context where there are such.
+	if grep -q '"record":"pmu_context"' "$DEBUGFS/snapshot"; then
+		found 'context-refcount 1' 'pmu-context-refcount 1' 'vanished-event 1'
+	else
+		found 'context-refcount 1' 'vanished-event 1'
+	fi
+	assert_eq "$(report '.findings[] | select(.class == "vanished-event") | .pid')" \
+		"$f_pid" 'the creator'
+	assert_clean
+}
+
+test_copies_that_outlive_their_root_are_found()
+{
+	judge_damage root-closed children=3 forget=0
+	found
+	judge_damage root-closed children=3
+	found 'leaked-event/root-closed 3'
+	assert_eq "$(report '.findings[0].root')" "$f_ids" 'the root'
+	assert_clean
+}
+
+test_a_context_on_a_task_that_has_exited_is_found()
+{
+	local reaped
+
+	for reaped in 0 1; do
+		judge_damage exited-context reaped=$reaped
+		found 'leaked-context/task-exited 1'
+		assert_eq "$(report '.findings[0].pid')" "$f_child" 'the task'
+	done
 	assert_clean
 }
 

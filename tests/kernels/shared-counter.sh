@@ -32,3 +32,22 @@ test_a_wrong_refund_is_found_among_them()
 	assert_eq "$status $(report '[.findings[].class] | join(" ")')" '1 user-drift'
 	blames unmap aux "$f_pid"
 }
+
+test_a_data_area_that_is_never_refunded_is_found()
+{
+	local mapping=(events kind=aux pages=8 "uid=$VISITOR")
+
+	defer unload_module
+	keep idle "uid=$VISITOR"
+	audit finish "${mapping[@]}"
+	found
+	counter_is "$VISITOR" 0
+
+	set_file /sys/module/perfaudit_fixture/parameters/underrefund 9
+	audit finish "${mapping[@]}"
+	counter_is "$VISITOR" 9
+	found 'user-drift 9'
+	blames unmap data "$f_pid"
+	check
+	found 'user-drift 9'
+}
