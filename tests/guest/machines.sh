@@ -50,6 +50,8 @@ test_a_slot_leaked_beside_a_debugger_is_found()
 {
 	debugger 1 2 1
 	check
+	[[ $(report 'any(.not_covered[]; .name == "breakpoint_slots")') == false ]] ||
+		skip 'this kernel does not show its slots'
 	found "breakpoint-slots/cpu_pinned $(nproc)"
 	# Set or not, one breakpoint cannot explain two slots.
 	debugger 1 2 0
