@@ -31,6 +31,7 @@ static const struct requirement {
 	{ "slots", "", "cpu cpu_pinned task_pinned" },
 	{ "borrowed", "\"what\":\"module\"", "what name refs stray_refs" },
 	{ "borrowed", "\"what\":\"cgroup\"", "what id refs" },
+	{ "calibration", "", "name by objects growth" },
 	{ "user", "", "uid counter charged in_buffers" },
 	{ "task", "", "pid tid uid watching opened held start_ns" },
 	{ "context", "", "id refcount nr_events" },
@@ -92,8 +93,8 @@ static int load_samples(void **state)
 {
 	glob_t found;
 
-	assert_false(glob(UNIT_SOURCE_DIR "/tests/unit/data/format-*.jsonl", 0,
-			  NULL, &found));
+	assert_false(glob(UNIT_SOURCE_DIR "/tests/unit/data/*.jsonl", 0, NULL,
+			  &found));
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		add_sample(found.gl_pathv[i]);
 	globfree(&found);

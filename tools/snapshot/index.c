@@ -66,11 +66,31 @@ void snapshot_index(struct snapshot *snap)
 	}
 }
 
-/* An empty array has no address to give to bsearch(). */
-#define find(key, array, compare)                                \
-	((array).count ? bsearch(key, (array).at, (array).count, \
-				 sizeof(*(array).at), compare) : \
-			 NULL)
+/* Unlike bsearch(), this returns the first of several that match. */
+static const void *first_match(const void *key, const struct array *array,
+			       size_t size,
+			       int (*compare)(const void *, const void *))
+{
+	size_t low = 0, high = array->count;
+	const void *found = NULL;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		const void *record = array->at + middle * size;
+		int order = compare(key, record);
+
+		if (!order)
+			found = record;
+		if (order > 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return found;
+}
+
+#define find(key, array, compare) \
+	first_match(key, (const void *)&(array), sizeof(*(array).at), compare)
 
 /* For the records that begin with their id. ABSENT matches none. */
 static int compare_id(const void *key, const void *record)
@@ -147,32 +167,27 @@ const struct feature *snapshot_feature(const struct snapshot *snap,
 	return find(name, snap->features, compare_name);
 }
 
-/* How many references sort before those of the object @via, @bpf_id. */
-static size_t references_before(const struct snapshot *snap, enum via via,
-				int64_t bpf_id)
+static int compare_bpf_object(const void *key, const void *record)
 {
-	size_t low = 0, high = snap->bpf_references.count;
+	const struct bpf_reference *reference = record;
+	const struct holder *holder = key;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		const struct bpf_reference *at =
-			&snap->bpf_references.at[middle];
-
-		if (at->via < via || (at->via == via && at->bpf_id < bpf_id))
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return compare_numbers(holder->via, reference->via) ?:
+		       compare_numbers(holder->bpf_id, reference->bpf_id);
 }
 
 const struct bpf_reference *snapshot_bpf_references(const struct snapshot *snap,
 						    const struct holder *holder,
 						    size_t *count)
 {
-	size_t first = references_before(snap, holder->via, holder->bpf_id);
-	size_t end = references_before(snap, holder->via, holder->bpf_id + 1);
+	const struct bpf_reference *first =
+		find(holder, snap->bpf_references, compare_bpf_object);
+	size_t left = first ? snap->bpf_references.count -
+				      (first - snap->bpf_references.at) :
+			      0;
 
-	*count = end > first ? end - first : 0;
-	return *count ? &snap->bpf_references.at[first] : NULL;
+	*count = 0;
+	while (*count < left && !compare_bpf_object(holder, first + *count))
+		++*count;
+	return first;
 }

@@ -44,7 +44,7 @@ struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 			       char **error);
 void snapshot_free(struct snapshot *snap);
 
-/* Lookups return NULL if there is no such record, and for ABSENT. */
+/* Lookups return the first such record; NULL if there is none, and for ABSENT. */
 const struct event *snapshot_event(const struct snapshot *snap, int64_t id);
 const struct stack *snapshot_stack(const struct snapshot *snap, int64_t id);
 const struct context *snapshot_context(const struct snapshot *snap, int64_t id);
