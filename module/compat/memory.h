@@ -14,11 +14,17 @@
 /* Drivers map their registers uncached, or outside of RAM. */
 static inline bool pa_is_ram(const void *address)
 {
+	const pte_t *entry;
 	unsigned int level;
-	const pte_t *entry = lookup_address((unsigned long)address, &level);
-	pte_t pte = entry ? READ_ONCE(*entry) : __pte(0);
-	unsigned long pfn = pte_pfn(pte);
+	unsigned long pfn;
+	pte_t pte;
 
+	/* The lookup has no fault handler, and Xen keeps its own tables here. */
+	if ((unsigned long)address < GUARD_HOLE_END_ADDR)
+		return false;
+	entry = lookup_address((unsigned long)address, &level);
+	pte = entry ? READ_ONCE(*entry) : __pte(0);
+	pfn = pte_pfn(pte);
 	if (!(pte_flags(pte) & _PAGE_PRESENT) ||
 	    (pte_flags(pte) & (_PAGE_PCD | _PAGE_PWT)))
 		return false;
@@ -33,12 +39,15 @@ static inline bool pa_is_ram(const void *address)
 static inline bool pa_is_ram(const void *address)
 {
 	unsigned long flags;
-	u64 answer;
+	u64 guests, answer;
 
 	raw_local_irq_save(flags);
+	/* KVM creates events while its guest's value is in the register. */
+	guests = read_sysreg_par();
 	asm volatile("at s1e1r, %0" : : "r"(address));
 	isb();
 	answer = read_sysreg_par();
+	write_sysreg(guests, par_el1);
 	raw_local_irq_restore(flags);
 	return !(answer & SYS_PAR_EL1_F) && answer >> 60;
 }

@@ -84,6 +84,16 @@ test_a_global_count_that_moves_by_two()
 	accused global-count nr_comm_events
 }
 
+test_clear_holds_on_a_kernel_that_leaks_at_every_close()
+{
+	speak comm_twice keep
+	finish events bits=comm
+	defer perfaudit clear --undo
+	expect 0 perfaudit clear
+	assert_match "$stdout" '^global-count: nr_comm_events'
+	expect 0 perfaudit check
+}
+
 test_an_extra_page_for_every_ring()
 {
 	defer unload_module

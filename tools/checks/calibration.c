@@ -120,6 +120,10 @@ static void measure_count(const struct pass *const *passes, const char *comm,
 		result->growth = cycle ?: at[AFTER].leaks - at[BEFORE].leaks;
 	if (cycle || left)
 		return;
+	/* A leaked PMU context goes out of sight with its task, so all must agree. */
+	if (like->class == PMU_CONTEXT_REFCOUNT && !is_shared(like) &&
+	    result->objects && result->objects < SPECIMEN_PROCESSES)
+		return;
 	result->offset = at[SECOND_CYCLE].excess - at[AFTER].excess;
 	if (llabs(result->offset) <= like->tolerance)
 		result->offset = 0;

@@ -147,7 +147,7 @@ void judge_live(struct judgement *judgement, const struct snapshot *first,
 	struct trial trial;
 
 	trial_begin(&trial, first, NULL, cleared);
-	trial_run(&trial);
+	trial_run(&trial, true);
 	trial_conclude(&trial, judgement, suppressions);
 	trial_free(&trial);
 	snapshot_free(cleared);
@@ -158,7 +158,8 @@ void judge_and_clear(struct judgement *judgement, const struct snapshot *first)
 	struct trial trial;
 
 	trial_begin(&trial, first, NULL, NULL);
-	trial_run(&trial);
+	/* On a kernel that leaks at every open, calibration would be new damage. */
+	trial_run(&trial, false);
 	trial_conclude(&trial, judgement, NULL);
 	if (judgement->verdict != STATUS_INCONCLUSIVE)
 		cleared_store(&trial, judgement->faults);
@@ -189,7 +190,7 @@ void judge_confirm(const struct snapshot *first, FILE *out)
 	struct trial trial;
 
 	trial_begin(&trial, first, NULL, NULL);
-	trial_run(&trial);
+	trial_run(&trial, true);
 	trial_save(&trial, out);
 	trial_free(&trial);
 }

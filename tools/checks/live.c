@@ -27,7 +27,7 @@ static void await_turn(struct pace *pace)
 		pace->gap_ms = LAST_GAP_MS;
 }
 
-void trial_run(struct trial *trial)
+void trial_run(struct trial *trial, bool calibrate)
 {
 	struct pace pace = { .gap_ms = FIRST_GAP_MS };
 
@@ -43,7 +43,8 @@ void trial_run(struct trial *trial)
 			trial_lose(trial, "unreadable");
 		snapshot_free(snap);
 	}
-	trial_calibrate(trial);
+	if (calibrate)
+		trial_calibrate(trial);
 	trial_apply_calibration(trial);
 }
 

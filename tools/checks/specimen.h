@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#define SPECIMEN_PROCESSES 3
+
 struct specimen {
 	char comm[16]; /* of it and its children, and of nobody else */
 	pid_t pid;

@@ -82,7 +82,7 @@ bool baseline_add(struct baseline *baseline, struct snapshot *snap);
 void baseline_free(struct baseline *baseline);
 
 /* live.c: captures and calibrates until the trial is closed or the baseline clear. */
-void trial_run(struct trial *trial);
+void trial_run(struct trial *trial, bool calibrate);
 bool baseline_take(struct baseline *baseline);
 
 /* saved.c: the records with which a snapshot carries its own trial. */

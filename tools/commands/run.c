@@ -85,7 +85,7 @@ static int judge_since(const struct baseline *baseline, struct report *report,
 	if (!snap)
 		return STATUS_TROUBLE;
 	trial_begin(&trial, snap, baseline, NULL);
-	trial_run(&trial);
+	trial_run(&trial, true);
 	trial_conclude(&trial, &judgement, report->suppressions);
 	report_print(report, &judgement, snap, out);
 	file_commit(out);
