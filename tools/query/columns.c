@@ -74,9 +74,10 @@
 #define AS_INDEX(name, ...) name,
 #define AS_COLUMN(name, type, help, value) { #name, COLUMN_##type, help },
 #define AS_CASE(name, type, help, value) \
-	case name:                       \
+	case name: {                     \
 		cell = type(value);      \
-		break;
+		break;                   \
+	}
 #define AGE(value) NUMBER(value)
 #define BYTES(value) NUMBER(value)
 #define FLAG(value) NUMBER(value)

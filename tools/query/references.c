@@ -191,8 +191,8 @@ static void add_owner(const struct writer *writer)
 		row.detail = scratch("%s%s not visible",
 				     event->nr_holders ? "" : "at least ",
 				     counted(count, "holder"));
-		row.release =
-			"look for a descriptor in a socket's queue, in io_uring or in a blocked call";
+		row.release = "look for a descriptor in a socket's queue, "
+			      "in io_uring or in a blocked call";
 	}
 	add(writer, row);
 }
