@@ -4,6 +4,7 @@
  * opens, closes or maps anything: ages, counts, scheduling, and references
  * that a running call holds.
  */
+#include <search.h>
 #include <stdlib.h>
 
 #include "diff/digest.h"
@@ -93,10 +94,23 @@ int compare_items(const void *left, const void *right)
 					       compare_numbers(a->born, b->born);
 }
 
-/* A snapshot's text goes with it. */
+static int compare_texts(const void *a, const void *b)
+{
+	return compare_text(a, b);
+}
+
+/* A snapshot's text goes with it. Many items share a name, and so one copy. */
 static const char *copy(const char *text)
 {
-	return text ? scratch("%s", text) : NULL;
+	static void *copies;
+	const char **node;
+
+	if (!text)
+		return NULL;
+	node = must(tsearch(text, &copies, compare_texts));
+	if (*node == text)
+		*node = xstrdup(text);
+	return *node;
 }
 
 /* @concerned: the filter's pid has to do with it, if not as its pid. */
