@@ -2,10 +2,14 @@
 
 obj-m := perfaudit.o
 
-# Each directory is compiled as one unit. Parsing the kernel's headers once per
-# file takes four times as long, and the hooks gain from inlining across files.
-perfaudit-y := module/main.o module/peek.o module/ledger/canary.o
-perfaudit-y += $(patsubst %, module/%/unit.o, compat ledger walk capture publish)
+perfaudit-y := module/main.o
+perfaudit-y += $(patsubst %, module/compat/%.o, arch btf layout peek \
+	sample symbols system)
+perfaudit-y += $(patsubst %, module/ledger/%.o, borrowed buffers canary \
+	churn events hooks journal ledger losses mappings selftest stacks)
+perfaudit-y += $(patsubst %, module/capture/%.o, borrowed buffer capture \
+	context event holder names pool status task walk)
+perfaudit-y += $(patsubst %, module/publish/%.o, debugfs fields format)
 
 ccflags-y := -I$(src)/module -I$(src) -I$(obj)/.compat
 ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
@@ -19,10 +23,6 @@ CFLAGS_module/ledger/canary.o := $(CC_FLAGS_FTRACE)
 KCOV_INSTRUMENT := n
 KCSAN_SANITIZE := n
 KMSAN_ENABLE_CHECKS := n
-
-# Some hot functions are inline and external. With the kernel's gnu_inline each
-# has just one definition, so it may use what is static.
-CFLAGS_module/ledger/unit.o := $(call cc-disable-warning, static-in-inline)
 
 # A full source tree gives the ring buffer's layout without BTF.
 ifneq ($(wildcard $(srctree)/kernel/events/internal.h),)

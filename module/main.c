@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Starts the parts of the module in order, and stops them in reverse. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/module.h>
@@ -7,30 +8,31 @@
 #include "compat/layout.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
+#include "ledger/events.h"
 #include "ledger/hooks.h"
+#include "ledger/losses.h"
+#include "ledger/mappings.h"
 #include "ledger/selftest.h"
-#include "ledger/users.h"
 #include "publish/debugfs.h"
 
 /*
- * The hooks come first, so that no event falls between them and the walks. A
- * mapping that began before them is unseen, so they are doubted until the walks
- * have had every address space's lock.
+ * The hooks come first, so that no event falls between them and the walks. They
+ * miss a mapping that began earlier, so all this is a gap, until the walks have
+ * taken every address space's lock.
  */
 static void start_watching(void)
 {
-	struct pa_pool *pool;
-
-	pa_doubt_begin();
+	pa_gap_begin();
 	pa_layout_find();
-	pa_hooks_start();
+	pa_hooks_arm(PA_HOOKS_EVENTS, pa_event_hooks);
+	pa_hooks_arm(PA_HOOKS_MAPPINGS, pa_mapping_hooks);
+	pa_hooks_arm(PA_HOOKS_OPENS, pa_open_hooks);
+	pa_hooks_arm(PA_HOOKS_CONTEXTS, pa_context_hooks);
+	pa_hooks_arm_canary();
 	pa_sample_take();
-	pa_symbols_find();
-	/* If this fails, the first reader's capture does the same. */
-	pool = pa_capture(PA_FOR_LOADING);
-	if (!IS_ERR(pool))
-		pa_pool_free(pool);
-	pa_doubt_end();
+	pa_symbols_find(pa_sample.pmu);
+	pa_capture_and_discard(PA_FOR_LOADING);
+	pa_gap_end();
 	pa_selftest_run();
 }
 

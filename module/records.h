@@ -10,7 +10,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 
-#include "peek.h"
+#include "compat/peek.h"
 
 struct user_struct;
 

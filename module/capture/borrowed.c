@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/capture.h"
+/* Copies the counts of the modules, tasks and cgroups that perf has pinned. */
+#include "capture/borrowed.h"
+#include "capture/names.h"
 #include "compat/cgroup.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
@@ -26,20 +28,19 @@ static void add_modules(struct pa_capture *capture)
 	char name[MODULE_NAME_LEN];
 	struct pa_module_loan loan;
 	unsigned int i, in_flight;
-	unsigned long flags;
 	long refs;
 
 	for (i = 0;; i++) {
-		pa_lock(flags);
+		pa_lock();
 		if (i >= pa_nr_modules) {
-			pa_unlock(flags);
+			pa_unlock();
 			return;
 		}
 		loan = pa_modules[i];
 		refs = pa_module_refs(loan.module);
 		in_flight = pa_events_in_flight;
 		memcpy(name, loan.module->name, sizeof(name));
-		pa_unlock(flags);
+		pa_unlock();
 
 		row = add_row(capture, PA_WHAT_MODULE, loan.born_ns,
 			      &loan.actor);

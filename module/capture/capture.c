@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/mm.h>
+/* Runs the steps of a capture in order, for a reader or to repair a loss. */
 #include <linux/mutex.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
+#include "capture/borrowed.h"
+#include "capture/buffer.h"
 #include "capture/capture.h"
+#include "capture/context.h"
+#include "capture/event.h"
+#include "capture/holder.h"
+#include "capture/status.h"
+#include "capture/task.h"
 #include "compat/system.h"
 #include "ledger/borrowed.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
-#include "ledger/hooks.h"
-#include "ledger/losses.h"
-#include "ledger/users.h"
-#include "walk/walk.h"
 
 #define PATIENCE_MS 1000
+#define POLL (2 * HZ)
+#define LONGEST_PAUSE (128 * HZ)
 
 static bool want_census = true;
 module_param_named(census, want_census, bool, 0644);
@@ -24,63 +30,31 @@ MODULE_PARM_DESC(census,
 static DEFINE_MUTEX(capture_mutex);
 static bool census_is_current;
 
-/* Copies the next entry of the pass. The copy's pointers are for peeking. */
-bool pa_next_entry(struct pa_capture *capture, struct pa_entry *copy)
-{
-	const struct pa_entry *entry;
-	unsigned long flags;
-
-	if (!pa_breathe(capture->pool))
-		return false;
-	pa_lock(flags);
-	entry = pa_ledger_next();
-	if (entry)
-		*copy = *entry;
-	pa_unlock(flags);
-	return entry;
-}
-
-/* Removes the entry that @copy was made of, unless it has been renewed since. */
-void pa_drop_entry(const struct pa_entry *copy)
-{
-	struct pa_entry *entry;
-	unsigned long flags;
-
-	pa_lock(flags);
-	entry = pa_ledger_find(copy->kind, copy->address);
-	if (entry && entry->id == copy->id && entry->born_ns == copy->born_ns)
-		pa_ledger_remove(entry);
-	pa_unlock(flags);
-}
-
 static void apply_to_all(struct pa_capture *capture, enum pa_kind kind,
 			 void (*action)(struct pa_entry *entry))
 {
 	struct pa_entry *entry;
-	unsigned long flags;
 
 	pa_ledger_rewind(kind);
 	do {
-		pa_lock(flags);
+		pa_lock();
 		entry = pa_ledger_next();
 		if (entry)
 			action(entry);
-		pa_unlock(flags);
+		pa_unlock();
 	} while (entry && pa_breathe(capture->pool));
 }
 
 /* Drops what a loss may have falsified. The walks then add what is missing. */
-static void drop_doubtful(struct pa_capture *capture)
+static void purge_after_loss(struct pa_capture *capture)
 {
-	unsigned long flags;
-
 	census_is_current = false;
 	apply_to_all(capture, PA_EVENT, pa_event_purge);
 	apply_to_all(capture, PA_BUFFER, pa_buffer_purge);
-	pa_lock(flags);
+	pa_lock();
 	pa_borrowed_forget();
-	pa_doubt();
-	pa_unlock(flags);
+	pa_gap_mark();
+	pa_unlock();
 }
 
 static void forget_reached(struct pa_entry *entry)
@@ -88,6 +62,7 @@ static void forget_reached(struct pa_entry *entry)
 	entry->reached = false;
 }
 
+/* The order matters: a step's churn must cover the steps that it relies on. */
 static void run(struct pa_capture *capture, enum pa_purpose purpose)
 {
 	bool hooks_work = pa_hooks_work();
@@ -103,7 +78,7 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 	apply_to_all(capture, PA_BUFFER, forget_reached);
 	capture->began_damaged = pa_is_damaged();
 	if (capture->began_damaged)
-		drop_doubtful(capture);
+		purge_after_loss(capture);
 	if (!census_is_current && purpose != PA_FOR_LOADING &&
 	    READ_ONCE(want_census))
 		census_is_current = pa_walk_census(capture);
@@ -118,7 +93,6 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 
 	capture->now_ns = ktime_get_ns();
 	pa_capture_events(capture);
-	pa_capture_event_churn(capture);
 	pa_capture_counters(capture);
 	pa_capture_contexts(capture);
 	pa_capture_buffers(capture);
@@ -157,4 +131,47 @@ out:
 	if (error && pool)
 		pa_pool_free(pool);
 	return error ? ERR_PTR(error) : pool;
+}
+
+/* For what a capture does to the ledger. The next one makes up for a failure. */
+void pa_capture_and_discard(enum pa_purpose purpose)
+{
+	struct pa_pool *pool = pa_capture(purpose);
+
+	if (!IS_ERR(pool))
+		pa_pool_free(pool);
+}
+
+/*
+ * While the ledger is damaged the hooks blame nothing, so a repair must not
+ * wait for a reader. The kernel announces no missed probe, hence the polling.
+ */
+static void repair(struct work_struct *work)
+{
+	/* A loss that keeps coming back must not keep a CPU busy. */
+	static unsigned long pause = POLL, not_before;
+
+	if (!pa_is_damaged()) {
+		pause = POLL;
+		not_before = 0;
+	} else if ((!not_before || time_after_eq(jiffies, not_before)) &&
+		   pa_hooks_work()) {
+		pa_capture_and_discard(PA_FOR_TABLE);
+		not_before = jiffies + pause;
+		pause = min_t(unsigned long, 2 * pause, LONGEST_PAUSE);
+	}
+	pa_repair_start();
+}
+
+static DECLARE_DELAYED_WORK(repair_work, repair);
+
+void pa_repair_start(void)
+{
+	queue_delayed_work(system_long_wq, &repair_work,
+			   round_jiffies_relative(POLL));
+}
+
+void pa_repair_stop(void)
+{
+	cancel_delayed_work_sync(&repair_work);
 }

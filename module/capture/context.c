@@ -1,10 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/capture.h"
+/* Finds the CPUs' contexts, walks each context's events, and copies it. */
+#include "capture/context.h"
+#include "capture/names.h"
+#include "compat/sample.h"
 #include "ledger/churn.h"
+
+/* Most CPU contexts of uncore PMUs are idle, and there are thousands. */
+static void adopt_cpu_context(const struct pmu *pmu, int cpu)
+{
+	const struct perf_event_context *ctx = pa_cpu_context(pmu, cpu);
+	struct pa_entry *entry;
+
+	if (!ctx || (pmu != pa_sample.pmu && pa_peek_int(&ctx->refcount) == 1))
+		return;
+	pa_lock();
+	entry = pa_context_adopt(ctx);
+	if (entry) {
+		entry->reached = true;
+		entry->context.cpu = cpu;
+	}
+	pa_unlock();
+}
+
+static void adopt_cpu_contexts(const struct pmu *pmu, void *data)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		adopt_cpu_context(pmu, cpu);
+}
+
+static void note_start(const struct perf_event_context *ctx)
+{
+	struct pa_entry *entry;
+
+	pa_lock();
+	entry = pa_ledger_find(PA_CONTEXT, ctx);
+	if (entry)
+		entry->context.generation = pa_peek(ctx->generation);
+	if (entry && entry->reached)
+		pa_context_adopt(pa_peek(ctx->parent_ctx));
+	pa_unlock();
+}
+
+void pa_walk_contexts(struct pa_capture *capture)
+{
+	const struct perf_event_context *ctx;
+	struct pa_entry entry;
+
+	pa_visit_pmus(adopt_cpu_contexts, NULL);
+	pa_ledger_rewind(PA_CONTEXT);
+	while (pa_next_entry(capture, &entry)) {
+		ctx = entry.address;
+		note_start(ctx);
+		pa_walk_list(capture, &ctx->event_list,
+			     offsetof(struct perf_event, event_entry));
+	}
+}
 
 /*
  * For a context that nothing was seen to point to. Its death may have been
- * missed and its memory reused, so it has to prove that it is still there.
+ * missed and its memory reused, so check that it still looks like one.
  */
 static bool survives(const struct perf_event_context *ctx)
 {
@@ -71,17 +127,15 @@ static void add_pmu_contexts(struct pa_capture *capture,
 static bool outlived_copy(const struct pa_entry *copy,
 			  const struct perf_event_context *ctx, s64 *parent_id)
 {
-	struct pa_entry *entry, *parent = NULL;
-	unsigned long flags;
+	struct pa_entry *parent = NULL;
 	bool stands;
 
-	pa_lock(flags);
-	entry = pa_ledger_find(PA_CONTEXT, copy->address);
-	stands = entry && entry->id == copy->id;
+	pa_lock();
+	stands = pa_ledger_find_id(PA_CONTEXT, copy->address, copy->id);
 	if (stands)
 		parent = pa_context_adopt(ctx->parent_ctx);
 	*parent_id = parent ? parent->id : PA_NONE;
-	pa_unlock(flags);
+	pa_unlock();
 	return stands;
 }
 

@@ -1,12 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the events that no task leads to, and copies every known event. */
+#include <linux/memory_hotplug.h>
 #include <linux/pid_namespace.h>
 
-#include "capture/capture.h"
+#include "capture/event.h"
+#include "capture/names.h"
 #include "compat/arch.h"
 #include "compat/cgroup.h"
+#include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
+
+#define PAGES_PER_STEP 1024
+#define PMUS_PER_PAGE (PAGE_SIZE / sizeof(void *))
+#define MAX_RESTARTS 64
+
+/*
+ * The cache is merged with others and its pages hold freed objects too, so
+ * this only proposes addresses. pa_event_visit() accepts live events alone.
+ */
+static void search_page(struct pa_capture *capture, const void *page)
+{
+	const void *const *words = (const void *const *)capture->scratch;
+	size_t i;
+
+	if (!pa_peek_bytes(capture->scratch, page, PAGE_SIZE))
+		return;
+	for (i = 0; i < PAGE_SIZE / sizeof(*words); i++)
+		if (words[i] == pa_sample.signature)
+			pa_event_visit(page + i * sizeof(*words) -
+					       offsetof(struct perf_event,
+							PA_EVENT_SIGNATURE),
+				       0);
+}
+
+static bool search_node(struct pa_capture *capture, int node)
+{
+	unsigned long pfn, end = node_end_pfn(node);
+	struct page *page;
+
+	for (pfn = node_start_pfn(node); pfn < end; pfn++) {
+		if (pfn % PAGES_PER_STEP == 0 && !pa_breathe(capture->pool))
+			return false;
+		page = pfn_to_online_page(pfn);
+		if (!page || !PageSlab(compound_head(page)) ||
+		    pa_slab_cache(compound_head(page)) != pa_sample.cache)
+			continue;
+		search_page(capture, page_address(page));
+		if (!pa_breathe(capture->pool))
+			return false;
+	}
+	return true;
+}
+
+static bool search_slabs(struct pa_capture *capture)
+{
+	int node;
+
+	/* With tags in pointers, an object's address cannot be worked out. */
+	if (IS_ENABLED(CONFIG_KASAN_SW_TAGS) ||
+	    IS_ENABLED(CONFIG_KASAN_HW_TAGS))
+		return false;
+	for_each_online_node(node)
+		if (!search_node(capture, node))
+			return false;
+	return true;
+}
+
+struct pmus {
+	const struct pmu **list;
+	size_t count;
+};
+
+static void collect_pmu(const struct pmu *pmu, void *data)
+{
+	struct pmus *pmus = data;
+
+	if (pmus->count < PMUS_PER_PAGE)
+		pmus->list[pmus->count] = pmu;
+	pmus->count++;
+}
+
+/* A walk breaks off where an event leaves the list under it, and starts over. */
+static bool walk_pmu_lists(struct pa_capture *capture)
+{
+	struct pmus pmus = { (const struct pmu **)capture->scratch };
+	int restarts = 0;
+	size_t i = 0;
+
+	pa_visit_pmus(collect_pmu, &pmus);
+	if (pmus.count > PMUS_PER_PAGE)
+		return false;
+	while (i < pmus.count && restarts < MAX_RESTARTS) {
+		if (pa_walk_list(capture, pa_pmu_events(pmus.list[i]),
+				 PA_PMU_EVENTS_NODE))
+			i++;
+		else
+			restarts++;
+	}
+	return i == pmus.count;
+}
+
+/*
+ * The census finds events that are on no task's lists and that no hook saw,
+ * such as those that leaked before the module was loaded. Returns whether the
+ * ledger now has every installed event.
+ */
+bool pa_walk_census(struct pa_capture *capture)
+{
+	if (!pa_sample.signature)
+		return false;
+	return (PA_PMU_LISTS_EVENTS && walk_pmu_lists(capture)) ||
+	       search_slabs(capture);
+}
+
+/* Inherited copies whose task is not yet, or no longer, on any task list. */
+void pa_walk_children(struct pa_capture *capture)
+{
+	const struct perf_event *event;
+	struct pa_entry entry;
+
+	pa_ledger_rewind(PA_EVENT);
+	while (pa_next_entry(capture, &entry)) {
+		event = entry.address;
+		if (entry.event.origin == PA_INHERITED)
+			pa_event_visit(pa_peek(event->parent), 0);
+		else if (pa_peek(event->child_list.next) !=
+				 &event->child_list &&
+			 pa_event_is_live(event))
+			pa_walk_list(capture, &event->child_list,
+				     offsetof(struct perf_event, child_list));
+	}
+}
 
 static const enum pa_word_origin origins[] = {
 	[PA_OPENED] = PA_ORIGIN_OPEN,
@@ -191,18 +317,15 @@ static bool still_stands(struct pa_capture *capture,
 			 const struct pa_entry *copy, bool installed,
 			 struct pa_event_record *row)
 {
-	const struct pa_entry *entry;
-	unsigned long flags;
 	bool stands;
 
 	if (!copy->address)
 		return true;
-	pa_lock(flags);
-	entry = pa_ledger_find(PA_EVENT, copy->address);
-	stands = entry && entry->id == copy->id;
+	pa_lock();
+	stands = pa_ledger_find_id(PA_EVENT, copy->address, copy->id);
 	if (stands && installed)
 		adopt_belongings(capture, copy->address, row);
-	pa_unlock(flags);
+	pa_unlock();
 	return stands;
 }
 
@@ -218,6 +341,7 @@ void pa_capture_events(struct pa_capture *capture)
 	struct pa_task_record *owner;
 	struct pa_entry entry;
 	bool installed;
+	size_t i;
 
 	pa_ledger_rewind(PA_EVENT);
 	while (pa_next_entry(capture, &entry)) {
@@ -236,17 +360,11 @@ void pa_capture_events(struct pa_capture *capture)
 		*row = draft;
 		row->churn = pa_churn_slot(entry.address);
 	}
-}
 
-/*
- * A root's count must be held against children that are copied after it, so its
- * churn is known only when all are. Until then the member holds the slot.
- */
-void pa_capture_event_churn(struct pa_capture *capture)
-{
-	struct pa_event_record *row;
-	size_t i;
-
+	/*
+	 * A parent's count is compared with children that are copied after it,
+	 * so its churn is read last. Until here the member holds the slot.
+	 */
 	for (i = 0; (row = pa_row(capture->pool, PA_RECORD_EVENT, i)); i++) {
 		row->churn = pa_churn_in(row->churn);
 		cond_resched();

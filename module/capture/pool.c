@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Allocates the rows, texts and notes of one capture from large blocks. */
 #include <linux/jhash.h>
 #include <linux/mm.h>
 #include <linux/random.h>
@@ -9,20 +10,12 @@
 #include "ledger/ledger.h"
 #include "ledger/losses.h"
 
-#define MEMO_BITS 13
-#define ROWS_PER_CHUNK 16
 #define MIN_MAX_ROWS 65536U
 #define MAX_TEXT 512
 
 struct pa_block {
 	struct pa_block *previous;
 	char bytes[SZ_64K - sizeof(void *)];
-};
-
-struct pa_chunk {
-	struct list_head node;
-	size_t first; /* the index of its first row */
-	char rows[];
 };
 
 struct pa_note {
@@ -42,19 +35,15 @@ static const size_t record_sizes[PA_RECORDS] = {
 
 struct pa_pool *pa_pool_create(void)
 {
-	struct pa_pool *pool = kzalloc(sizeof(*pool), GFP_CAPTURE);
+	struct pa_pool *pool = kvzalloc(sizeof(*pool), GFP_CAPTURE);
 	int kind;
 
 	if (!pool)
 		return NULL;
 	for (kind = 0; kind < PA_RECORDS; kind++)
-		INIT_LIST_HEAD(&pool->rows[kind].chunks);
+		INIT_LIST_HEAD(&pool->rows[kind].list);
 	pool->salt = get_random_u64() | 1;
-	pool->memo = kvcalloc(1 << MEMO_BITS, sizeof(*pool->memo), GFP_CAPTURE);
-	if (pool->memo)
-		return pool;
-	kfree(pool);
-	return NULL;
+	return pool;
 }
 
 void pa_pool_free(struct pa_pool *pool)
@@ -66,8 +55,7 @@ void pa_pool_free(struct pa_pool *pool)
 		kvfree(block);
 		cond_resched();
 	}
-	kvfree(pool->memo);
-	kfree(pool);
+	kvfree(pool);
 }
 
 /* Call between bounded steps, with no spinlock held. False means give up. */
@@ -105,55 +93,50 @@ void *pa_row_add(struct pa_pool *pool, enum pa_record kind)
 {
 	struct pa_rows *rows = &pool->rows[kind];
 	size_t size = record_sizes[kind];
-	size_t place = rows->count % ROWS_PER_CHUNK;
-	struct pa_chunk *chunk;
+	struct list_head *node;
 
 	/* Descriptors cost their owner far less than their records cost us. */
 	if (rows->count >= max(READ_ONCE(pa_max_objects), MIN_MAX_ROWS)) {
 		pa_lose(PA_LOSS_TABLE_FULL);
 		return &pool->spare;
 	}
-	if (!place) {
-		chunk = allocate(pool, sizeof(*chunk) + size * ROWS_PER_CHUNK);
-		if (!chunk)
-			return &pool->spare;
-		chunk->first = rows->count;
-		list_add_tail(&chunk->node, &rows->chunks);
-		rows->recent = rows->recent ?: chunk;
-	}
-	chunk = list_last_entry(&rows->chunks, struct pa_chunk, node);
+	/* The record follows its list node. */
+	node = allocate(pool, sizeof(*node) + size);
+	if (!node)
+		return &pool->spare;
+	list_add_tail(node, &rows->list);
 	rows->count++;
-	pa_record_clear(chunk->rows + place * size, size);
-	return chunk->rows + place * size;
+	pa_record_clear(node + 1, size);
+	return node + 1;
 }
 
 /* Returns NULL past the last. Quick for the first row, and near the previous. */
 void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index)
 {
 	struct pa_rows *rows = &pool->rows[kind];
-	struct pa_chunk *chunk = rows->recent;
 
 	if (index >= rows->count)
 		return NULL;
-	if (index < ROWS_PER_CHUNK)
-		chunk = list_first_entry(&rows->chunks, struct pa_chunk, node);
-	while (index < chunk->first)
-		chunk = list_prev_entry(chunk, node);
-	while (index >= chunk->first + ROWS_PER_CHUNK)
-		chunk = list_next_entry(chunk, node);
-	rows->recent = chunk;
-	return chunk->rows + (index - chunk->first) * record_sizes[kind];
+	if (!index || !rows->cursor) {
+		rows->cursor = rows->list.next;
+		rows->cursor_index = 0;
+	}
+	for (; rows->cursor_index < index; rows->cursor_index++)
+		rows->cursor = rows->cursor->next;
+	for (; rows->cursor_index > index; rows->cursor_index--)
+		rows->cursor = rows->cursor->prev;
+	return rows->cursor + 1;
 }
 
 /* Users choose some of the keys, so they must not be able to predict a bucket. */
-static struct pa_note **notes_of(const struct pa_pool *pool, const void *key)
+static struct pa_note **notes_of(struct pa_pool *pool, const void *key)
 {
-	return &pool->memo[(unsigned long)key * pool->salt >> (64 - MEMO_BITS)];
+	return &pool->memo[(unsigned long)key * pool->salt >>
+			   (64 - PA_MEMO_BITS)];
 }
 
 /* Does not sleep. */
-void *pa_recall(const struct pa_pool *pool, enum pa_topic topic,
-		const void *key)
+void *pa_recall(struct pa_pool *pool, enum pa_topic topic, const void *key)
 {
 	const struct pa_note *note;
 

@@ -9,7 +9,9 @@
 
 #include "records.h"
 
-/* What a note in the memo is about. */
+#define PA_MEMO_BITS 13
+
+/* The memo maps an address to a row or text. A topic says what it is of. */
 enum pa_topic {
 	PA_MEMO_TEXT,
 	PA_MEMO_TASK,
@@ -17,23 +19,22 @@ enum pa_topic {
 	PA_MEMO_MM,
 	PA_MEMO_USER,
 	PA_MEMO_CGROUP,
-	PA_MEMO_PMU,
-	PA_MEMO_FLAGS,
-	PA_MEMO_CONFIG,
 	PA_MEMO_BPF,
 };
 
 struct pa_rows {
-	struct list_head chunks;
+	struct list_head list;
 	size_t count;
-	struct pa_chunk *recent; /* last looked up: rows are read in order */
+	/* The last row looked up, since rows are read in order. */
+	struct list_head *cursor;
+	size_t cursor_index;
 };
 
 struct pa_pool {
 	struct pa_rows rows[PA_RECORDS];
 	struct pa_block *blocks;
 	size_t block_used;
-	struct pa_note **memo;
+	struct pa_note *memo[1 << PA_MEMO_BITS];
 	u64 salt;
 	int error;
 	/* Stands in for a record that could not be allocated. */
@@ -47,8 +48,7 @@ bool pa_breathe(struct pa_pool *pool);
 void *pa_row_add(struct pa_pool *pool, enum pa_record kind);
 void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index);
 
-void *pa_recall(const struct pa_pool *pool, enum pa_topic topic,
-		const void *key);
+void *pa_recall(struct pa_pool *pool, enum pa_topic topic, const void *key);
 void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
 	     const void *value);
 

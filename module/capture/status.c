@@ -1,26 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The header, what this kernel lets the module see, and what was lost. */
+/*
+ * Copies what belongs to no one object: the global counts, the journal, the
+ * stacks, the features, the losses and the header.
+ */
 #include <linux/utsname.h>
 #include <linux/uuid.h>
 
-#include "capture/capture.h"
+#include "capture/status.h"
 #include "compat/arch.h"
 #include "compat/layout.h"
 #include "compat/sample.h"
 #include "compat/system.h"
-#include "ledger/hooks.h"
-#include "ledger/losses.h"
+#include "ledger/churn.h"
 #include "ledger/selftest.h"
-#include "walk/walk.h"
+#include "ledger/stacks.h"
 
 #define FORMAT 1
-
 #define NEEDS_SYMBOLS "CONFIG_KALLSYMS_ALL"
 #define NEEDS_BTF "CONFIG_DEBUG_INFO_BTF"
 
-/* Both belong to the running capture. */
+static const void *count_address(int count)
+{
+	const struct static_key *keys = pa_symbols[PA_SYMBOL_SWEVENT_ENABLED];
+	int software_id = count - PA_SYMBOL_SWEVENT_ENABLED;
+
+	if (software_id < 0)
+		return pa_symbols[count];
+	if (!keys || software_id <= PERF_COUNT_SW_TASK_CLOCK)
+		return NULL;
+	return &keys[software_id].enabled;
+}
+
+static void add_counter(struct pa_capture *capture, int count)
+{
+	const void *address = count_address(count);
+	struct pa_counter_record *row;
+
+	if (!address)
+		return;
+	row = pa_row_add(capture->pool, PA_RECORD_COUNTER);
+	if (count < PA_SYMBOL_SWEVENT_ENABLED)
+		row->name = pa_symbol_name(count);
+	else
+		row->name = pa_textf(capture->pool, "%s[%d]",
+				     pa_symbol_name(PA_SYMBOL_SWEVENT_ENABLED),
+				     count - PA_SYMBOL_SWEVENT_ENABLED);
+	pa_lock();
+	/* A static key is negative while its first user turns it on. */
+	row->value = pa_peek_int(address);
+	row->events = pa_events_counted[count] - capture->abandoned[count];
+	row->in_flight = pa_events_in_flight + capture->opens_asleep;
+	pa_unlock();
+	if (count >= PA_SYMBOL_SWEVENT_ENABLED && row->value == -1 &&
+	    row->in_flight)
+		row->value = 0;
+}
+
+static void add_slots(struct pa_capture *capture, int cpu)
+{
+	struct pa_slots_record *row =
+		pa_row_add(capture->pool, PA_RECORD_SLOTS);
+	struct pa_slots_view view;
+
+	pa_lock();
+	pa_read_slots(cpu, &view);
+	row->churn = pa_churn_of(PA_CHURN_BREAKPOINTS) + pa_events_in_flight +
+		     capture->opens_asleep;
+	pa_unlock();
+	row->cpu = cpu;
+	row->cpu_pinned = view.cpu_pinned;
+	row->task_pinned = view.task_pinned;
+}
+
+void pa_capture_counters(struct pa_capture *capture)
+{
+	int i;
+
+	for (i = 0; i < PA_COUNTS; i++)
+		add_counter(capture, i);
+	if (pa_knows_slots())
+		for_each_possible_cpu(i)
+			add_slots(capture, i);
+}
+
+static bool copy_after(u64 seq, u64 last, struct pa_operation_record *copy)
+{
+	const struct pa_operation_record *operation;
+
+	pa_lock();
+	operation = pa_journal_after(seq);
+	if (operation)
+		*copy = *operation;
+	pa_unlock();
+	return operation && copy->seq <= last;
+}
+
+void pa_capture_journal(struct pa_capture *capture)
+{
+	struct pa_operation_record operation = {}, *row;
+	struct pa_stack_record stack;
+	u16 id;
+
+	pa_lock();
+	capture->journal = pa_journal_totals();
+	pa_unlock();
+	while (pa_breathe(capture->pool) &&
+	       copy_after(operation.seq, capture->journal.seq, &operation)) {
+		row = pa_row_add(capture->pool, PA_RECORD_OPERATION);
+		*row = operation;
+		row->age_ms = pa_age_ms(capture, row->time_ns);
+	}
+
+	for (id = 1; pa_stack_read(id, &stack); id++)
+		memcpy(pa_row_add(capture->pool, PA_RECORD_STACK), &stack,
+		       sizeof(stack));
+}
+
+/* Kept from one capture to the next, under capture_mutex. */
 static long reported[PA_LOSSES];
 static u64 loaded_ns;
+static uuid_t load_id;
 
 static void add_feature(struct pa_capture *capture, const char *name,
 			bool available, const char *needs)
@@ -123,7 +222,9 @@ void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 	row->version = PERFAUDIT_VERSION;
 	if (pa_read_boot_id(boot_id, sizeof(boot_id)))
 		row->boot_id = pa_text(capture->pool, boot_id);
-	row->load_id = pa_load_id();
+	if (uuid_is_null(&load_id))
+		uuid_gen(&load_id);
+	row->load_id = pa_textf(capture->pool, "%pU", &load_id);
 	row->kernel = init_utsname()->release;
 	row->arch = init_utsname()->machine;
 	row->page_size = PAGE_SIZE;

@@ -1,46 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Walks the tasks, pinning one at a time, and copies those that matter. */
 #include <linux/pid_namespace.h>
+#include <linux/sched/task.h>
 
-#include "capture/capture.h"
+#include "capture/buffer.h"
+#include "capture/holder.h"
+#include "capture/names.h"
+#include "capture/task.h"
+#include "compat/arch.h"
 #include "compat/cgroup.h"
+#include "compat/sample.h"
 #include "ledger/churn.h"
-
-/* 0 for a task that lives. */
-enum pa_word_task_state pa_task_state(const struct task_struct *task)
-{
-	int exit_state = pa_peek(task->exit_state);
-
-	if (exit_state)
-		return exit_state == EXIT_DEAD ? PA_TASK_REAPED :
-						 PA_TASK_ZOMBIE;
-	return pa_peek(task->flags) & PF_EXITING ? PA_TASK_EXITING : 0;
-}
-
-/* Built from the end, by peeks: a leaked event's cgroup may be long gone. */
-const char *pa_cgroup_path(struct pa_capture *capture,
-			   const struct cgroup *cgroup)
-{
-	const char *path = pa_recall(capture->pool, PA_MEMO_CGROUP, cgroup);
-	char *name = capture->scratch, *start = name + 2 * NAME_MAX + SZ_1K;
-	const struct cgroup *level = cgroup;
-	size_t length;
-
-	if (path || !cgroup)
-		return path;
-	*start = '\0';
-	for (; pa_cgroup_parent(level); level = pa_cgroup_parent(level)) {
-		pa_peek_string(name, NAME_MAX + 1, pa_cgroup_name(level));
-		length = strlen(name);
-		if (start - length - 1 <= name + NAME_MAX)
-			break;
-		start -= length + 1;
-		*start = '/';
-		memcpy(start + 1, name, length);
-	}
-	path = *start ? pa_text(capture->pool, start) : "/";
-	pa_note(capture->pool, PA_MEMO_CGROUP, cgroup, path);
-	return path;
-}
 
 static const struct user_struct *describe_identity(struct task_struct *task,
 						   struct pa_task_record *row)
@@ -77,13 +47,12 @@ static void describe_contexts(const struct task_struct *task,
 {
 	const struct perf_event_context *ctx;
 	struct pa_entry *entry;
-	unsigned long flags;
 	int i;
 
 	for (i = PA_TASK_CONTEXTS - 1; i >= 0; i--) {
 		/* RCU keeps the context from its death hook until it is known. */
 		rcu_read_lock();
-		pa_lock(flags);
+		pa_lock();
 		ctx = pa_task_context(task, i);
 		entry = pa_context_adopt(ctx);
 		if (entry) {
@@ -93,13 +62,13 @@ static void describe_contexts(const struct task_struct *task,
 			row->context_refs = pa_peek_int(&ctx->refcount);
 			row->watching += pa_peek(ctx->nr_events);
 		}
-		pa_unlock(flags);
+		pa_unlock();
 		rcu_read_unlock();
 	}
 }
 
 /* The caller pins @task, and @mm if there is one. */
-struct pa_task_record *pa_capture_task(struct pa_capture *capture,
+static struct pa_task_record *add_task(struct pa_capture *capture,
 				       struct task_struct *task,
 				       const struct mm_struct *mm)
 {
@@ -107,7 +76,6 @@ struct pa_task_record *pa_capture_task(struct pa_capture *capture,
 
 	row->watching = 0;
 	row->opened = 0;
-	row->held = 0;
 	pa_user_row(capture, describe_identity(task, row));
 	row->cgroup = pa_cgroup_path(capture, pa_task_cgroup(task));
 	describe_contexts(task, row);
@@ -121,7 +89,95 @@ struct pa_task_record *pa_capture_task(struct pa_capture *capture,
 	return row;
 }
 
-/* pinned_vm is held against buffers, so its churn runs until they are copied. */
+static bool uses_perf(const struct task_struct *task)
+{
+	int i;
+
+	for (i = 0; i < PA_TASK_CONTEXTS; i++)
+		if (READ_ONCE(task->PA_TASK_CONTEXT(i)))
+			return true;
+	return !list_empty(&task->perf_event_list);
+}
+
+/* What several tasks share goes to the first, or to the main thread. */
+static bool claims(struct pa_capture *capture, enum pa_topic topic,
+		   const void *shared, bool leader_has_it)
+{
+	if (!shared || leader_has_it || pa_recall(capture->pool, topic, shared))
+		return false;
+	pa_note(capture->pool, topic, shared, shared);
+	return true;
+}
+
+/*
+ * An open that began before the module was loaded has an event that no hook saw
+ * and no list has. Only a sleeper's registers show the call that it is in now.
+ */
+static bool sleeps_in_open(struct task_struct *task)
+{
+	char state = task_state_to_char(task);
+
+	if (task->start_time > pa_sample.time_ns ||
+	    (task->flags & (PF_KTHREAD | PF_EXITING)) ||
+	    cgroup_task_frozen(task))
+		return false;
+	return (state == 'S' || state == 'D') &&
+	       pa_task_syscall(task) == __NR_perf_event_open;
+}
+
+static void walk_task(struct pa_capture *capture, struct task_struct *task)
+{
+	const struct task_struct *leader = READ_ONCE(task->group_leader);
+	struct pa_owner owner = { task, get_task_mm(task), pa_new_mark() };
+	const struct files_struct *files = READ_ONCE(task->files);
+	bool is_thread = leader != task;
+	bool claims_mm = claims(capture, PA_MEMO_MM, owner.mm,
+				is_thread && pa_peek(leader->mm) == owner.mm);
+	struct pa_task_record *row = NULL;
+
+	capture->opens_asleep += sleeps_in_open(task);
+	if (claims_mm || uses_perf(task) ||
+	    (!is_thread && !(task->flags & PF_KTHREAD)))
+		row = add_task(capture, task, owner.mm);
+	if (claims(capture, PA_MEMO_FILES, files,
+		   is_thread && pa_peek(leader->files) == files))
+		pa_walk_descriptors(capture, &owner);
+	if (claims_mm)
+		pa_walk_mappings(capture, &owner);
+	if (!row && owner.has_holders)
+		row = add_task(capture, task, owner.mm);
+	if (row)
+		row->held = owner.held;
+	if (row && owner.maps_unread)
+		row->maps_unread = true;
+	if (owner.mm)
+		pa_put_mm(owner.mm);
+	pa_walk_list(capture, &task->perf_event_list,
+		     offsetof(struct perf_event, owner_entry));
+}
+
+/* Going by number lets the walk sleep between tasks, and ends it. */
+void pa_walk_tasks(struct pa_capture *capture)
+{
+	struct task_struct *task;
+	struct pid *pid;
+	int number;
+
+	for (number = 1; pa_breathe(capture->pool); number++) {
+		rcu_read_lock();
+		pid = idr_get_next(&init_pid_ns.idr, &number);
+		task = pid ? get_pid_task(pid, PIDTYPE_PID) : NULL;
+		rcu_read_unlock();
+		if (!pid)
+			return;
+		if (!task)
+			continue;
+		walk_task(capture, task);
+		put_task_struct(task);
+	}
+}
+
+/* pinned_vm is compared with the buffers, so they must be copied first. */
 void pa_capture_address_spaces(struct pa_capture *capture)
 {
 	struct pa_task_record *row;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Registers and stacks, which each architecture keeps in its own way. */
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 #ifdef CONFIG_UNWINDER_ORC
@@ -6,7 +7,7 @@
 #endif
 
 #include "compat/arch.h"
-#include "peek.h"
+#include "compat/peek.h"
 
 /* The system call that @task entered last. Its stack may be gone already. */
 int pa_task_syscall(struct task_struct *task)

@@ -34,8 +34,6 @@ static const struct {
 struct reader {
 	const char *strings;
 	u32 strings_size;
-	/* Spares most of 10,000 structures a comparison with every query. */
-	DECLARE_BITMAP(prefixes, U8_MAX + 1);
 	/* The section names its variables by type id, before or after them. */
 	const struct btf_type *section;
 	struct {
@@ -44,11 +42,6 @@ struct reader {
 	} variables[MAX_VARIABLES];
 	int nr_variables;
 };
-
-static u8 prefix(const char *name)
-{
-	return name[0] ? name[0] * 31 + name[1] : 0;
-}
 
 static bool is_variable(const struct pa_btf_query *query)
 {
@@ -116,11 +109,6 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 	u32 id, kind;
 	size_t i;
 
-	for (i = 0; i < count; i++) {
-		__set_bit(prefix(queries[i].type), reader->prefixes);
-		if (is_variable(&queries[i]))
-			__set_bit(prefix(queries[i].member), reader->prefixes);
-	}
 	for (id = 1; next + sizeof(*type) <= end; id++) {
 		type = next;
 		kind = BTF_INFO_KIND(type->info);
@@ -132,10 +120,6 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 			return;
 		if (kind != BTF_KIND_STRUCT && kind != BTF_KIND_VAR &&
 		    kind != BTF_KIND_DATASEC)
-			continue;
-		if (type->name_off >= reader->strings_size ||
-		    !test_bit(prefix(reader->strings + type->name_off),
-			      reader->prefixes))
 			continue;
 		for (i = 0; i < count; i++)
 			answer(reader, type, id, &queries[i]);

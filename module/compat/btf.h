@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Looks up offsets in the running kernel's BTF. */
 #ifndef PERFAUDIT_COMPAT_BTF_H
 #define PERFAUDIT_COMPAT_BTF_H
 

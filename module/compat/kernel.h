@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One face for the public structures of every supported kernel. */
+/* Hides how the kernel's public structures differ between versions. */
 #ifndef PERFAUDIT_COMPAT_KERNEL_H
 #define PERFAUDIT_COMPAT_KERNEL_H
 
-#include <linux/bpf.h>
 #include <linux/module.h>
 #include <linux/perf_event.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/user.h>
-#include <linux/trace_events.h>
 
+#include "compat/peek.h"
 #include "have.h"
-#include "peek.h"
 
 /* What perf stores as a kernel counter's owner and an orphan context's task. */
 #define PA_TOMBSTONE ((struct task_struct *)-1L)
@@ -157,19 +156,6 @@ static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
 #define pa_event_program(event) ((struct bpf_prog *)NULL)
 #endif
 
-/* The module that an event on @call pins. */
-static inline const struct module *
-pa_trace_call_module(const struct trace_event_call *call)
-{
-#ifdef HAVE_DYNAMIC_TRACE_EVENTS
-	if (pa_peek(call->flags) & TRACE_EVENT_FL_DYNAMIC)
-		return NULL;
-	return pa_peek(call->module);
-#else
-	return pa_peek(call->mod);
-#endif
-}
-
 #ifdef HAVE_BPF_PERF_LINK
 #define PA_BPF_PERF_LINKS true
 #define pa_is_perf_link(link) \
@@ -204,6 +190,20 @@ static inline long pa_file_refs(const struct file *file)
 static inline int pa_event_mmap_count(const struct perf_event *event)
 {
 	return *(const int *)&event->mmap_count;
+}
+
+/*
+ * May sleep. The last reference tears the mappings down, which takes perf's
+ * locks. A worker does that where modules can ask for one; elsewhere the caller
+ * does, as a reader of /proc/PID/maps would.
+ */
+static inline void pa_put_mm(struct mm_struct *mm)
+{
+#ifdef HAVE_MMPUT_ASYNC
+	mmput_async(mm);
+#else
+	mmput(mm);
+#endif
 }
 
 /* As in kernel/user.c. Too large a guess would only peek at what follows. */

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the offsets in private structures at load, and reads through them. */
+#include <linux/bpf.h>
 #include <linux/kprobes.h>
 #include <linux/path.h>
+#include <linux/trace_events.h>
 
 #include "compat/arch.h"
 #include "compat/btf.h"
@@ -124,7 +127,7 @@ void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
 	view->aux_nest = pa_peek_int(buffer + at.buffer.aux_nest);
 }
 
-/* A buffer's death is not hooked, so one that no event uses proves its life. */
+/* No hook sees a buffer's death, so one that no event uses is validated. */
 bool pa_buffer_survives(const void *buffer)
 {
 	return pa_is_counted(buffer + at.buffer.refcount) &&
@@ -229,4 +232,16 @@ const void *pa_slab_cache(const struct page *head)
 	if (!known(slab_cache))
 		return NULL;
 	return pa_peek_pointer((const void *)head + at.slab_cache);
+}
+
+/* The module that an event on @call pins. */
+const struct module *pa_trace_call_module(const struct trace_event_call *call)
+{
+#ifdef HAVE_DYNAMIC_TRACE_EVENTS
+	if (pa_peek(call->flags) & TRACE_EVENT_FL_DYNAMIC)
+		return NULL;
+	return pa_peek(call->module);
+#else
+	return pa_peek(call->mod);
+#endif
 }

@@ -5,6 +5,9 @@
 
 #include "compat/kernel.h"
 
+struct bpf_link;
+struct trace_event_call;
+
 /* The members of struct perf_buffer that matter, by the kernel's names. */
 struct pa_buffer_view {
 	int refcount;
@@ -42,6 +45,7 @@ bool pa_buffer_survives(const void *buffer);
 bool pa_knows_probes(void);
 bool pa_read_probe(const struct trace_event_call *call,
 		   struct pa_probe_view *view);
+const struct module *pa_trace_call_module(const struct trace_event_call *call);
 
 bool pa_knows_links(void);
 const struct file *pa_link_perf_file(const struct bpf_link *link);

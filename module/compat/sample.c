@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Learns from one event of our own where the PMUs and CPU contexts are. */
 #include <linux/device.h>
 #include <linux/mm.h>
 

@@ -11,7 +11,6 @@
 
 #include "compat/arch.h"
 #include "compat/kernel.h"
-#include "compat/sample.h"
 #include "compat/symbols.h"
 
 #define MAX_STEPS 30000
@@ -151,14 +150,14 @@ bool pa_find_core_function(const char *name, char *found, size_t size)
 	return false;
 }
 
-void pa_symbols_find(void)
+void pa_symbols_find(const void *software_pmu)
 {
 	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		return;
 	/* init/ is linked first, and kernel/bpf/ just before kernel/events/. */
 	search(READ_MOSTLY, &system_state, true);
 	search(BSS, &reset_devices, true);
-	search(DATA, pa_sample.pmu, false);
+	search(DATA, software_pmu, false);
 }
 
 /* Whether this kernel has it at all, listed or not. */

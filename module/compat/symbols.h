@@ -34,7 +34,7 @@ enum pa_symbol {
 /* NULL for those that this kernel does not list. */
 extern const void *pa_symbols[PA_SYMBOLS];
 
-void pa_symbols_find(void);
+void pa_symbols_find(const void *software_pmu);
 bool pa_symbol_exists(enum pa_symbol symbol);
 const char *pa_symbol_name(enum pa_symbol symbol);
 bool pa_find_core_function(const char *name, char *found, size_t size);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads files of /proc and /sys, and perf's sysctls. */
 #include <linux/cpumask.h>
 #include <linux/file.h>
 #include <linux/fs.h>
@@ -7,9 +8,9 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "compat/peek.h"
 #include "compat/symbols.h"
 #include "compat/system.h"
-#include "peek.h"
 
 #define MAX_FILE_SIZE SZ_128M
 

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Compares the reference counts of modules and tasks before and after perf's
+ * calls, and remembers the cgroups that events have used.
+ */
 #include <linux/hash.h>
 
 #include "compat/arch.h"
 #include "compat/cgroup.h"
-#include "compat/memory.h"
+#include "compat/layout.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
-#include "ledger/hooks.h"
 #include "ledger/losses.h"
 
 #define OPENER_BITS 8
@@ -15,7 +18,7 @@
 struct pa_module_loan pa_modules[PA_MAX_MODULES];
 unsigned int pa_nr_modules;
 
-/* Each thread's latest open. A collision only loses the evidence. */
+/* Each thread's latest open. On a collision, one open goes unchecked. */
 static struct opener {
 	const struct task_struct *thread;
 	const struct perf_event *event;
@@ -89,7 +92,7 @@ void pa_modules_saw_failure(void)
 		loan->involved = true;
 }
 
-/* After a loss, what moved meanwhile says nothing about anybody. */
+/* After a loss, the expected counts are out of date. */
 void pa_borrowed_forget(void)
 {
 	struct pa_module_loan *loan;
@@ -122,8 +125,9 @@ static void expect_of_modules(const struct perf_event *event, int change)
 }
 
 /*
- * A PMU that was never unregistered names a module that is gone. One that passes
- * under the lock has yet to reach module_changed(), so it may be read until then.
+ * Whether @module may be read directly. A PMU that was never unregistered can
+ * name one that is gone. One that passes under the lock has yet to reach
+ * module_changed(), which drops it from the table.
  */
 static bool module_stays(const struct module *module)
 {
@@ -138,16 +142,15 @@ static bool module_stays(const struct module *module)
 static void watch_module(const struct pmu *pmu, void *data)
 {
 	struct module *module = pa_peek(pmu->module);
-	unsigned long flags;
 
 	if (!module)
 		return;
-	pa_lock(flags);
+	pa_lock();
 	if (!module_loan(module) && pa_nr_modules < PA_MAX_MODULES &&
 	    module_stays(module))
 		pa_modules[pa_nr_modules++] =
 			(struct pa_module_loan){ .module = module };
-	pa_unlock(flags);
+	pa_unlock();
 }
 
 void pa_modules_find(void)
@@ -159,17 +162,16 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
 	struct pa_module_loan *loan;
-	unsigned long flags;
 
 	if (state == MODULE_STATE_LIVE)
 		pa_modules_find();
 	if (state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
-	pa_lock(flags);
+	pa_lock();
 	loan = module_loan(module);
 	if (loan)
 		*loan = pa_modules[--pa_nr_modules];
-	pa_unlock(flags);
+	pa_unlock();
 	return NOTIFY_DONE;
 }
 
@@ -182,7 +184,7 @@ int pa_borrowed_start(void)
 	return register_module_notifier(&module_notifier);
 }
 
-/* Only once the hooks are gone: they read the modules that this retires. */
+/* Call after the hooks are gone: they rely on the notifier to drop modules. */
 void pa_borrowed_stop(void)
 {
 	unregister_module_notifier(&module_notifier);
@@ -199,8 +201,8 @@ static int task_refs(const struct task_struct *task)
 }
 
 /*
- * Stands still unless the caller sleeps or @task gets a turn. Only then is a
- * change in @task's count likely to be the call's own doing.
+ * Changes if the caller sleeps or @task runs. While it does not, a change in
+ * @task's count is likely to come from the call itself.
  */
 static unsigned long switches_around(const struct task_struct *task)
 {
@@ -209,24 +211,31 @@ static unsigned long switches_around(const struct task_struct *task)
 	return current->nvcsw + pa_peek(task->nvcsw) + pa_peek(task->nivcsw);
 }
 
-static void lend(struct pa_task_loan *loan, const struct task_struct *task,
-		 int to_drop)
+/* Notes the count of a pinned @task, of which the call will drop one. */
+static void lend(struct pa_task_loan *loan, const struct task_struct *task)
 {
 	loan->task = task;
 	if (!task)
 		return;
 	loan->start_time = task->start_time;
 	loan->switches = switches_around(task);
-	loan->expected = task_refs(task) - to_drop;
+	loan->expected = task_refs(task) - 1;
 }
 
-/* By now the task may be gone, as it should be if ours was the last. */
-static noinline void record_strays(const struct pa_task_loan *loan)
+/*
+ * Ends @loan, and records the references that its task has too many. The task
+ * may be gone by now, if perf's reference was the last.
+ */
+void pa_returned(const struct pa_task_loan *loan)
 {
 	const struct task_struct *task = loan->task;
-	int i, stray = pa_peek_int(&task->usage) - loan->expected;
 	struct pa_entry *entry;
+	int i, stray;
 
+	/* The usual case, a task's own event, needs no costly peek. */
+	if (!task || (task == current && task_refs(task) <= loan->expected))
+		return;
+	stray = pa_peek_int(&task->usage) - loan->expected;
 	for (i = 0; i < PA_TASK_CONTEXTS && stray > 0; i++)
 		stray -= !!pa_task_context(task, i);
 	if (stray <= 0 || pa_peek(task->start_time) != loan->start_time)
@@ -242,18 +251,6 @@ static noinline void record_strays(const struct pa_task_loan *loan)
 	entry->task.stray += stray;
 	if (switches_around(task) == loan->switches)
 		entry->task.sure += stray;
-}
-
-/* The usual case: a task's own event. It can be read without peeking. */
-static bool is_plainly_returned(const struct pa_task_loan *loan)
-{
-	return loan->task == current && task_refs(current) <= loan->expected;
-}
-
-inline void pa_returned(const struct pa_task_loan *loan)
-{
-	if (loan->task && !is_plainly_returned(loan))
-		record_strays(loan);
 }
 
 struct pa_entry *pa_cgroup_adopt(const struct cgroup_subsys_state *css)
@@ -277,8 +274,7 @@ static struct opener *opener_slot(void)
 	return &openers[hash_ptr(current, OPENER_BITS)];
 }
 
-inline void pa_borrowed_by(const struct perf_event *event,
-			   enum pa_origin origin)
+void pa_borrowed_by(const struct perf_event *event, enum pa_origin origin)
 {
 	const struct cgroup_subsys_state *css = pa_event_css(event);
 	struct opener *opener = opener_slot();
@@ -295,16 +291,16 @@ inline void pa_borrowed_by(const struct perf_event *event,
 		WRITE_ONCE(opener->thread, current);
 		opener->event = event;
 		/* The system call has a reference of its own on the target. */
-		lend(&opener->loan, event->hw.target, 1);
+		lend(&opener->loan, event->hw.target);
 	}
 }
 
-inline void pa_returning_from(const struct perf_event *event,
-			      struct pa_task_loan *loan)
+void pa_returning_from(const struct perf_event *event,
+		       struct pa_task_loan *loan)
 {
 	if (pa_nr_modules)
 		expect_of_modules(event, -1);
-	lend(loan, event->hw.target, 1);
+	lend(loan, event->hw.target);
 }
 
 /* The slot may still be that of the thread's last call. */
@@ -317,29 +313,6 @@ static int open_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	return 0;
 }
 
-static noinline void settle_open(struct opener *opener, bool failed)
-{
-	unsigned long flags;
-
-	pa_lock(flags);
-	if (opener->thread == current) {
-		if (failed && !pa_ledger_find(PA_EVENT, opener->event))
-			opener->loan.expected--;
-		pa_returned(&opener->loan);
-	}
-	pa_unlock(flags);
-}
-
-static void wipe_opener(struct opener *opener)
-{
-	unsigned long flags;
-
-	pa_lock(flags);
-	if (opener->thread == current)
-		pa_wipe(opener, sizeof(*opener));
-	pa_unlock(flags);
-}
-
 static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	bool failed = IS_ERR_VALUE(regs_return_value(regs));
@@ -347,11 +320,15 @@ static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (READ_ONCE(opener->thread) != current)
 		return 0;
-	/* Unlocked: a colliding thread can only make it skip the evidence. */
-	if (failed || !data_race(is_plainly_returned(&opener->loan)))
-		settle_open(opener, failed);
-	if (IS_ENABLED(CONFIG_DEBUG_KMEMLEAK))
-		wipe_opener(opener);
+	pa_lock();
+	if (opener->thread == current) {
+		/* A failed open has freed its event, and that one's reference. */
+		if (failed && !pa_ledger_find(PA_EVENT, opener->event))
+			opener->loan.expected--;
+		pa_returned(&opener->loan);
+		pa_wipe(opener, sizeof(*opener));
+	}
+	pa_unlock();
 	return 0;
 }
 

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * References that perf takes on modules, tasks and cgroups. Anybody may hold
- * those, so a high count proves nothing: what counts is how it moved during
+ * those, so a high count means nothing: what matters is how it moved during
  * perf's own calls.
  */
 #ifndef PERFAUDIT_LEDGER_BORROWED_H
 #define PERFAUDIT_LEDGER_BORROWED_H
 
+#include "compat/kernel.h"
+#include "ledger/hooks.h"
 #include "ledger/ledger.h"
 
 #define PA_MAX_MODULES 64
@@ -15,13 +17,13 @@
  * struct pa_module_loan - a module that has a PMU
  * @module: valid while the loan is listed
  * @expected: its count if perf behaves and nobody else comes; 0 at first
- * @stray: gained in windows in which perf had to do with it
+ * @stray: gained in windows in which perf used the module
  * @foreign: gained at other times
  * @per_event: the most that one event's birth has added to @stray
  * @births: of its events, in the open window
  * @deaths: likewise
  * @known: @expected has been set
- * @involved: perf had to do with it in the open window
+ * @involved: perf used the module in the open window
  * @born_ns: when the first stray reference was gained
  * @actor: and by whom
  */
@@ -46,6 +48,8 @@ struct pa_task_loan {
 	unsigned long switches;
 	int expected;
 };
+
+extern struct pa_hook pa_open_hooks[];
 
 int pa_borrowed_start(void);
 void pa_borrowed_stop(void);

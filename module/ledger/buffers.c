@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Remembers who paid for each ring buffer and AUX area, which the kernel does
+ * not. No hook sees a buffer freed: its entry goes with the last unmap, or when
+ * a capture finds that the memory no longer is that buffer.
+ */
 #include "ledger/buffers.h"
-#include "ledger/users.h"
+#include "ledger/losses.h"
 
 /* Anybody can provoke a refusal, so the search for its cause is bounded. */
 #define BUFFERS_SEARCHED 512
@@ -24,7 +29,10 @@ bool pa_buffer_view(const struct pa_entry *entry, struct pa_buffer_view *view)
 		(!view->mmap_user && entry->state == PA_AREA_PAYING));
 }
 
-/* After a loss, who paid is unknown. No walk would find a leaked one again. */
+/*
+ * After a loss, forgets who paid. The buffer itself is adopted again, since no
+ * walk would find it if it has leaked.
+ */
 void pa_buffer_purge(struct pa_entry *entry)
 {
 	const void *buffer = entry->address;
@@ -59,9 +67,9 @@ void pa_area_born(enum pa_kind kind, const void *buffer, u32 pages)
 	struct pa_entry *area = pa_ledger_find(kind, buffer);
 
 	if (area) {
-		/* The unmap that ended it has not reported yet, and now can't. */
+		/* Its last unmap has yet to return, and will not find it. */
 		if (area->state == PA_AREA_PAID)
-			pa_doubt();
+			pa_gap_mark();
 		if (kind == PA_BUFFER)
 			pa_buffer_remove(area);
 		else
@@ -91,7 +99,7 @@ static struct pa_entry *adopt_area(enum pa_kind kind, const void *buffer,
 	return area;
 }
 
-/* Its AUX area may be allocated unseen after an unseen buffer was adopted. */
+/* Adds the AUX area of a buffer whose allocation the hooks did not see. */
 static void adopt_aux(const struct pa_entry *entry,
 		      const struct pa_buffer_view *view)
 {
@@ -174,6 +182,7 @@ static void tally_area(struct tally *tallies, const struct pa_entry *area)
 					    pa_area_user_pages(area) };
 }
 
+/* Names in @refusal the process that holds most of @user's allowance. */
 void pa_largest_payer(const struct user_struct *user,
 		      struct pa_operation_record *refusal)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Compiled apart: it is the module's only function that ftrace can patch. */
+/* The module's only function that ftrace can patch; Kbuild sees to that. */
 #include <linux/compiler.h>
 
 #include "ledger/canary.h"

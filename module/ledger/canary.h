@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A function to probe, to test whether probes still fire. */
 #ifndef PERFAUDIT_LEDGER_CANARY_H
 #define PERFAUDIT_LEDGER_CANARY_H
 

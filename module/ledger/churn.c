@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Reads the churn counts for a capture, without the lock. */
 #include <linux/kernel.h>
 
 #include "ledger/churn.h"

@@ -9,12 +9,10 @@
 
 #include "compat/arch.h"
 #include "compat/cgroup.h"
-#include "compat/memory.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
 #include "ledger/events.h"
-#include "ledger/hooks.h"
 #include "ledger/losses.h"
 #include "ledger/stacks.h"
 
@@ -22,7 +20,8 @@ long pa_events_counted[PA_COUNTS];
 unsigned int pa_events_in_flight;
 u64 pa_older_events;
 
-static __always_inline u32 counts_of(const struct perf_event *event)
+/* The global counts that @event is in, one bit each; see account_event(). */
+static u32 counts_of(const struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
 	u32 counts = 0;
@@ -30,28 +29,17 @@ static __always_inline u32 counts_of(const struct perf_event *event)
 	BUILD_BUG_ON(BITS_PER_TYPE(counts) < PA_COUNTS);
 	if (event->parent)
 		return 0;
-	if (unlikely(attr->mmap || attr->mmap_data))
-		counts |= BIT(PA_SYMBOL_MMAP_EVENTS);
-	if (unlikely(attr->comm))
-		counts |= BIT(PA_SYMBOL_COMM_EVENTS);
-	if (unlikely(attr->task))
-		counts |= BIT(PA_SYMBOL_TASK_EVENTS);
-	if (unlikely(attr->namespaces))
-		counts |= BIT(PA_SYMBOL_NAMESPACES_EVENTS);
-	if (unlikely(attr->ksymbol))
-		counts |= BIT(PA_SYMBOL_KSYMBOL_EVENTS);
-	if (unlikely(attr->text_poke))
-		counts |= BIT(PA_SYMBOL_TEXT_POKE_EVENTS);
-	if (unlikely(attr->context_switch))
-		counts |= BIT(PA_SYMBOL_SWITCH_EVENTS);
-	if (unlikely(attr->bpf_event))
-		counts |= BIT(PA_SYMBOL_BPF_EVENTS);
-	if (unlikely(pa_attr_build_id(attr)))
-		counts |= BIT(PA_SYMBOL_BUILD_ID_EVENTS);
-	if (unlikely(attr->cgroup))
-		counts |= BIT(PA_SYMBOL_CGROUP_EVENTS);
-	if (unlikely(attr->freq))
-		counts |= BIT(PA_SYMBOL_FREQ_EVENTS);
+	counts |= (attr->mmap | attr->mmap_data) << PA_SYMBOL_MMAP_EVENTS;
+	counts |= attr->comm << PA_SYMBOL_COMM_EVENTS;
+	counts |= attr->task << PA_SYMBOL_TASK_EVENTS;
+	counts |= attr->namespaces << PA_SYMBOL_NAMESPACES_EVENTS;
+	counts |= attr->ksymbol << PA_SYMBOL_KSYMBOL_EVENTS;
+	counts |= attr->text_poke << PA_SYMBOL_TEXT_POKE_EVENTS;
+	counts |= attr->context_switch << PA_SYMBOL_SWITCH_EVENTS;
+	counts |= attr->bpf_event << PA_SYMBOL_BPF_EVENTS;
+	counts |= pa_attr_build_id(attr) << PA_SYMBOL_BUILD_ID_EVENTS;
+	counts |= attr->cgroup << PA_SYMBOL_CGROUP_EVENTS;
+	counts |= attr->freq << PA_SYMBOL_FREQ_EVENTS;
 	if (attr->sample_type & PERF_SAMPLE_CALLCHAIN)
 		counts |= BIT(PA_SYMBOL_CALLCHAIN_EVENTS);
 	if ((event->attach_state & (PERF_ATTACH_TASK | PERF_ATTACH_SCHED_CB)) ||
@@ -91,7 +79,10 @@ static void forget(struct pa_entry *entry)
 	pa_ledger_remove(entry);
 }
 
-/* Another event has its address, so it was freed: past the hook, or unseen. */
+/*
+ * A new event has @entry's address, so the old one was freed unseen. Unless a
+ * loss explains that, the entry stays listed, and is reported as vanished.
+ */
 static void displace(struct pa_entry *entry)
 {
 	if (pa_is_damaged()) {
@@ -108,7 +99,7 @@ void pa_event_purge(struct pa_entry *entry)
 {
 	const struct perf_event *event = entry->address;
 
-	/* That one was proven to have vanished before the loss. */
+	/* It had vanished before the loss, and stays reported. */
 	if (!event)
 		return;
 	if (pa_peek(event->id) != entry->id ||
@@ -117,7 +108,7 @@ void pa_event_purge(struct pa_entry *entry)
 		forget(entry);
 }
 
-/* Only an event points at itself from this place, so no copy of one passes. */
+/* An empty list points at itself, so a copy of an event does not pass. */
 static bool looks_like_event(const struct perf_event *event)
 {
 	const struct list_head *filters = &event->addr_filters.list;
@@ -145,6 +136,9 @@ bool pa_event_is_live(const struct perf_event *event)
 /* Too big for the stack; guarded by pa_ledger_lock. */
 static struct perf_event adoptee;
 
+/*
+ * Enters an event that a walk found. @stale is an older entry at its address.
+ */
 static struct pa_entry *adopt(const struct perf_event *event,
 			      struct pa_entry *stale)
 {
@@ -177,9 +171,8 @@ enum pa_visit pa_event_visit(const struct perf_event *event, u32 mark)
 {
 	enum pa_visit result = PA_VISIT_FIRST;
 	struct pa_entry *entry;
-	unsigned long flags;
 
-	pa_lock(flags);
+	pa_lock();
 	entry = pa_ledger_find(PA_EVENT, event);
 	if (!entry || entry->id != pa_peek(event->id)) {
 		entry = adopt(event, entry);
@@ -192,7 +185,7 @@ enum pa_visit pa_event_visit(const struct perf_event *event, u32 mark)
 		result = PA_VISIT_AGAIN;
 	else
 		entry->event.mark = mark;
-	pa_unlock(flags);
+	pa_unlock();
 	return result;
 }
 
@@ -213,6 +206,7 @@ struct pa_entry *pa_context_adopt(const struct perf_event_context *ctx)
 	return entry;
 }
 
+/* A flight is a call that is creating or freeing an event. */
 static void begin_flight(void)
 {
 	if (!pa_events_in_flight++ && pa_nr_modules)
@@ -231,6 +225,7 @@ static const void *breakpoints_if(const struct perf_event *event)
 							  NULL;
 }
 
+/* What the entry of perf_event_alloc() leaves for its return. */
 struct birth {
 	int syscall;
 	u16 stack;
@@ -239,21 +234,21 @@ struct birth {
 static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct birth *birth = (struct birth *)call->data;
-	unsigned long flags;
 
 	birth->syscall = pa_current_syscall();
 	/*
-	 * All opens share one kernel stack, and so do all forks. The fifth
-	 * argument is the parent; a clone that moved it costs only a stack.
+	 * All opens have the same kernel stack, and so do all forks, whose
+	 * fifth argument is the parent. If the compiler has moved that
+	 * argument, only the choice of saving a stack is wrong.
 	 */
 	if (birth->syscall == __NR_perf_event_open || pa_argument(regs, 4))
 		birth->stack = 0;
 	else
 		birth->stack = pa_stack_of_kernel(regs);
 
-	pa_lock(flags);
+	pa_lock();
 	begin_flight();
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
@@ -288,27 +283,27 @@ static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	const struct perf_event *event = (void *)regs_return_value(regs);
 	struct birth *birth = (struct birth *)call->data;
-	unsigned long flags;
 
 	if (birth->syscall == __NR_perf_event_open && !IS_ERR_OR_NULL(event))
 		birth->stack = pa_stack_of_opener();
-	pa_lock(flags);
+	pa_lock();
 	if (IS_ERR_OR_NULL(event))
 		pa_modules_saw_failure();
 	else
 		born(event, birth);
 	end_flight();
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
+/* Likewise for _free_event(); the event is gone by its return. */
 struct death {
 	struct pa_task_loan loan;
 	unsigned int nr_slots;
 	u16 slots[6];
 };
 
-static __always_inline void mark_busy(struct death *death, const void *object)
+static void mark_busy(struct death *death, const void *object)
 {
 	if (object)
 		death->slots[death->nr_slots++] = pa_churn_begin(object, 1);
@@ -330,15 +325,18 @@ static void remember_context(const struct perf_event *event)
 	entry->actor.tid = target->pid;
 }
 
+/*
+ * Runs before the kernel releases anything. So whoever holds the lock and finds
+ * an event's entry knows that the event still has its references.
+ */
 static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	const struct perf_event *event = pa_argument(regs, 0);
 	struct death *death = (struct death *)call->data;
 	const struct perf_event *parent = event->parent;
 	struct pa_entry *entry;
-	unsigned long flags;
 
-	pa_lock(flags);
+	pa_lock();
 	begin_flight();
 	entry = pa_ledger_find(PA_EVENT, event);
 	if (entry)
@@ -353,30 +351,29 @@ static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	mark_busy(death, pa_event_css(event));
 	if (parent) {
 		mark_busy(death, parent);
-		/* Some kernels let go of it first. Its context has clones. */
+		/* Peek: some kernels have dropped the parent by now. */
 		mark_busy(death, pa_peek(parent->ctx));
 	}
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
 static int free_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct death *death = (struct death *)call->data;
-	unsigned long flags;
 	unsigned int i;
 
-	pa_lock(flags);
+	pa_lock();
 	for (i = 0; i < death->nr_slots; i++)
 		pa_churn_end(death->slots[i], 1);
 	pa_returned(&death->loan);
 	end_flight();
-	pa_unlock(flags);
+	pa_unlock();
 	pa_wipe(death, sizeof(*death));
 	return 0;
 }
 
-/* Deaths come first: no birth may be seen whose death could be missed. */
+/* The free is armed first, so that no event is entered whose free is missed. */
 struct pa_hook pa_event_hooks[] = {
 	{ { "_free_event" },
 	  { .entry_handler = free_entry,
@@ -398,15 +395,14 @@ static int context_freed(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct rcu_head *head = pa_argument(regs, 0);
 	struct pa_entry *entry;
-	unsigned long flags;
 
-	pa_lock(flags);
+	pa_lock();
 	entry = pa_ledger_find(PA_CONTEXT,
 			       container_of(head, struct perf_event_context,
 					    rcu_head));
 	if (entry)
 		pa_ledger_remove(entry);
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 

@@ -3,7 +3,9 @@
 #ifndef PERFAUDIT_LEDGER_EVENTS_H
 #define PERFAUDIT_LEDGER_EVENTS_H
 
+#include "compat/kernel.h"
 #include "compat/symbols.h"
+#include "ledger/hooks.h"
 #include "ledger/ledger.h"
 
 /* One for each scalar count, and one for each software event. */
@@ -15,6 +17,8 @@ extern long pa_events_counted[PA_COUNTS];
 extern unsigned int pa_events_in_flight;
 /* Under pa_ledger_lock: the events found so far that are older than the hooks. */
 extern u64 pa_older_events;
+
+extern struct pa_hook pa_event_hooks[], pa_context_hooks[];
 
 enum pa_visit {
 	PA_VISIT_FIRST, /* a live event */

@@ -4,8 +4,12 @@
 #include "compat/symbols.h"
 #include "ledger/canary.h"
 #include "ledger/hooks.h"
+#include "ledger/ledger.h"
 #include "ledger/losses.h"
-#include "ledger/users.h"
+
+#define MUST_NOT_MISS                                    \
+	(BIT(PA_HOOKS_EVENTS) | BIT(PA_HOOKS_MAPPINGS) | \
+	 BIT(PA_HOOKS_KPROBES_SWITCH))
 
 static unsigned long canary_hits;
 
@@ -18,29 +22,32 @@ static int canary_hit(struct kprobe *probe, struct pt_regs *regs)
 static struct kprobe canary_probe = { .pre_handler = canary_hit };
 static bool canary_armed;
 
-/* A call from inside a handler is counted as missed, which also proves life. */
+/* A call from inside a handler counts as missed, and that shows life too. */
 static unsigned long canary_calls(void)
 {
 	return READ_ONCE(canary_hits) + READ_ONCE(canary_probe.nmissed);
 }
 
 /* Locked, since neither count is atomic. */
-static bool canary_sings(void)
+static bool canary_fires(void)
 {
-	unsigned long flags, calls;
+	unsigned long calls;
 
-	pa_lock(flags);
+	pa_lock();
 	calls = canary_calls();
 	pa_canary();
 	calls = canary_calls() - calls;
-	pa_unlock(flags);
+	pa_unlock();
 	return calls;
 }
 
-/* Counts a loss if not. Switching probes off leaves no count of the kernel's. */
+/*
+ * Whether probes fire; counts a loss if not. The kernel counts no miss while
+ * probes are switched off, so this calls a probed function to find out.
+ */
 bool pa_hooks_work(void)
 {
-	if (READ_ONCE(canary_armed) && canary_sings() &&
+	if (READ_ONCE(canary_armed) && canary_fires() &&
 	    pa_hooks_have(PA_HOOKS_EVENTS))
 		return true;
 	pa_lose(PA_LOSS_PROBES_OFF);
@@ -50,7 +57,7 @@ bool pa_hooks_work(void)
 /* Probes may go off and on again between two captures, so watch the switch. */
 static int switch_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	pa_doubt_begin();
+	pa_gap_begin();
 	return 0;
 }
 
@@ -58,7 +65,7 @@ static int switch_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 static int switch_return(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	pa_hooks_work();
-	pa_doubt_end();
+	pa_gap_end();
 	return 0;
 }
 
@@ -78,19 +85,12 @@ static struct pa_hook ftrace_switch[] = { { { "ftrace_enable_sysctl" },
 					      .handler = switch_return } },
 					  {} };
 
+/* Written only during load. */
 static struct {
 	struct pa_hook *hooks;
-	bool misses_matter;
 	bool armed;
 	bool bypassed;
-} sets[PA_HOOK_SETS] = {
-	[PA_HOOKS_EVENTS] = { pa_event_hooks, true },
-	[PA_HOOKS_MAPPINGS] = { pa_mapping_hooks, true },
-	[PA_HOOKS_OPENS] = { pa_open_hooks },
-	[PA_HOOKS_CONTEXTS] = { pa_context_hooks },
-	[PA_HOOKS_KPROBES_SWITCH] = { kprobes_switch, true },
-	[PA_HOOKS_FTRACE_SWITCH] = { ftrace_switch },
-};
+} sets[PA_HOOK_SETS];
 
 #define for_each_hook(hook, set) \
 	for (hook = sets[set].hooks; hook->names[0]; hook++)
@@ -119,7 +119,7 @@ static bool arm(struct pa_hook *hook)
 
 	for_each_name(name, hook) {
 		error = arm_at(hook, *name);
-		/* The next name is no substitute for one that exists. */
+		/* The function exists, so the other names are wrong. */
 		if (!error || error == -ENOMEM)
 			return !error;
 	}
@@ -138,26 +138,29 @@ static void disarm(struct pa_hook *hook)
 		unregister_kprobe(&hook->probe.kp);
 }
 
-static bool arm_set(enum pa_hook_set set)
+/* Arms all of @hooks, in their order, or none of them. */
+void pa_hooks_arm(enum pa_hook_set set, struct pa_hook *hooks)
 {
 	struct pa_hook *hook;
 
+	sets[set].hooks = hooks;
 	for_each_hook(hook, set) {
+		if (BIT(set) & MUST_NOT_MISS)
+			pa_watch_misses(&hook->probe);
 		if (arm(hook))
 			continue;
-		while (hook-- != sets[set].hooks)
+		while (hook-- != hooks)
 			disarm(hook);
-		return false;
+		return;
 	}
-	return true;
+	WRITE_ONCE(sets[set].armed, true);
 }
 
-void pa_hooks_start(void)
+/* Arms the probes that watch the others. Call it after those are armed. */
+void pa_hooks_arm_canary(void)
 {
-	int set;
-
-	for (set = 0; set < PA_HOOK_SETS; set++)
-		WRITE_ONCE(sets[set].armed, arm_set(set));
+	pa_hooks_arm(PA_HOOKS_KPROBES_SWITCH, kprobes_switch);
+	pa_hooks_arm(PA_HOOKS_FTRACE_SWITCH, ftrace_switch);
 	/*
 	 * Last: for each new probe, ftrace searches its records as far as the
 	 * last probed one, and a module's come after all of the kernel's.
@@ -169,8 +172,8 @@ void pa_hooks_start(void)
 /* Unregistering waits for a grace period, so it is done in two batches. */
 void pa_hooks_stop(void)
 {
-	struct kretprobe *returns[16];
-	struct kprobe *entries[8];
+	struct kretprobe *returns[PA_MAX_HOOKS];
+	struct kprobe *entries[PA_MAX_HOOKS];
 	int nr_returns = 0, nr_entries = 0, set;
 	struct pa_hook *hook;
 
@@ -195,24 +198,8 @@ bool pa_hooks_have(enum pa_hook_set set)
 	return READ_ONCE(sets[set].armed) && !READ_ONCE(sets[set].bypassed);
 }
 
-/* The kernel does the work without them, as where a function was inlined. */
+/* The self-test saw the kernel get past @set, as where it inlined a call. */
 void pa_hooks_are_bypassed(enum pa_hook_set set)
 {
 	WRITE_ONCE(sets[set].bypassed, true);
-}
-
-long pa_hooks_missed(void)
-{
-	const struct pa_hook *hook;
-	long missed = 0;
-	int set;
-
-	for (set = 0; set < PA_HOOK_SETS; set++) {
-		if (!sets[set].misses_matter)
-			continue;
-		for_each_hook(hook, set)
-			missed += READ_ONCE(hook->probe.nmissed) +
-				  READ_ONCE(hook->probe.kp.nmissed);
-	}
-	return missed;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Handlers run with preemption off, under any of perf's locks: they neither
- * sleep nor allocate, and wait for no lock but pa_ledger_lock.
+ * Probes on perf's functions. Handlers run with preemption off, under any of
+ * perf's locks: they neither sleep nor allocate, and wait for no lock but
+ * pa_ledger_lock.
  */
 #ifndef PERFAUDIT_LEDGER_HOOKS_H
 #define PERFAUDIT_LEDGER_HOOKS_H
@@ -34,17 +35,12 @@ struct pa_hook {
 	char found[64];
 };
 
-/* Each ends with a hook that has no name. */
-extern struct pa_hook pa_event_hooks[];
-extern struct pa_hook pa_mapping_hooks[];
-extern struct pa_hook pa_open_hooks[];
-extern struct pa_hook pa_context_hooks[];
-
-void pa_hooks_start(void);
+/* @hooks ends with one that has no name. */
+void pa_hooks_arm(enum pa_hook_set set, struct pa_hook *hooks);
+void pa_hooks_arm_canary(void);
 void pa_hooks_stop(void);
 bool pa_hooks_have(enum pa_hook_set set);
 void pa_hooks_are_bypassed(enum pa_hook_set set);
 bool pa_hooks_work(void);
-long pa_hooks_missed(void);
 
 #endif

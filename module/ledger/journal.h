@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Recent mapping operations. The caller holds pa_ledger_lock. */
+/* Recent mapping operations, and the users whose counters they move. */
 #ifndef PERFAUDIT_LEDGER_JOURNAL_H
 #define PERFAUDIT_LEDGER_JOURNAL_H
 
@@ -11,9 +11,13 @@ struct pa_journal_totals {
 	u64 unbalanced;
 };
 
-const struct pa_journal_totals *pa_journal_totals(void);
-void pa_journal_add(struct pa_operation_record *operation);
-void pa_journal_blame(uid_t uid, u64 window, long shift);
+bool pa_user_exists(const struct user_struct *user);
+
+/* The caller of these holds pa_ledger_lock. */
+bool pa_user_operation_begins(const struct user_struct *user);
+void pa_user_operation_ends(const struct user_struct *user,
+			    struct pa_operation_record *operation);
+struct pa_journal_totals pa_journal_totals(void);
 const struct pa_operation_record *pa_journal_after(u64 seq);
 
 #endif

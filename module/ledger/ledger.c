@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of entries, and the reserve that hooks draw them from. */
+/*
+ * The table of entries. Hooks cannot allocate, so new entries come from a
+ * reserve, which a worker refills and trims.
+ */
 #include <linux/hash.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/uuid.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
@@ -18,19 +22,20 @@
 #define MIN_RESERVE 384
 #define MAX_RESERVE SZ_1M
 
-/* It must outlast a burst of births while the worker waits to run. */
+/* The reserve must cover a burst of new objects until the worker runs. */
 static unsigned int wanted_reserve = 4096;
 module_param_named(reserve, wanted_reserve, uint, 0444);
 MODULE_PARM_DESC(reserve, "Objects to keep room for, against a burst");
 
-/* Below the first and above the last, the worker restores the second. */
+/* Outside low_reserve..high_reserve, the worker restores full_reserve. */
 static unsigned int low_reserve, full_reserve, high_reserve;
 
 unsigned int pa_max_objects = 2 << 20;
 module_param_named(max_objects, pa_max_objects, uint, 0644);
 MODULE_PARM_DESC(max_objects, "Most objects to track, at 112 bytes each");
 
-DEFINE_RAW_SPINLOCK(pa_ledger_lock);
+static DEFINE_RAW_SPINLOCK(pa_ledger_lock);
+static unsigned long holder_irq_flags;
 
 static struct pa_entry **buckets;
 static struct list_head kinds[PA_KINDS];
@@ -47,7 +52,32 @@ static struct pa_entry *reserve;
 static unsigned int nr_reserve;
 
 static siphash_key_t opaque_key;
-static char load_id[UUID_STRING_LEN + 1];
+
+/* To lockdep, x86's int3 is an NMI, in which it allows nothing but a trylock. */
+static bool in_lockdep_nmi(void)
+{
+	return IS_ENABLED(CONFIG_LOCKDEP) && in_nmi();
+}
+
+void pa_lock(void) __acquires(&pa_ledger_lock)
+{
+	unsigned long irq_flags;
+
+	if (in_lockdep_nmi()) {
+		while (!raw_spin_trylock_irqsave(&pa_ledger_lock, irq_flags))
+			cpu_relax();
+	} else {
+		raw_spin_lock_irqsave(&pa_ledger_lock, irq_flags);
+	}
+	holder_irq_flags = irq_flags;
+}
+
+void pa_unlock(void) __releases(&pa_ledger_lock)
+{
+	unsigned long irq_flags = holder_irq_flags;
+
+	raw_spin_unlock_irqrestore(&pa_ledger_lock, irq_flags);
+}
 
 static void reserve_push(struct pa_entry *entry)
 {
@@ -71,28 +101,26 @@ static struct pa_entry *reserve_pop(void)
 void pa_ledger_refill(void)
 {
 	struct pa_entry *entry;
-	unsigned long flags;
 
 	while (READ_ONCE(nr_reserve) < full_reserve) {
 		entry = kmem_cache_alloc(entry_cache,
 					 GFP_KERNEL | __GFP_NOWARN);
 		if (!entry)
 			return;
-		pa_lock(flags);
+		pa_lock();
 		reserve_push(entry);
-		pa_unlock(flags);
+		pa_unlock();
 	}
 }
 
 static void trim_reserve(unsigned int keep)
 {
 	struct pa_entry *entry;
-	unsigned long flags;
 
 	for (;;) {
-		pa_lock(flags);
+		pa_lock();
 		entry = nr_reserve > keep ? reserve_pop() : NULL;
-		pa_unlock(flags);
+		pa_unlock();
 		if (!entry)
 			return;
 		kmem_cache_free(entry_cache, entry);
@@ -139,6 +167,15 @@ struct pa_entry *pa_ledger_find(enum pa_kind kind, const void *address)
 	return entry;
 }
 
+/* Returns NULL if the address belongs to another object by now. */
+struct pa_entry *pa_ledger_find_id(enum pa_kind kind, const void *address,
+				   u64 id)
+{
+	struct pa_entry *entry = pa_ledger_find(kind, address);
+
+	return entry && entry->id == id ? entry : NULL;
+}
+
 /* Returns a blank entry with a fresh id, or counts a loss and returns NULL. */
 struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address)
 {
@@ -169,7 +206,7 @@ struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address)
 	return entry;
 }
 
-/* Frees the address for a new object, and keeps what is known of the old. */
+/* Unhashes @entry, so that its address can be reused, but keeps it listed. */
 void pa_ledger_retire(struct pa_entry *entry)
 {
 	struct pa_entry **link = bucket_of(entry->address);
@@ -180,6 +217,7 @@ void pa_ledger_retire(struct pa_entry *entry)
 	entry->address = NULL;
 }
 
+/* Returns @entry to the reserve, and moves the cursor off it. */
 void pa_ledger_remove(struct pa_entry *entry)
 {
 	lockdep_assert_held(&pa_ledger_lock);
@@ -206,15 +244,13 @@ struct list_head *pa_ledger_list(enum pa_kind kind)
 	return &kinds[kind];
 }
 
-/* Takes the lock. A pass leaves out later entries, so that it ends. */
+/* Takes the lock. A pass leaves out entries added later, so that it ends. */
 void pa_ledger_rewind(enum pa_kind kind)
 {
-	unsigned long flags;
-
-	pa_lock(flags);
+	pa_lock();
 	pass.done = &kinds[kind];
 	pass.last = kinds[kind].prev;
-	pa_unlock(flags);
+	pa_unlock();
 }
 
 struct pa_entry *pa_ledger_next(void)
@@ -226,7 +262,7 @@ struct pa_entry *pa_ledger_next(void)
 	return list_entry(pass.done, struct pa_entry, order);
 }
 
-/* Names an address without revealing it, in fewer bits than a double holds. */
+/* A keyed hash of @address, in 48 bits, so that JSON readers keep it exact. */
 s64 pa_opaque_id(const void *address)
 {
 	if (!address)
@@ -234,9 +270,25 @@ s64 pa_opaque_id(const void *address)
 	return siphash_1u64((unsigned long)address, &opaque_key) >> 16;
 }
 
-const char *pa_load_id(void)
+void pa_actor_is_current(struct pa_actor *actor)
 {
-	return load_id;
+	memcpy(actor->comm, current->comm, TASK_COMM_LEN);
+	actor->pid = current->tgid;
+	actor->tid = current->pid;
+	actor->uid = __kuid_val(current_uid());
+}
+
+/* Ages need only a tick's precision, and this clock is the cheapest. */
+u64 pa_coarse_ns(void)
+{
+	return in_lockdep_nmi() ? ktime_get_mono_fast_ns() :
+				  ktime_get_coarse_ns();
+}
+
+void pa_born_now(struct pa_entry *entry)
+{
+	entry->born_ns = pa_coarse_ns();
+	pa_actor_is_current(&entry->actor);
 }
 
 /* For a task that may be gone. */
@@ -252,7 +304,6 @@ void pa_actor_of(struct pa_actor *actor, const struct task_struct *task)
 
 int pa_ledger_start(void)
 {
-	u8 uuid[UUID_SIZE];
 	int kind;
 
 	if (wanted_reserve < MIN_RESERVE || wanted_reserve > MAX_RESERVE) {
@@ -269,8 +320,6 @@ int pa_ledger_start(void)
 		INIT_LIST_HEAD(&kinds[kind]);
 	init_irq_work(&reserve_alarm, queue_balancing);
 	get_random_bytes(&opaque_key, sizeof(opaque_key));
-	generate_random_uuid(uuid);
-	snprintf(load_id, sizeof(load_id), "%pU", uuid);
 
 	buckets = vzalloc(sizeof(*buckets) << BUCKET_BITS);
 	/* kmemleak must not scan entries: they point to all that leaks. */

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The one set of known objects. An entry remembers an address and holds no
- * reference, so whoever follows it must peek.
+ * The ledger: every perf object that the module knows, hashed by address. Hooks
+ * and walks add entries, and a capture copies them. An entry holds no
+ * reference, so its object may be gone and is read only with pa_peek().
  *
- * pa_ledger_lock guards all that ledger/ keeps. Hooks take it, under any of
- * perf's locks and in softirqs, so it is raw, taken with interrupts off, and
- * innermost. An entry is valid only while it is held.
+ * Locking: pa_ledger_lock protects the table, the entries, the reserve and,
+ * unless a comment says otherwise, all other data in ledger/. Hooks take it
+ * under any of perf's locks and in softirqs, so it is raw, taken with
+ * interrupts off, and no other lock nests inside it.
+ *
+ * Lifetime: entries have no reference count. A pointer to one is valid only
+ * until the lock is dropped; to come back later, look up its address and id.
  */
 #ifndef PERFAUDIT_LEDGER_H
 #define PERFAUDIT_LEDGER_H
@@ -13,8 +18,9 @@
 #include <linux/cred.h>
 #include <linux/sched/signal.h>
 #include <linux/spinlock.h>
+#include <linux/user_namespace.h>
 
-#include "compat/kernel.h"
+#include "compat/peek.h"
 
 enum pa_kind {
 	PA_EVENT,
@@ -56,7 +62,7 @@ struct pa_context_memory {
 enum pa_area_state {
 	PA_AREA_PAYING, /* allocated by a call that has not returned */
 	PA_AREA_PAID,
-	PA_AREA_UNPRICED, /* mapped, for shares that nobody saw */
+	PA_AREA_UNPRICED, /* mapped, but the charge was not seen */
 	PA_AREA_ENDED,
 };
 
@@ -72,15 +78,15 @@ struct pa_area_memory {
 
 struct pa_user_memory {
 	long expected; /* the counter, once the running operations end */
-	long shift;
+	long shift; /* the sum of its differences from that */
 	u64 window; /* the first sequence number that they can get */
-	u32 running;
-	u32 doubts; /* the ledger's count of doubts when the window opened */
+	u32 running; /* operations */
+	u32 gap_seq; /* pa_gap_seq() when the window opened */
 };
 
 struct pa_task_memory {
-	u64 start_time; /* tells reuse */
-	long stray;
+	u64 start_time; /* tells the task from a later one at its address */
+	long stray; /* references gained during perf's calls */
 	long sure; /* those of them that nobody else had time to take */
 };
 
@@ -115,71 +121,33 @@ struct pa_entry {
 	};
 };
 
-extern raw_spinlock_t pa_ledger_lock;
 extern unsigned int pa_max_objects;
 
-/* To lockdep, x86's int3 is an NMI, in which it allows nothing but a trylock. */
-static inline bool pa_in_lockdep_nmi(void)
-{
-	return IS_ENABLED(CONFIG_LOCKDEP) && in_nmi();
-}
-
-static inline unsigned long pa_take_ledger_lock(void)
-	__acquires(&pa_ledger_lock)
-{
-	unsigned long flags;
-
-	if (pa_in_lockdep_nmi()) {
-		while (!raw_spin_trylock_irqsave(&pa_ledger_lock, flags))
-			cpu_relax();
-	} else {
-		raw_spin_lock_irqsave(&pa_ledger_lock, flags);
-	}
-	return flags;
-}
-
-#define pa_lock(flags) ((flags) = pa_take_ledger_lock())
-#define pa_unlock(flags) raw_spin_unlock_irqrestore(&pa_ledger_lock, flags)
+void pa_lock(void);
+void pa_unlock(void);
 
 int pa_ledger_start(void);
 void pa_ledger_stop(void);
 void pa_ledger_refill(void);
 unsigned int pa_ledger_size(void);
 s64 pa_opaque_id(const void *address);
-const char *pa_load_id(void);
 void pa_actor_of(struct pa_actor *actor, const struct task_struct *task);
+void pa_actor_is_current(struct pa_actor *actor);
+u64 pa_coarse_ns(void);
 
 /* The caller of these holds pa_ledger_lock. */
 struct pa_entry *pa_ledger_find(enum pa_kind kind, const void *address);
+struct pa_entry *pa_ledger_find_id(enum pa_kind kind, const void *address,
+				   u64 id);
 struct pa_entry *pa_ledger_add(enum pa_kind kind, const void *address);
 void pa_ledger_retire(struct pa_entry *entry);
 void pa_ledger_remove(struct pa_entry *entry);
+void pa_born_now(struct pa_entry *entry);
 struct list_head *pa_ledger_list(enum pa_kind kind);
 
-/* Going through a kind with the lock dropped in between; one pass at a time. */
+/* A cursor that survives dropping the lock. Only the running capture uses it. */
 void pa_ledger_rewind(enum pa_kind kind);
 struct pa_entry *pa_ledger_next(void);
-
-static inline void pa_actor_is_current(struct pa_actor *actor)
-{
-	memcpy(actor->comm, current->comm, TASK_COMM_LEN);
-	actor->pid = current->tgid;
-	actor->tid = current->pid;
-	actor->uid = __kuid_val(current_uid());
-}
-
-/* A tick's precision serves for ages, and costs a birth least. */
-static inline u64 pa_coarse_ns(void)
-{
-	return pa_in_lockdep_nmi() ? ktime_get_mono_fast_ns() :
-				     ktime_get_coarse_ns();
-}
-
-static inline void pa_born_now(struct pa_entry *entry)
-{
-	entry->born_ns = pa_coarse_ns();
-	pa_actor_is_current(&entry->actor);
-}
 
 /* The limits on locking memory; the caller pins @task or is it. */
 static inline s64 pa_memlock_pages(const struct task_struct *task)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/atomic.h>
+/* Counts losses and gaps. Hooks call this in any context, so it has no lock. */
+#include <linux/kprobes.h>
 
-#include "ledger/hooks.h"
 #include "ledger/losses.h"
 
 static const char *const names[PA_LOSSES] = {
@@ -16,6 +16,19 @@ static const char *const names[PA_LOSSES] = {
 
 static atomic_long_t counts[PA_LOSSES];
 static long repaired;
+static atomic_t gap_seq, open_gaps;
+
+/* Only added to, at load. It ends with NULL. */
+static const struct kretprobe *watched[PA_MAX_HOOKS + 1];
+
+/* From now on, a miss of @probe is a loss. */
+void pa_watch_misses(const struct kretprobe *probe)
+{
+	static unsigned int nr_watched;
+
+	if (!WARN_ON(nr_watched == PA_MAX_HOOKS))
+		WRITE_ONCE(watched[nr_watched++], probe);
+}
 
 void pa_lose(enum pa_loss loss)
 {
@@ -24,8 +37,16 @@ void pa_lose(enum pa_loss loss)
 
 long pa_loss_count(enum pa_loss loss)
 {
-	return atomic_long_read(&counts[loss]) +
-	       (loss == PA_LOSS_PROBES_MISSED ? pa_hooks_missed() : 0);
+	long count = atomic_long_read(&counts[loss]);
+	const struct kretprobe *probe;
+	int i;
+
+	if (loss != PA_LOSS_PROBES_MISSED)
+		return count;
+	for (i = 0; (probe = READ_ONCE(watched[i])); i++)
+		count += READ_ONCE(probe->nmissed) +
+			 READ_ONCE(probe->kp.nmissed);
+	return count;
 }
 
 const char *pa_loss_name(enum pa_loss loss)
@@ -33,6 +54,7 @@ const char *pa_loss_name(enum pa_loss loss)
 	return names[loss];
 }
 
+/* Whether the ledger may be wrong, for a loss that no capture has repaired. */
 bool pa_is_damaged(void)
 {
 	long sum = 0;
@@ -47,4 +69,34 @@ bool pa_is_damaged(void)
 void pa_repaired(long damage)
 {
 	WRITE_ONCE(repaired, damage);
+}
+
+/* A gap that is already over. */
+void pa_gap_mark(void)
+{
+	atomic_inc(&gap_seq);
+}
+
+/* This and pa_gap_end() use the atomics that are full barriers. */
+void pa_gap_begin(void)
+{
+	atomic_inc_return(&open_gaps);
+}
+
+void pa_gap_end(void)
+{
+	pa_gap_mark();
+	atomic_dec_return(&open_gaps);
+}
+
+u32 pa_gap_seq(void)
+{
+	return atomic_read(&gap_seq);
+}
+
+/* Whether there is a gap now, or was one since pa_gap_seq() returned @seq. */
+bool pa_gap_since(u32 seq)
+{
+	return atomic_read_acquire(&open_gaps) || pa_is_damaged() ||
+	       pa_gap_seq() != seq;
 }

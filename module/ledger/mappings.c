@@ -6,17 +6,18 @@
  * who paid it.
  *
  * The mmap lock keeps perf's operations on one address space apart. Those of
- * one user can overlap, which users.c deals with.
+ * one user can overlap, which journal.c deals with.
  */
 #include <linux/mm.h>
 
 #include "compat/arch.h"
-#include "compat/memory.h"
 #include "compat/system.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
 #include "ledger/hooks.h"
-#include "ledger/users.h"
+#include "ledger/journal.h"
+#include "ledger/losses.h"
+#include "ledger/mappings.h"
 
 /* What the entry of a call leaves for its return. */
 struct call {
@@ -30,7 +31,7 @@ struct call {
 	uid_t uid;
 	u32 pages;
 	u32 pages_at_stake;
-	u32 doubts;
+	u32 gap_seq;
 	u16 slots[4];
 	u16 unmaps;
 	bool is_aux, overlapped;
@@ -52,7 +53,7 @@ static void begin(struct call *call, struct vm_area_struct *vma,
 		  const struct user_struct *user, u32 pages_at_stake)
 {
 	call->event_id = call->event->id;
-	call->doubts = pa_doubts();
+	call->gap_seq = pa_gap_seq();
 	call->mm = vma->vm_mm;
 	call->pages = vma_pages(vma);
 	call->is_aux = vma->vm_pgoff;
@@ -62,7 +63,7 @@ static void begin(struct call *call, struct vm_area_struct *vma,
 	call->user_before = pa_peek_long(&user->PA_USER_COUNTER);
 	call->uid = pa_peek_int(&user->uid);
 	if (!call->user)
-		pa_doubt_begin();
+		pa_gap_begin();
 
 	call->pages_at_stake = pages_at_stake;
 	call->slots[0] = pa_churn_begin(call->event, 1);
@@ -105,12 +106,12 @@ static void end(const struct call *call, struct pa_operation_record *operation)
 {
 	if (operation->pinned_due != PA_NONE &&
 	    operation->pinned_due != pinned_change(operation) &&
-	    !pa_doubted_since(call->doubts))
+	    !pa_gap_since(call->gap_seq))
 		operation->pinned_shift = pinned_change(operation) -
 					  operation->pinned_due;
 	pa_user_operation_ends(call->user, operation);
 	if (!call->user)
-		pa_doubt_end();
+		pa_gap_end();
 
 	pa_churn_end(call->slots[0], 1);
 	pa_churn_end(call->slots[1], 1);
@@ -132,16 +133,15 @@ static int map_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct vm_area_struct *vma = pa_argument(regs, 1);
 	const struct file *file = pa_argument(regs, 0);
 	struct call *call = (struct call *)instance->data;
-	unsigned long flags;
 
 	WRITE_ONCE(*being_mapped_slot(vma), vma);
 	call->vma = vma;
 	call->event = file->private_data;
 	call->buffer = READ_ONCE(call->event->rb);
-	pa_lock(flags);
-	/* A huge request is refused, and must not make the books look busy. */
+	pa_lock();
+	/* A huge request is refused, and must not inflate the churn. */
 	begin(call, vma, current_user(), min(vma_pages(vma), 1UL << 24));
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
@@ -149,14 +149,13 @@ static int buffer_allocated(struct kretprobe_instance *instance,
 			    struct pt_regs *regs)
 {
 	const void *buffer = (const void *)regs_return_value(regs);
-	unsigned long flags;
 
 	if (!buffer)
 		return 0;
-	pa_lock(flags);
+	pa_lock();
 	pa_area_born(PA_BUFFER, buffer, *(const int *)instance->data + 1);
 	pa_churn_touch(buffer);
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
@@ -170,12 +169,11 @@ static int buffer_allocating(struct kretprobe_instance *instance,
 static int aux_allocating(struct kprobe *probe, struct pt_regs *regs)
 {
 	const void *buffer = pa_argument(regs, 0);
-	unsigned long flags;
 
-	pa_lock(flags);
+	pa_lock();
 	if (pa_buffer_adopt(buffer))
 		pa_area_born(PA_AUX, buffer, (long)pa_argument(regs, 3));
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
@@ -191,7 +189,10 @@ static struct pa_entry *own_area(const struct call *call, const void *buffer)
 	return NULL;
 }
 
-/* The split depends on history, so it is read; only the sum is known. */
+/*
+ * Records who paid for a new area. How the kernel splits the charge between the
+ * user and the mm depends on earlier charges, so the split is read.
+ */
 static void price(const struct call *call, struct pa_entry *area,
 		  struct pa_operation_record *operation)
 {
@@ -253,11 +254,10 @@ static int map_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	int error = regs_return_value(regs);
 	struct pa_operation_record operation;
 	struct pa_entry *buffer, *area;
-	unsigned long flags;
 
 	cmpxchg(being_mapped_slot(call->vma), call->vma, NULL);
 	describe(call, error ? PA_OP_REFUSED : PA_OP_MAP, &operation);
-	pa_lock(flags);
+	pa_lock();
 	if (error) {
 		area = own_area(call, address);
 		if (area && call->is_aux)
@@ -275,7 +275,7 @@ static int map_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		}
 	}
 	end(call, &operation);
-	pa_unlock(flags);
+	pa_unlock();
 	pa_wipe(instance->data, sizeof(*call));
 	return 0;
 }
@@ -286,16 +286,15 @@ static int mapping_copied(struct kprobe *probe, struct pt_regs *regs)
 	struct vm_area_struct *vma = pa_argument(regs, 0);
 	const struct perf_event *event = vma->vm_file->private_data;
 	struct pa_entry *buffer;
-	unsigned long flags;
 
-	pa_lock(flags);
+	pa_lock();
 	buffer = pa_buffer_adopt(READ_ONCE(event->rb));
 	if (buffer) {
 		count_mapping(buffer, vma->vm_pgoff, 1);
 		pa_churn_touch(buffer->address);
 	}
 	pa_churn_touch(event);
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
@@ -305,14 +304,13 @@ static int unmap_entry(struct kretprobe_instance *instance,
 	struct vm_area_struct *vma = pa_argument(regs, 0);
 	struct call *call = (struct call *)instance->data;
 	struct pa_entry *buffer, *aux;
-	unsigned long flags;
 
 	if (READ_ONCE(*being_mapped_slot(vma)) == vma)
 		return 1;
 	call->event = vma->vm_file->private_data;
 	call->buffer = READ_ONCE(call->event->rb);
 
-	pa_lock(flags);
+	pa_lock();
 	buffer = pa_buffer_adopt(call->buffer);
 	aux = pa_ledger_find(PA_AUX, call->buffer);
 	if (buffer) {
@@ -325,7 +323,7 @@ static int unmap_entry(struct kretprobe_instance *instance,
 		call->buffer_id = 0;
 		begin(call, vma, NULL, 0);
 	}
-	pa_unlock(flags);
+	pa_unlock();
 	return 0;
 }
 
@@ -360,6 +358,7 @@ static void refund(const struct call *call, struct pa_entry *area,
 	memcpy(operation->paid_comm, payer.comm, TASK_COMM_LEN);
 }
 
+/* Works out which areas an unmap ended, and what it should have refunded. */
 static void settle(const struct call *call, struct pa_entry *buffer,
 		   struct pa_operation_record *operation)
 {
@@ -369,7 +368,7 @@ static void settle(const struct call *call, struct pa_entry *buffer,
 
 	count_mapping(buffer, call->is_aux, -1);
 	if (pa_knows_buffers()) {
-		/* If it is another's memory by now, it has surely ended. */
+		/* If its memory was reused, it has been freed. */
 		if (!pa_buffer_view(buffer, &view))
 			memset(&view, 0, sizeof(view));
 		ended = view.mmap_count <= 0;
@@ -407,10 +406,9 @@ static int unmap_return(struct kretprobe_instance *instance,
 	const struct call *call = (const struct call *)instance->data;
 	struct pa_operation_record operation;
 	struct pa_entry *buffer;
-	unsigned long flags;
 
 	describe(call, PA_OP_UNMAP, &operation);
-	pa_lock(flags);
+	pa_lock();
 	buffer = pa_ledger_find(PA_BUFFER, call->buffer);
 	if (buffer && buffer->id == call->buffer_id) {
 		operation.buffer = buffer->id;
@@ -420,12 +418,12 @@ static int unmap_return(struct kretprobe_instance *instance,
 		operation.pinned_due = PA_NONE;
 	}
 	end(call, &operation);
-	pa_unlock(flags);
+	pa_unlock();
 	pa_wipe(instance->data, sizeof(*call));
 	return 0;
 }
 
-/* Ends before beginnings, so that a count that is begun is also kept. */
+/* Unmaps are armed first, so that no map is seen whose unmap is missed. */
 struct pa_hook pa_mapping_hooks[] = {
 	{ { "perf_mmap_close" },
 	  { .entry_handler = unmap_entry,

@@ -21,7 +21,7 @@ enum count {
 	EVENT_REFS,
 	CONTEXT_REFS,
 	PMU_CONTEXT_REFS,
-	/* Others take part in these, so only our own step is known. */
+	/* Other events are in these too, so only our own change is known. */
 	CONTEXT_EVENTS,
 	PMU_CONTEXT_EVENTS,
 	COUNTS
@@ -53,13 +53,12 @@ static void read_shared(const struct perf_event_context *ctx, int ours,
 {
 	const struct list_head *cursor = NULL;
 	struct pa_pmu_context_view view;
-	unsigned long flags;
 	int i;
 
-	pa_lock(flags);
+	pa_lock();
 	for (i = 0; i < PA_SYMBOL_SWEVENT_ENABLED; i++)
 		excess[i] = pa_peek_int(pa_symbols[i]) - pa_events_counted[i];
-	pa_unlock(flags);
+	pa_unlock();
 
 	excess[CONTEXT_EVENTS] = pa_peek(ctx->nr_events) - ours;
 	excess[CONTEXT_REFS] = pa_peek_int(&ctx->refcount) - 1 -
@@ -78,14 +77,11 @@ static void read_shared(const struct perf_event_context *ctx, int ours,
 
 static bool is_in_ledger(const struct perf_event *event, u64 id)
 {
-	const struct pa_entry *entry;
-	unsigned long flags;
 	bool found;
 
-	pa_lock(flags);
-	entry = pa_ledger_find(PA_EVENT, event);
-	found = entry && entry->id == id;
-	pa_unlock(flags);
+	pa_lock();
+	found = pa_ledger_find_id(PA_EVENT, event, id);
+	pa_unlock();
 	return found;
 }
 
@@ -150,7 +146,7 @@ static void compare_cycles(const struct reading *before,
 		return;
 	*result = (struct result){ cpus, offset_of(now, count), 0, true };
 	for (cpu = 0; cpu < cpus; cpu++) {
-		/* A shared count keeps what leaked, and an event stays itself. */
+		/* Shared counts add up over cycles; each event is new. */
 		result->growth += now[cpu].after[count];
 		if (count != EVENT_REFS)
 			result->growth -= before[cpu].after[count];
@@ -191,7 +187,7 @@ void pa_selftest_run(void)
 			settled &= results[count].settled;
 		}
 	}
-	/* Probes that are switched off, or that missed, may yet work. */
+	/* If probes were off or missed, the results that need them are void. */
 	if (!pa_hooks_work() || pa_is_damaged())
 		memset(results, 0, sizeof(results[0]) * EVENT_REFS);
 	if (results[BIRTH_HOOK].offset == -1 ||

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each distinct stack is turned into text once, at once: by the time somebody
- * asks, the module or the process that it names may be gone.
+ * The stacks that created events. Each distinct one is turned into text when it
+ * is first seen: later, the module or process that it names may be gone.
  */
 #include <linux/jhash.h>
 #include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/perf_event.h>
 #include <linux/uaccess.h>
 
 #include "compat/arch.h"
@@ -54,10 +56,9 @@ static bool has_room(size_t size)
 
 static u16 store(u32 hash, bool is_user, const char *text, size_t size)
 {
-	unsigned long flags;
 	u16 id;
 
-	pa_lock(flags);
+	pa_lock();
 	id = find(hash);
 	if (!id && has_room(size)) {
 		stacks[nr_stacks].hash = hash;
@@ -69,11 +70,14 @@ static u16 store(u32 hash, bool is_user, const char *text, size_t size)
 		/* Readers take no lock. */
 		smp_store_release(&nr_stacks, id);
 	}
-	pa_unlock(flags);
+	pa_unlock();
 	return id;
 }
 
-/* Prints outside our lock: a path waits for renames, which a hook can interrupt. */
+/*
+ * Prints outside our lock, since file_path() waits for a rename that a hook can
+ * interrupt. Not inlined, to keep the text off the callers' stack frames.
+ */
 static noinline u16 remember(u32 hash, bool is_user, const void *frames,
 			     int nr_frames, print_frame_t *print_frame)
 {
@@ -180,8 +184,9 @@ static void add_user_frame(struct user_stack *stack, unsigned long address,
  * Distributions build without frame pointers, so this searches the stack for
  * return addresses. One left over from an earlier call can slip in.
  */
-static noinline u16 search_user_stack(int wanted)
+u16 pa_stack_of_opener(void)
 {
+	int wanted = min_t(u32, READ_ONCE(user_frames), MAX_USER_FRAMES);
 	struct pt_regs *regs = task_pt_regs(current);
 	const unsigned long __user *words;
 	struct user_stack stack;
@@ -189,8 +194,8 @@ static noinline u16 search_user_stack(int wanted)
 	u16 id;
 	int i;
 
-	/* On PREEMPT_RT not even a trylock of this one is allowed here. */
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !current->mm ||
+	/* On PREEMPT_RT not even a trylock of mmap_lock is allowed here. */
+	if (!wanted || IS_ENABLED(CONFIG_PREEMPT_RT) || !current->mm ||
 	    !mmap_read_trylock(current->mm))
 		return 0;
 	stack.count = 0;
@@ -207,14 +212,6 @@ static noinline u16 search_user_stack(int wanted)
 	id = remember(stack.hash, true, &stack, stack.count, print_user_frame);
 	mmap_read_unlock(current->mm);
 	return id;
-}
-
-u16 pa_stack_of_opener(void)
-{
-	unsigned int wanted = READ_ONCE(user_frames);
-
-	return wanted ? search_user_stack(min_t(u32, wanted, MAX_USER_FRAMES)) :
-			0;
 }
 
 bool pa_stack_read(u16 id, struct pa_stack_record *record)

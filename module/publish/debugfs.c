@@ -35,7 +35,6 @@ static const struct view {
  * @pool: its capture
  * @lines: how many records a snapshot has
  * @kind: the kind of record at the current position; PA_RECORDS for the end
- * @index: the position among that kind
  * @row: the record there; NULL for a table's heading
  * @widths: of the tables' columns
  */
@@ -44,7 +43,6 @@ struct reader {
 	struct pa_pool *pool;
 	size_t lines;
 	enum pa_record kind;
-	size_t index;
 	const void *row;
 	u16 widths[PA_RECORDS][PA_MAX_FIELDS];
 };
@@ -79,7 +77,6 @@ static void *seek(struct seq_file *file, loff_t *position)
 		count = reader->pool->rows[kind].count;
 		if (index <= count) {
 			reader->kind = kind;
-			reader->index = index;
 			reader->row =
 				index ? pa_row(reader->pool, kind, index - 1) :
 					NULL;
@@ -93,17 +90,9 @@ static void *seek(struct seq_file *file, loff_t *position)
 
 static void *next(struct seq_file *file, void *item, loff_t *position)
 {
-	struct reader *reader = item;
-
 	/* A seek formats all that it passes without a stop. */
 	if (++*position % 1024 == 0)
 		cond_resched();
-	if (reader->kind != PA_RECORDS) {
-		reader->row =
-			pa_row(reader->pool, reader->kind, reader->index++);
-		if (reader->row)
-			return reader;
-	}
 	return seek(file, position);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files in /sys/kernel/debug/perfaudit. */
+/* The module's files in debugfs. */
 #ifndef PERFAUDIT_PUBLISH_DEBUGFS_H
 #define PERFAUDIT_PUBLISH_DEBUGFS_H
 

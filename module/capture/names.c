@@ -1,12 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Says in words what the event in capture->event counts, and how. */
+/* Puts tasks, cgroups, PMUs and kinds of event into words. */
 #include <linux/filter.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/kallsyms.h>
 #include <linux/kdev_t.h>
+#include <linux/trace_events.h>
 
-#include "capture/capture.h"
+#include "capture/names.h"
+#include "compat/cgroup.h"
 #include "compat/layout.h"
+
+/* 0 for a task that lives. */
+enum pa_word_task_state pa_task_state(const struct task_struct *task)
+{
+	int exit_state = pa_peek(task->exit_state);
+
+	if (exit_state)
+		return exit_state == EXIT_DEAD ? PA_TASK_REAPED :
+						 PA_TASK_ZOMBIE;
+	return pa_peek(task->flags) & PF_EXITING ? PA_TASK_EXITING : 0;
+}
+
+/* Built from the end, by peeks: a leaked event's cgroup may be long gone. */
+const char *pa_cgroup_path(struct pa_capture *capture,
+			   const struct cgroup *cgroup)
+{
+	const char *path = pa_recall(capture->pool, PA_MEMO_CGROUP, cgroup);
+	char *name = capture->scratch, *start = name + 2 * NAME_MAX + SZ_1K;
+	const struct cgroup *level = cgroup;
+	size_t length;
+
+	if (path || !cgroup)
+		return path;
+	*start = '\0';
+	for (; pa_cgroup_parent(level); level = pa_cgroup_parent(level)) {
+		pa_peek_string(name, NAME_MAX + 1, pa_cgroup_name(level));
+		length = strlen(name);
+		if (start - length - 1 <= name + NAME_MAX)
+			break;
+		start -= length + 1;
+		*start = '/';
+		memcpy(start + 1, name, length);
+	}
+	path = *start ? pa_text(capture->pool, start) : "/";
+	pa_note(capture->pool, PA_MEMO_CGROUP, cgroup, path);
+	return path;
+}
 
 static const char *const software_events[] = {
 	"cpu-clock",	    "task-clock",   "page-faults",  "context-switches",
@@ -30,14 +69,13 @@ static const char *const hardware_events[] = {
 /* The clocks have PMUs of their own, with no name or a private one. */
 const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu)
 {
-	const char *name = pa_recall(capture->pool, PA_MEMO_PMU, pmu);
+	const char *name;
 
-	if (name || !pmu)
-		return name;
+	if (!pmu)
+		return NULL;
 	name = pa_text_at(capture->pool, pa_peek(pmu->name));
 	if (!*name || !strcmp(name, "cpu_clock") || !strcmp(name, "task_clock"))
-		name = "software";
-	pa_note(capture->pool, PA_MEMO_PMU, pmu, name);
+		return "software";
 	return name;
 }
 
@@ -160,7 +198,7 @@ static const char *kind_of(struct pa_capture *capture,
 #name, attr->name \
 	}
 
-static const char *spell_flags(struct pa_capture *capture)
+static const char *flags_of(struct pa_capture *capture)
 {
 	const struct perf_event_attr *attr = &capture->event.attr;
 	const struct {
@@ -211,40 +249,6 @@ static const char *spell_flags(struct pa_capture *capture)
 		       pa_text(capture->pool, capture->scratch + 1);
 }
 
-static const char *flags_of(struct pa_capture *capture)
-{
-	const struct perf_event_attr *attr = &capture->event.attr;
-	const char *text;
-	u64 key;
-
-	/* The bits fill the word after read_format, and no more than 40 of it. */
-	memcpy(&key,
-	       (const void *)attr + offsetofend(typeof(*attr), read_format),
-	       sizeof(key));
-	key = le64_to_cpu((__force __le64)key) << 2 |
-	      (attr->sample_period ? 2 : 0) |
-	      (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? 1 : 0);
-	text = pa_recall(capture->pool, PA_MEMO_FLAGS, (const void *)key);
-	if (!text) {
-		text = spell_flags(capture);
-		pa_note(capture->pool, PA_MEMO_FLAGS, (const void *)key, text);
-	}
-	return text;
-}
-
-static const char *config_of(struct pa_capture *capture)
-{
-	const void *key = (const void *)capture->event.attr.config;
-	const char *text = pa_recall(capture->pool, PA_MEMO_CONFIG, key);
-
-	if (!text) {
-		text = pa_textf(capture->pool, "0x%llx",
-				capture->event.attr.config);
-		pa_note(capture->pool, PA_MEMO_CONFIG, key, text);
-	}
-	return text;
-}
-
 static void describe_program(struct pa_capture *capture,
 			     struct pa_event_record *row)
 {
@@ -258,13 +262,14 @@ static void describe_program(struct pa_capture *capture,
 	row->program_name = pa_text_at(capture->pool, aux->name);
 }
 
+/* Says what the event in capture->event counts, and how. */
 void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row)
 {
 	const struct perf_event *event = &capture->event;
 	const struct module *module = pa_peek(event->pmu->module);
 
 	row->pmu = pa_pmu_name(capture, event->pmu);
-	row->config = config_of(capture);
+	row->config = pa_textf(capture->pool, "0x%llx", event->attr.config);
 	row->kind = kind_of(capture, row);
 	row->flags = flags_of(capture);
 	if (module)

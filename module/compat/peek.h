@@ -3,12 +3,12 @@
  * Reading memory that may have been freed or never been valid. Whatever cannot
  * be read comes back as zero, so a chain of peeks needs no test at each step.
  */
-#ifndef PERFAUDIT_PEEK_H
-#define PERFAUDIT_PEEK_H
+#ifndef PERFAUDIT_COMPAT_PEEK_H
+#define PERFAUDIT_COMPAT_PEEK_H
 
 #include <linux/limits.h>
 #include <linux/list.h>
-#include <linux/types.h>
+#include <linux/string.h>
 
 /* A figure that is unknown or does not apply. */
 #define PA_NONE S64_MIN
@@ -39,6 +39,13 @@ static inline long pa_peek_long(const void *counter)
 static inline void *pa_peek_pointer(const void *pointer)
 {
 	return (void *)pa_peek_long(pointer);
+}
+
+/* Clears pointers that kmemleak would otherwise count as references. */
+static inline void pa_wipe(void *pointers, size_t size)
+{
+	if (IS_ENABLED(CONFIG_DEBUG_KMEMLEAK))
+		memzero_explicit(pointers, size);
 }
 
 #endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Names for what records refer to. Any argument may be a stale pointer. */
+#ifndef PERFAUDIT_CAPTURE_NAMES_H
+#define PERFAUDIT_CAPTURE_NAMES_H
+
+#include "capture/walk.h"
+
+enum pa_word_task_state pa_task_state(const struct task_struct *task);
+const char *pa_cgroup_path(struct pa_capture *capture,
+			   const struct cgroup *cgroup);
+const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu);
+void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row);
+
+#endif
