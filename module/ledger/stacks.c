@@ -184,9 +184,8 @@ static void add_user_frame(struct user_stack *stack, unsigned long address,
  * Distributions build without frame pointers, so this searches the stack for
  * return addresses. One left over from an earlier call can slip in.
  */
-u16 pa_stack_of_opener(void)
+static noinline u16 search_user_stack(int wanted)
 {
-	int wanted = min_t(u32, READ_ONCE(user_frames), MAX_USER_FRAMES);
 	struct pt_regs *regs = task_pt_regs(current);
 	const unsigned long __user *words;
 	struct user_stack stack;
@@ -195,7 +194,7 @@ u16 pa_stack_of_opener(void)
 	int i;
 
 	/* On PREEMPT_RT not even a trylock of mmap_lock is allowed here. */
-	if (!wanted || IS_ENABLED(CONFIG_PREEMPT_RT) || !current->mm ||
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !current->mm ||
 	    !mmap_read_trylock(current->mm))
 		return 0;
 	stack.count = 0;
@@ -212,6 +211,14 @@ u16 pa_stack_of_opener(void)
 	id = remember(stack.hash, true, &stack, stack.count, print_user_frame);
 	mmap_read_unlock(current->mm);
 	return id;
+}
+
+/* The search is not inlined: setting up its frame would slow every open. */
+u16 pa_stack_of_opener(void)
+{
+	int wanted = min_t(u32, READ_ONCE(user_frames), MAX_USER_FRAMES);
+
+	return wanted ? search_user_stack(wanted) : 0;
 }
 
 bool pa_stack_read(u16 id, struct pa_stack_record *record)
