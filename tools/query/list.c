@@ -101,7 +101,7 @@ static struct table record_table(const struct object *object)
 		for (char *letter = name; *letter; letter++)
 			*letter = (char)toupper(*letter);
 		columns[i] = (struct column){ name, types[kind->fields[i].type],
-					      "see perfaudit-snapshot(5)" };
+					      kind->fields[i].help };
 	}
 	return (struct table){ object->name,	    columns,
 			       kind->nr_fields,	    object->columns,
@@ -207,6 +207,9 @@ static const struct line *line_above(const struct table *table,
 
 static void arrange_tree(struct table *table, const char *const *above)
 {
+	int length = (int)strcspn(table->defaults, ",");
+	size_t key =
+		table_column(table, scratch("%.*s", length, table->defaults));
 	size_t count = table->rows.count;
 	struct line *flat = scratch_alloc(count, sizeof(*flat));
 	struct line *tree = scratch_alloc(count, sizeof(*tree));
@@ -214,7 +217,7 @@ static void arrange_tree(struct table *table, const char *const *above)
 	for_each(row, table->rows)
 		flat[row - table->rows.at] = (struct line){
 			*row,
-			{ table_cell(table, row, 0).number, ABSENT, ABSENT }
+			{ table_cell(table, row, key).number, ABSENT, ABSENT }
 		};
 	for (size_t i = 0; i < count; i++) {
 		const struct line *line = &flat[i];

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* A snapshot in memory: loading it, finding its records, and what they imply. */
 #ifndef PERFAUDIT_SNAPSHOT_SNAPSHOT_H
 #define PERFAUDIT_SNAPSHOT_SNAPSHOT_H
 
@@ -10,30 +11,14 @@
 #define SNAPSHOT_FORMAT 1
 #define SNAPSHOT_LIVE_PATH "/sys/kernel/debug/perfaudit/snapshot"
 
-/* Each array is sorted by the keys in its comment; walk it with for_each(). */
 struct snapshot {
 	char *name; /* the file, for messages */
 	bool live;
 	int64_t nr_records; /* before the end, of unknown kinds too */
 	struct header header;
-	ARRAY(struct feature) features; /* name */
-	ARRAY(struct loss) losses; /* name */
-	ARRAY(struct event) events; /* id */
-	ARRAY(struct stack) stacks; /* id */
-	ARRAY(struct holder) holders; /* event, via, pid, ... */
-	ARRAY(struct bpf_reference) bpf_references; /* via, bpf_id, ... */
-	ARRAY(struct context) contexts; /* id */
-	ARRAY(struct pmu_context) pmu_contexts; /* context, type */
-	ARRAY(struct buffer) buffers; /* id */
-	ARRAY(struct task) tasks; /* tid */
-	ARRAY(struct user) users; /* uid */
-	ARRAY(struct operation) operations; /* seq */
-	ARRAY(struct counter) counters; /* name */
-	ARRAY(struct slots) slots; /* cpu */
-	ARRAY(struct borrowed) borrowed; /* what, id, name */
-	ARRAY(struct calibration) calibrations; /* name, by */
-	ARRAY(struct confirmation) confirmations;
-	ARRAY(struct suspect) suspects; /* id, part, class, object */
+	/* events, holders and so on, sorted as schema/records.def says. */
+#define RECORD(kind, KIND, array, order) ARRAY(struct kind) array;
+#include "schema/expand.h"
 	struct strings *strings;
 };
 
@@ -59,7 +44,7 @@ struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 			       char **error);
 void snapshot_free(struct snapshot *snap);
 
-/* Lookups return NULL if there is no such record, and for ABSENT. */
+/* Lookups return the first such record; NULL if there is none, and for ABSENT. */
 const struct event *snapshot_event(const struct snapshot *snap, int64_t id);
 const struct stack *snapshot_stack(const struct snapshot *snap, int64_t id);
 const struct context *snapshot_context(const struct snapshot *snap, int64_t id);
