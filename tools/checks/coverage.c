@@ -36,19 +36,6 @@ const char *not_covered_name(const char *name)
 	return NULL;
 }
 
-void remark_on_census(struct json_object *to, const struct snapshot *snap)
-{
-	json_put_remark(to, "census", !snap->header.census,
-			"events older than the module that no list reaches");
-}
-
-void remark_on_unread_maps(struct json_object *to, int64_t tasks)
-{
-	json_put_remark(to, "maps_unread", tasks,
-			scratch("the mappings of %s whose address space stayed locked",
-				counted(tasks, "task")));
-}
-
 static void add_features(struct json_object *to, const struct snapshot *snap)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {

@@ -25,11 +25,11 @@ struct report {
 };
 
 /* clang-format off */
-#define REPORT_SHORT_OPTIONS "Js:h"
+#define REPORT_SHORT_OPTIONS "JS:s:h"
 #define REPORT_OPTIONS						\
 	{ "json", no_argument, NULL, 'J' },			\
 	{ "ktap", no_argument, NULL, 'K' },			\
-	{ "strict", no_argument, NULL, 'S' },			\
+	{ "strict", no_argument, NULL, 'T' },			\
 	{ "suppressions", required_argument, NULL, 's' },	\
 	{ "color", optional_argument, NULL, 'C' },		\
 	{ "help", no_argument, NULL, 'h' }
@@ -37,7 +37,7 @@ struct report {
 	"  -J, --json               print JSON\n"			\
 	"      --ktap               print KTAP\n"			\
 	"      --strict             exit with 3 if anything is not covered\n" \
-	"  -s, --suppressions FILE  silence the findings that FILE lists\n" \
+	"  -S, --suppressions FILE  silence the findings that FILE lists\n" \
 	"      --color[=WHEN]       auto, always or never\n"		\
 	"  -h, --help               print this help\n"
 /* clang-format on */

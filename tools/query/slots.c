@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who has the PMUs' counters and the breakpoint slots. */
+#include <sys/param.h>
+
+#include "query/commands.h"
+#include "query/events.h"
+#include "query/select.h"
+
+#define MAX_CPUS 8192
+
+static const struct question question = {
+	.syntax.usage =
+		"perfaudit slots [OPTION...]\n"
+		"Show the events of each PMU and CPU with their holders, those that get no\n"
+		"counter, and the breakpoint slots of each thread and CPU.",
+	.syntax.examples =
+		"  perfaudit slots\n"
+		"  perfaudit slots --pid 812    # ENOSPC from a watchpoint\n"
+		"  perfaudit slots --pmu cpu    # <not counted>\n",
+	.options = "pid pmu",
+	.rows = 6,
+	.features = "",
+};
+
+static const struct column slot_columns[] = {
+	{ "TARGET", COLUMN_TEXT },   { "TARGET_TID", COLUMN_NUMBER },
+	{ "CPU", COLUMN_NUMBER },    { "FREE", COLUMN_NUMBER },
+	{ "SLOTS", COLUMN_NUMBER },  { "DISABLED", COLUMN_NUMBER },
+	{ "HOLDER", COLUMN_TEXT },   { "PID", COLUMN_NUMBER },
+	{ "NS_PID", COLUMN_NUMBER }, { "CGROUP", COLUMN_TEXT },
+};
+
+/*
+ * A CPU must have room for its own breakpoints and for those of any one thread
+ * that may run on it. The counts are slots in use.
+ */
+struct occupancy {
+	int64_t wide[MAX_CPUS], most_wide; /* by CPU-wide breakpoints */
+	int64_t thread[MAX_CPUS],
+		most_roaming; /* by the thread that has most */
+};
+
+static bool is_breakpoint(const struct event *event)
+{
+	return !compare_text(event->pmu, "breakpoint") &&
+	       (!known(event->cpu) ||
+		(event->cpu >= 0 && event->cpu < MAX_CPUS));
+}
+
+/*
+ * Notes the thread whose groups start at *@at, and moves past them. Returns the
+ * slots in use on the fullest CPU when it runs there.
+ */
+static int64_t take_thread(struct occupancy *use, const struct group **at,
+			   const struct group *end)
+{
+	int tid = (*at)->members->event->target_tid, cpu = ABSENT;
+	int64_t roaming = 0, bound = 0, fullest = use->most_wide;
+
+	/* Groups are sorted by CPU, and those for any CPU come first. */
+	for (; *at < end && (*at)->members->event->target_tid == tid; ++*at) {
+		if ((*at)->members->event->cpu != cpu)
+			bound = 0;
+		cpu = (*at)->members->event->cpu;
+		if (!known(cpu)) {
+			roaming += (int64_t)(*at)->count;
+			continue;
+		}
+		bound += (int64_t)(*at)->count;
+		fullest = MAX(fullest, bound + use->wide[cpu]);
+		use->thread[cpu] = MAX(use->thread[cpu], roaming + bound);
+	}
+	use->most_roaming = MAX(use->most_roaming, roaming);
+	return roaming + fullest;
+}
+
+/* Fills @used with the slots in use where each group's next one would go. */
+static void count_slots(const struct events *all, int64_t *used)
+{
+	const struct group *first = all->groups.at, *at = first;
+	const struct group *end = first + all->groups.count;
+	struct occupancy *use = scratch_alloc(1, sizeof(*use));
+
+	for (; at < end && !known(at->members->event->target_tid); at++) {
+		int64_t *wide = &use->wide[or_zero(at->members->event->cpu)];
+
+		*wide += (int64_t)at->count;
+		use->most_wide = MAX(use->most_wide, *wide);
+	}
+	for (const struct group *group = at; at < end;) {
+		int64_t taken = take_thread(use, &at, end);
+
+		while (group < at)
+			used[group++ - first] = taken;
+	}
+	for (at = first; at < end && !known(at->members->event->target_tid);
+	     at++) {
+		int64_t cpu = or_zero(at->members->event->cpu);
+
+		used[at - first] = use->wide[cpu] +
+				   MAX(use->thread[cpu], use->most_roaming);
+	}
+}
+
+static void add_slots(struct table *table, const struct snapshot *snap,
+		      const struct group *group, int64_t free_slots)
+{
+	const struct member *first = group->members;
+	const struct task *holder = task_or_blank(snap, first->keeper.pid);
+	int64_t disabled = 0;
+
+	for (size_t i = 0; i < group->count; i++)
+		disabled += group->members[i].event->state == STATE_OFF;
+	table_add(table, (struct cell[ARRAY_SIZE(slot_columns)]){
+				 TEXT(describe_target(first->event)),
+				 NUMBER(first->event->target_tid),
+				 NUMBER(first->event->cpu),
+				 NUMBER(free_slots),
+				 NUMBER((int64_t)group->count),
+				 NUMBER(disabled),
+				 TEXT(first->keeper.name),
+				 NUMBER(first->keeper.pid),
+				 NUMBER(holder->ns_pid),
+				 TEXT(holder->cgroup),
+			 });
+}
+
+/* Flags those of the @chosen events, or for NULL of all, that pass @test. */
+static bool *those(const struct snapshot *snap, const bool *chosen,
+		   bool (*test)(const struct event *event))
+{
+	bool *passed = scratch_alloc(snap->events.count, sizeof(*passed));
+
+	for (size_t i = 0; i < snap->events.count; i++)
+		passed[i] = (!chosen || chosen[i]) && test(&snap->events.at[i]);
+	return passed;
+}
+
+static void say_breakpoints(const struct view *view, const bool *chosen)
+{
+	struct table table =
+		TABLE("breakpoints", slot_columns,
+		      "TARGET,CPU,FREE,SLOTS,DISABLED,HOLDER,PID,NS_PID");
+	const struct snapshot *snap = view->snap;
+	int64_t limit = snap->header.breakpoint_slots, *used;
+	const char *title = "Breakpoints:";
+	struct events all = { 0 };
+
+	events_fill(&all, snap, those(snap, NULL, is_breakpoint), BY_TARGET);
+	used = scratch_alloc(all.groups.count, sizeof(*used));
+	if (all.groups.count)
+		count_slots(&all, used);
+	/* Where nothing is free comes first. */
+	for (int full = 1; full >= 0; full--) {
+		for (size_t i = 0; i < all.groups.count; i++) {
+			const struct group *group = &all.groups.at[i];
+			const struct event *event = group->members->event;
+			int64_t left = known(limit) ? MAX(limit - used[i], 0) :
+						      ABSENT;
+			/* Those of a whole CPU take room from every thread. */
+			bool wide = !view->pmu && !known(event->target_tid);
+
+			if ((full ? !left : left) &&
+			    (wide || chosen[event - snap->events.at]))
+				add_slots(&table, snap, group, left);
+		}
+	}
+	json_put_number(view->json, "breakpoint_slots", limit);
+	if (known(limit))
+		title = scratch("Breakpoints (%s per CPU; a disabled one keeps its slot):",
+				counted(limit, "slot"));
+	view_table(view, title, &table);
+}
+
+static bool is_starved(const struct event *event)
+{
+	bool on_task = known(event->target_tid);
+
+	if (event->state == STATE_ERROR)
+		return true;
+	if (event->state != STATE_ACTIVE && event->state != STATE_INACTIVE)
+		return false;
+	/* These also wait while their task or cgroup runs elsewhere. */
+	if (known(event->cgroup_id) || (on_task && known(event->cpu)))
+		return false;
+	return event->running_ns <
+		       event->enabled_ns - event->enabled_ns / 100 ||
+	       (!on_task && event->state == STATE_INACTIVE);
+}
+
+int command_slots(int argc, char **argv)
+{
+	struct events pmus, starved;
+	const bool *chosen;
+	struct view view;
+
+	view_parse(&view, &question, argc, argv);
+	events_init(&pmus, "pmus",
+		    "PMU,CPU,EVENTS,COPIES,ACTIVE,PINNED,ERRORS,HOLDER,PID,NS_PID");
+	events_init(&starved, "starved",
+		    "ID,KIND,CPU,STATE,PINNED,ENABLED,RUNNING,HOLDER,PID,NS_PID");
+	view_open(&view, &pmus.table);
+	chosen = select_events(&view);
+	events_fill(&pmus, view.snap, chosen, BY_PMU);
+	events_fill(&starved, view.snap, those(view.snap, chosen, is_starved),
+		    BY_EVENT);
+
+	view_say(&view, "%s", events_summary(&pmus));
+	view_table(&view, NULL, &pmus.table);
+	view_table(&view,
+		   "Short of a counter (one in error stays so until it is enabled again):",
+		   &starved.table);
+	say_breakpoints(&view, chosen);
+	return view_close(&view, STATUS_CLEAN);
+}

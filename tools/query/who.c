@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What holds this, and how to release it. */
+#include "query/commands.h"
+#include "query/references.h"
+#include "query/select.h"
+
+static const struct question question = {
+	.syntax.usage =
+		"perfaudit who [OPTION...]\n"
+		"Show the events that concern something, grouped by kind and by the code that\n"
+		"opened them, what keeps them alive, and how to release them. A process is\n"
+		"concerned as holder, creator or target. All options given must match.",
+	.syntax.examples =
+		"  perfaudit who --pid 812\n"
+		"  perfaudit who --probe kprobes/myprobe   # EBUSY from kprobe_events\n"
+		"  perfaudit who --file /mnt               # umount: target is busy\n"
+		"  perfaudit who --module kvm              # rmmod: module is in use\n"
+		"  perfaudit who --cgroup /system.slice/db.service\n",
+	.options = "pid uid probe file module cgroup pmu",
+	.rows = 5,
+	.features = "bpf_holders probe_targets",
+};
+
+static const char *elsewhere(const struct view *view)
+{
+	if (view->probe)
+		return " If the probe is busy, see set_event in tracefs and its instances.";
+	if (view->file)
+		return " If the file is busy, see lsof, and uprobe_events in tracefs.";
+	return "";
+}
+
+/* The module keeps the opener's frames only on request. */
+static bool lacks_sites(const struct events *events)
+{
+	for_each(group, events->groups) {
+		const struct event *event = group->members->root;
+
+		if (group->originals > 1 && event->origin == ORIGIN_OPEN &&
+		    !known(event->stack))
+			return true;
+	}
+	return false;
+}
+
+int command_who(int argc, char **argv)
+{
+	struct table references = references_table();
+	struct events events;
+	struct view view;
+	int64_t rings;
+
+	view_parse(&view, &question, argc, argv);
+	events_init(&events, "groups",
+		    "ID,EVENTS,COPIES,KIND,DELETED,TARGET,HOLDER,PID,OPENED_AT");
+	view_open(&view, &events.table);
+	events_fill(&events, view.snap, select_events(&view), BY_SITE);
+	references_add(&references, view.snap, &events);
+
+	rings = events_total(&events, "RINGS");
+	if (rings)
+		view_say(&view, "%s, with %s in rings", events_summary(&events),
+			 human_bytes(rings));
+	else if (events.members.count)
+		view_say(&view, "%s", events_summary(&events));
+	else
+		view_say(&view, "No perf event matches.%s", elsewhere(&view));
+	view_table(&view, NULL, &events.table);
+	references_print(&view, &references);
+	if (lacks_sites(&events))
+		view_say(&view,
+			 "\nTo see which code opens the next ones:\n"
+			 "  echo 4 >/sys/module/perfaudit/parameters/user_frames");
+	return view_close(&view, STATUS_CLEAN);
+}

@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perfaudit watch: its options, its command, and the loop that takes samples. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "output/child.h"
+#include "output/file.h"
+#include "output/options.h"
+#include "output/text.h"
+#include "watch/command.h"
+#include "watch/report.h"
+
+/* Seconds. */
+#define FIRST_INTERVAL 0.2
+#define LONGEST_INTERVAL 5
+#define SHORTEST_INTERVAL 0.01
+#define REFRESH 0.5
+#define GRACE 10
+
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit watch [OPTION...] [--pid PID | -- COMMAND...]\n"
+		"Say which part grows, and how fast: perf events (events), ring pages (rings),\n"
+		"descriptors (fds), mappings (maps) or anonymous memory (anon). Watches the\n"
+		"machine, or a process with its descendants, until that ends or you interrupt.\n"
+		"Works without the module too.",
+	.examples =
+		"  perfaudit watch --pid \"$(pidof perf)\" --svg growth.svg\n"
+		"  perfaudit watch -d 30 --max anon=1M/s --max events=+50 -- ./agent\n",
+	.statuses =
+		"0 within budget, 1 past a budget, 2 trouble, 3 inconclusive",
+	.color = true,
+	.runs_command = true,
+};
+
+struct settings {
+	double duration, interval;
+	int64_t count;
+	const char *csv, *svg;
+	char **command;
+	bool json, quiet, text;
+};
+
+static struct watch watch;
+static sigset_t wakeups;
+static pid_t child; /* until it is reaped */
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* False if the command has ended, or a signal asks us to stop. */
+static bool sleep_until(double deadline)
+{
+	int signal, status;
+
+	do {
+		double left = fmax(deadline - now(), 0);
+		struct timespec timeout = { (time_t)left,
+					    (long)(fmod(left, 1) * 1e9) };
+
+		signal = sigtimedwait(&wakeups, NULL, &timeout);
+		if (signal < 0 && errno == EAGAIN)
+			return true;
+		if (child && waitpid(child, &status, WNOHANG) == child) {
+			child = 0;
+			watch.command_status = WIFEXITED(status) ?
+						       WEXITSTATUS(status) :
+						       128 + WTERMSIG(status);
+			return false;
+		}
+	} while (signal < 0 || signal == SIGCHLD);
+	return false;
+}
+
+static void signal_command(int signal)
+{
+	struct scope scope = { .root.pid = child };
+
+	scope_update(&scope);
+	for_each(process, scope.processes)
+		if (process->watched)
+			kill(process->pid, signal);
+	free(scope.processes.at);
+}
+
+static void end_command(void)
+{
+	if (!child)
+		return;
+	signal_command(SIGTERM);
+	sleep_until(now() + GRACE);
+	if (child) {
+		signal_command(SIGKILL);
+		waitpid(child, NULL, 0);
+		child = 0;
+	}
+	watch.command_status = ABSENT;
+}
+
+static void start_command(const struct settings *settings, const sigset_t *mask)
+{
+	struct child command = { settings->command, !settings->text };
+
+	child_start(&command, mask, NULL);
+	if (!child_executed(&command))
+		exit(STATUS_TROUBLE);
+	child = command.pid;
+	atexit(end_command);
+	watch.scope.root.pid = child;
+	snprintf(watch.scope.root.comm, sizeof(watch.scope.root.comm), "%s",
+		 basename(*settings->command));
+}
+
+static void start(const struct settings *settings)
+{
+	struct sigaction hangup;
+	sigset_t blocked, before;
+
+	sigemptyset(&wakeups);
+	sigaddset(&wakeups, SIGCHLD);
+	sigaddset(&wakeups, SIGINT);
+	sigaddset(&wakeups, SIGTERM);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&wakeups, SIGHUP);
+	/* A closed pipe must not end us before we have ended the command. */
+	blocked = wakeups;
+	sigaddset(&blocked, SIGPIPE);
+	sigprocmask(SIG_BLOCK, &blocked, &before);
+	if (settings->command)
+		start_command(settings, &before);
+	scope_choose_source(&watch.scope);
+}
+
+static bool is_stdout(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
+static FILE *open_csv(const char *path)
+{
+	FILE *out = is_stdout(path) ? stdout : fopen(path, "we");
+
+	if (!out)
+		fail_write(path, errno);
+	csv_print_heading(out);
+	return out;
+}
+
+/* Leaves the cursor at the top, where the command's own output belongs. */
+static void refresh(void)
+{
+	watch_judge(&watch);
+	fputs("\033[J\033[?7l", stdout);
+	watch_print_table(&watch);
+	printf("\033[?7h\033[%dA", WATCH_TABLE_LINES);
+	fflush(stdout);
+}
+
+/* However slow a sample is, the default leaves half the time to others. */
+static double interval(const struct settings *settings, double cost)
+{
+	if (settings->interval > 0)
+		return settings->interval;
+	return fmax(fmax(FIRST_INTERVAL, 2 * cost),
+		    fmin(watch.series.spacing / 0.9, LONGEST_INTERVAL));
+}
+
+static void take_samples(const struct settings *settings, FILE *csv)
+{
+	bool live = settings->text && !settings->quiet &&
+		    isatty(STDOUT_FILENO) &&
+		    strcmp(getenv("TERM") ?: "dumb", "dumb");
+	double began = now(), refreshed = -REFRESH, next;
+	size_t mark = scratch_mark();
+	struct sample sample = {};
+
+	while (scope_update(&watch.scope)) {
+		scratch_release(mark);
+		scope_measure(&watch.scope, &sample);
+		if (!known(sample.value[PART_ANON]) && !watch.scope.root.pid)
+			fail("no process is visible in /proc");
+		/* Without memory it is exiting, which is no part of a trend. */
+		if (known(sample.value[PART_ANON])) {
+			series_add(&watch.series, &sample);
+			if (csv)
+				csv_print_sample(csv, &sample);
+		}
+		if (csv && fflush(csv))
+			fail_write(settings->csv, errno);
+		if (live && sample.seconds >= refreshed + REFRESH) {
+			refreshed = sample.seconds;
+			refresh();
+		}
+		if (sample.seconds >= settings->duration ||
+		    watch.series.samples == settings->count)
+			break;
+		next = sample.seconds +
+		       interval(settings, now() - began - sample.seconds);
+		if (!sleep_until(began + fmin(next, settings->duration)))
+			goto out;
+		sample.seconds = now() - began;
+	}
+	/* If it has just ended, collect its status. */
+	if (child && !scope_process(&watch.scope, child))
+		sleep_until(now() + GRACE);
+out:
+	if (live)
+		fputs("\r\033[J", stdout);
+	fflush(stdout);
+}
+
+static void add_budget(const char *text)
+{
+	*scratch_add(watch.budgets) = budget_parse(text);
+}
+
+static void read_settings(struct settings *settings, int argc, char **argv)
+{
+	const char *duration = NULL, *gap = NULL, *warmup = NULL;
+	int64_t pid = 0;
+	const struct option_row options[] = {
+		{ "pid", "p", "PID", "watch this process", .number = &pid },
+		{ "duration", "d", "TIME",
+		  "stop after TIME, such as 5, 90s, 10min or 2h",
+		  .text = &duration },
+		{ "count", "c", "N", "stop after N samples",
+		  .number = &settings->count },
+		{ "interval", "i", "TIME",
+		  "between samples (200ms, rising to 5s in a long run)",
+		  .text = &gap },
+		{ "warmup", "w", "TIME",
+		  "ignore this much (a quarter of the run, at most 1min)",
+		  .text = &warmup },
+		{ "max", "m", "BUDGET",
+		  "PART=+AMOUNT or PART=AMOUNT/TIME; may be repeated",
+		  .take = add_budget },
+		{ "csv", "", "FILE", "write each sample as it is taken",
+		  .text = &settings->csv },
+		{ "svg", "", "FILE", "write a plot at the end",
+		  .text = &settings->svg },
+		{ "json", "J", NULL, "report as JSON",
+		  .flag = &settings->json },
+		{ "quiet", "q", NULL, "do not refresh the table on a terminal",
+		  .flag = &settings->quiet },
+		{},
+	};
+	char **command = parse_options(&syntax, options, argc, argv);
+
+	settings->command = *command ? command : NULL;
+	settings->duration = duration ? parse_seconds("--duration", duration) :
+					INFINITY;
+	settings->interval = gap ? parse_seconds("--interval", gap) : 0;
+	if (gap && settings->interval < SHORTEST_INTERVAL)
+		fail_usage("--interval must be at least 10ms");
+	watch.chosen_warmup = warmup ? parse_seconds("--warmup", warmup) : -1;
+	watch.scope.root.pid = (int)pid;
+}
+
+static void check_settings(struct settings *settings)
+{
+	int pid = watch.scope.root.pid;
+	int writers = settings->json + is_stdout(settings->csv) +
+		      is_stdout(settings->svg);
+
+	if (writers > 1)
+		fail_usage("only one of --json, --csv and --svg can have standard output");
+	settings->text = !writers;
+	if (pid && settings->command)
+		fail_usage("give either --pid or a command");
+	if (pid && !scope_update(&watch.scope))
+		fail("no running process has pid %d; 'ps -e' lists them. A thread will not do",
+		     pid);
+	file_try(settings->csv);
+	file_try(settings->svg);
+}
+
+int command_watch(int argc, char **argv)
+{
+	struct settings settings = { .count = -1 };
+	enum status status;
+	FILE *csv = NULL;
+
+	read_settings(&settings, argc, argv);
+	check_settings(&settings);
+
+	watch_begin(&watch);
+	start(&settings);
+	if (settings.csv)
+		csv = open_csv(settings.csv);
+	take_samples(&settings, csv);
+	end_command();
+
+	status = watch_judge(&watch);
+	if (settings.json)
+		watch_print_json(&watch, status);
+	else if (settings.text)
+		watch_print_report(&watch);
+	if (settings.svg)
+		watch_write_plot(&watch, settings.svg);
+	if (csv && csv != stdout && fclose(csv))
+		fail_write(settings.csv, errno);
+	return status;
+}
