@@ -65,7 +65,7 @@ void trial_save_findings(const struct trial *trial, size_t findings, FILE *out)
 	const struct snapshot *snap = trial->first.snap;
 	size_t lines = 2 + snap->losses.count;
 
-	save(&header_kind, &snap->header, out);
+	save(record_kind_named("header"), &snap->header, out);
 	for_each(loss, snap->losses)
 		save(record_kind_named("loss"), loss, out);
 	save_confirmation(trial, (int)findings, out);

@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The one table of events. A row is a group, or a single event. */
-#include "query/events.h"
+#include <strings.h>
 
-/* Name, type, help, and the value for one member of a group. */
+#include "query/events.h"
+#include "snapshot/fields.h"
+
+/*
+ * Name, type, help, and the value for one member of a group. A column that is
+ * a key of the event has the schema's help.
+ */
 /* clang-format off */
 #define COLUMNS(X)							\
 	X(ID, NUMBER, "the event's id; in a group, the oldest one's",	\
@@ -14,35 +20,33 @@
 	  holder(snap, member)->ns_pid)					\
 	X(UID, NUMBER, "the holder's real uid", holder(snap, member)->uid) \
 	X(CGROUP, TEXT, "the holder's cgroup", holder(snap, member)->cgroup) \
-	X(KIND, TEXT, "what it counts", event->kind)			\
-	X(PMU, TEXT, "its PMU", event->pmu)				\
-	X(STATE, TEXT, "active, inactive, off, error, exit, revoked or dead", \
-	  event_state_names[event->state])				\
-	X(ORIGIN, TEXT, "open, inherit or kernel",			\
-	  origin_names[event->origin])					\
-	X(CPU, NUMBER, "its CPU; empty for any", event->cpu)		\
+	X(KIND, TEXT, NULL, event->kind)				\
+	X(PMU, TEXT, NULL, event->pmu)					\
+	X(STATE, TEXT, NULL, event_state_names[event->state])		\
+	X(ORIGIN, TEXT, NULL, origin_names[event->origin])		\
+	X(CPU, NUMBER, NULL, event->cpu)				\
 	X(TARGET, TEXT, "the task or cgroup that it counts",		\
 	  describe_target(event))					\
-	X(TARGET_TID, NUMBER, "the thread that it counts", event->target_tid) \
+	X(TARGET_TID, NUMBER, NULL, event->target_tid)			\
 	X(CREATOR, TEXT, "who opened it",				\
 	  describe_process(event->creator_comm, event->creator_pid))	\
 	X(OPENED_AT, TEXT, "the code that opened it",			\
 	  describe_site(snap, member->root))				\
 	X(AGE, AGE, "time since then; empty if older than the module",	\
 	  event->age_ms)						\
-	X(FLAGS, TEXT, "attribute bits", event->flags)			\
-	X(PROBE, TEXT, "where its kprobe or uprobe sits", event->probe)	\
+	X(FLAGS, TEXT, NULL, event->flags)				\
+	X(PROBE, TEXT, NULL, event->probe)				\
 	X(DELETED, FLAG, "set if the uprobe's file was deleted",	\
 	  event->probe_deleted ? 1 : ABSENT)				\
-	X(PROGRAM, NUMBER, "id of the attached BPF program", event->program) \
-	X(MODULE, TEXT, "the module that it pins", event->module)	\
+	X(PROGRAM, NUMBER, NULL, event->program)			\
+	X(MODULE, TEXT, NULL, event->module)				\
 	X(PAYER, TEXT, "who paid for its ring's data area",		\
 	  describe_payer(snapshot_buffer(snap, event->buffer), AREA_DATA)) \
-	X(BUFFER, NUMBER, "id of its ring", event->buffer)		\
-	X(CONTEXT, NUMBER, "id of its context", event->context)		\
-	X(PARENT, NUMBER, "the event that it is a copy of", event->parent) \
-	X(LEADER, NUMBER, "its group's leader", event->leader)		\
-	X(REFCOUNT, NUMBER, "the kernel's reference count", event->refcount) \
+	X(BUFFER, NUMBER, NULL, event->buffer)				\
+	X(CONTEXT, NUMBER, NULL, event->context)			\
+	X(PARENT, NUMBER, NULL, event->parent)				\
+	X(LEADER, NUMBER, NULL, event->leader)				\
+	X(REFCOUNT, NUMBER, NULL, event->refcount)			\
 	X(OWN, FLAG, "'perfaudit refs' opened it",			\
 	  event_is_ours(member->root))					\
 	X(EVENTS, NUMBER, "events, without inherited copies",		\
@@ -85,7 +89,7 @@
 enum {
 	COLUMNS(AS_INDEX)
 };
-static const struct column columns[] = { COLUMNS(AS_COLUMN) };
+static struct column columns[] = { COLUMNS(AS_COLUMN) };
 
 static const struct task *holder(const struct snapshot *snap,
 				 const struct member *member)
@@ -126,6 +130,12 @@ static struct cell group_cell(const void *snap, const void *data, size_t column)
 
 void events_init(struct events *events, const char *name, const char *shown)
 {
+	const struct record_kind *kind = record_kind_named("event");
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		for (size_t k = 0; k < kind->nr_fields && !columns[i].help; k++)
+			if (!strcasecmp(kind->fields[k].name, columns[i].name))
+				columns[i].help = kind->fields[k].help;
 	*events = (struct events){ TABLE(name, columns, shown) };
 	events->table.cell = group_cell;
 }
