@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands/commands.h"
+#include "check/commands.h"
 #include "diff/command.h"
 #include "output/message.h"
 #include "output/text.h"

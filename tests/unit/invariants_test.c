@@ -2,7 +2,7 @@
 /* Each detector fires on a fault, and is silent on the fault's healthy twins. */
 #include <string.h>
 
-#include "checks/judge.h"
+#include "check/judge.h"
 #include "harness.h"
 #include "output/text.h"
 
@@ -368,7 +368,7 @@ static void every_class_has_a_sample_and_a_section(void **state)
 	const char *manual = file_content(UNIT_SOURCE_DIR "/docs/findings.md");
 
 	for (int class = 0; class < NR_FINDING_CLASSES; class ++) {
-		const char *name = finding_class_name(class);
+		const char *name = class_names[class];
 		bool fires = false;
 
 		for (size_t i = 0; i < ARRAY_SIZE(samples); i++)

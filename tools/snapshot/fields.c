@@ -106,3 +106,22 @@ void record_clear(const struct record_kind *kind, void *record)
 			field_set_number(field, record, ABSENT);
 	}
 }
+
+void record_to_json(struct json_object *to, const struct record_kind *kind,
+		    const void *record, bool with_nulls)
+{
+	for (size_t i = 0; i < kind->nr_fields; i++) {
+		const struct field *field = &kind->fields[i];
+		int64_t number = field_number(field, record);
+		const char *text = field_text(field, record);
+
+		if (field->type == FIELD_FLAG)
+			json_put_flag(to, field->name, number);
+		else if (text)
+			json_put_text(to, field->name, text);
+		else if (field->type != FIELD_WORD && known(number))
+			json_put_number(to, field->name, number);
+		else if (with_nulls)
+			json_put(to, field->name, NULL);
+	}
+}

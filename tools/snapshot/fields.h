@@ -3,6 +3,7 @@
 #ifndef PERFAUDIT_SNAPSHOT_FIELDS_H
 #define PERFAUDIT_SNAPSHOT_FIELDS_H
 
+#include "output/json.h"
 #include "snapshot/snapshot.h"
 
 enum presence {
@@ -50,6 +51,10 @@ int64_t field_number(const struct field *field, const void *record);
 const char *field_text(const struct field *field, const void *record);
 void field_set_number(const struct field *field, void *record, int64_t number);
 void field_set_text(const struct field *field, void *record, const char *text);
+
+/* Adds the keys to the object @to; those that are absent only @with_nulls. */
+void record_to_json(struct json_object *to, const struct record_kind *kind,
+		    const void *record, bool with_nulls);
 
 /* Makes every field absent. */
 void record_clear(const struct record_kind *kind, void *record);

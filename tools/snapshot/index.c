@@ -134,6 +134,52 @@ const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
 	return find(&key, snap->pmu_contexts, compare_pmu_contexts);
 }
 
+static int compare_cpu(const void *cpu, const void *slots)
+{
+	return compare_numbers(*(const int *)cpu,
+			       ((const struct slots *)slots)->cpu);
+}
+
+const struct slots *snapshot_slots(const struct snapshot *snap, int cpu)
+{
+	return find(&cpu, snap->slots, compare_cpu);
+}
+
+static int compare_borrowed(const void *left, const void *right)
+{
+	const struct borrowed *a = left, *b = right;
+	int order = compare_numbers(a->what, b->what);
+
+	return order			      ?:
+		       a->what == WHAT_MODULE ? compare_text(a->name, b->name) :
+						compare_numbers(a->id, b->id);
+}
+
+const struct borrowed *snapshot_borrowed(const struct snapshot *snap,
+					 enum what what, int64_t id,
+					 const char *name)
+{
+	const struct borrowed key = { .what = what, .id = id, .name = name };
+
+	return find(&key, snap->borrowed, compare_borrowed);
+}
+
+static int compare_suspects(const void *left, const void *right)
+{
+	const struct suspect *a = left, *b = right;
+	int order = compare_numbers(a->id, b->id);
+
+	order = order ?: compare_numbers(a->part, b->part);
+	order = order ?: compare_text(a->class, b->class);
+	return order ?: compare_text(a->object, b->object);
+}
+
+const struct suspect *snapshot_suspect(const struct snapshot *snap,
+				       const struct suspect *key)
+{
+	return find(key, snap->suspects, compare_suspects);
+}
+
 static int compare_name(const void *name, const void *record)
 {
 	const struct feature *feature = record;

@@ -53,6 +53,13 @@ const struct task *snapshot_task(const struct snapshot *snap, int64_t tid);
 const struct user *snapshot_user(const struct snapshot *snap, int64_t uid);
 const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
 					       int64_t context, int type);
+const struct slots *snapshot_slots(const struct snapshot *snap, int cpu);
+/* A module has only a @name; the others go by @id. */
+const struct borrowed *snapshot_borrowed(const struct snapshot *snap,
+					 enum what what, int64_t id,
+					 const char *name);
+const struct suspect *snapshot_suspect(const struct snapshot *snap,
+				       const struct suspect *key);
 const struct feature *snapshot_feature(const struct snapshot *snap,
 				       const char *name);
 

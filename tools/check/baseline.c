@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tells new damage from old. */
+#include <sys/param.h>
+
+#include "check/baseline.h"
+
+bool baseline_add(struct baseline *baseline, struct snapshot *snap)
+{
+	struct pass *pass = &baseline->passes[baseline->count++];
+	bool unclear = !snap->header.complete;
+
+	snapshot_free(baseline->snap);
+	baseline->snap = snap;
+	pass_take(pass, snap, snap->header.journal_seq);
+	for_each(reading, pass->readings)
+		unclear |= reading->above || reading->below;
+	return unclear && baseline->count < BASELINE_PASSES;
+}
+
+void baseline_free(struct baseline *baseline)
+{
+	for (int i = 0; i < baseline->count; i++)
+		pass_free(&baseline->passes[i]);
+	snapshot_free(baseline->snap);
+}
+
+/*
+ * Each pass bounds the discrepancy that the baseline had at its end. What it
+ * surely had is old, and what it may have had widens the margin.
+ */
+static void discount_passes(const struct baseline *baseline,
+			    struct reading *reading, int sign)
+{
+	int64_t least = 0, most = INT64_MAX;
+
+	for (int i = baseline->count - 1; i >= 0; i--) {
+		const struct reading *old =
+			pass_find(&baseline->passes[i], reading);
+		int64_t top = MAX(reading_utmost(old, sign), 0);
+		int64_t bottom = -reading_utmost(old, -sign);
+
+		/* It has changed since, so this pass says nothing of the end. */
+		if (top < least || bottom > most)
+			break;
+		least = MAX(least, bottom);
+		most = MIN(most, top);
+	}
+	reading->old = sign * least;
+	if (sign > 0)
+		reading->above += most - least;
+	else
+		reading->below += most - least;
+}
+
+/* A reference too many turns into a leak when its object is closed. */
+static enum finding_class before_close(enum finding_class class)
+{
+	switch (class) {
+	case LEAKED_EVENT:
+		return EVENT_REFCOUNT;
+	case VANISHED_EVENT:
+		return LEAKED_EVENT;
+	case LEAKED_CONTEXT:
+		return CONTEXT_REFCOUNT;
+	case LEAKED_BUFFER:
+		return BUFFER_REFCOUNT;
+	default:
+		return class;
+	}
+}
+
+static void discount_cleared(const struct snapshot *cleared,
+			     struct reading *reading, int sign)
+{
+	enum finding_class class = reading->rule->class;
+	const struct suspect *old = saved_reading(cleared, reading, class);
+
+	old = old ?: saved_reading(cleared, reading, before_close(class));
+	if (old && sign_of(old->observed - old->expected) == sign)
+		reading->old = old->observed - old->expected;
+}
+
+void pass_take_since(struct pass *pass, const struct snapshot *snap,
+		     const struct baseline *baseline)
+{
+	pass_take(pass, snap,
+		  baseline->snap ? baseline->snap->header.journal_seq : 0);
+	for_each(reading, pass->readings) {
+		int sign = sign_of(reading_excess(reading));
+
+		if (!baseline->snap || !sign ||
+		    reading->rule->class == MAPS_UNREAD)
+			continue;
+		if (!baseline->count) {
+			discount_cleared(baseline->snap, reading, sign);
+			continue;
+		}
+		/* An event that is older than the module takes no new reference. */
+		if (snapshot_has(baseline->snap, "births"))
+			reading->unseen = false;
+		discount_passes(baseline, reading, sign);
+	}
+}

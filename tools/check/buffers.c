@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rules: the lifetime, references, mappings and stored shares of buffers. */
+#include "check/drift.h"
+#include "check/rules.h"
+
+static bool is_stranded(const struct pass *pass, const struct buffer *buffer)
+{
+	return !buffer->mmap_count && buffer->refcount > 0 &&
+	       !or_zero(buffer->mapped) &&
+	       !TALLY(pass, buffers, buffer)->mappings;
+}
+
+/* The counts of a leaked buffer add nothing to that finding. */
+static struct expectation while_mapped(const struct pass *pass,
+				       const struct buffer *buffer,
+				       int64_t count)
+{
+	return is_stranded(pass, buffer) ? NOT_APPLICABLE : exactly(count);
+}
+
+static bool may_have_unseen_events(const struct pass *pass,
+				   const struct buffer *buffer)
+{
+	return !pass->snap->header.census && !known(buffer->mapped);
+}
+
+/* The last perf_mmap_close() takes every event off it, which frees it. */
+static struct expectation buffer_ends_with_mappings(const struct pass *pass,
+						    const struct buffer *buffer)
+{
+	return leaked_if(is_stranded(pass, buffer));
+}
+
+/*
+ * ring_buffer_get() and ring_buffer_put(): one per event that writes here, and
+ * one from perf_aux_output_begin() to perf_aux_output_end().
+ */
+static struct expectation buffer_refcount(const struct pass *pass,
+					  const struct buffer *buffer)
+{
+	struct expectation holders =
+		while_mapped(pass, buffer,
+			     TALLY(pass, buffers, buffer)->events +
+				     buffer->aux_active);
+
+	/* The handle shows as open just before and after it has its counts. */
+	holders.below = buffer->aux_active;
+	holders.unseen = may_have_unseen_events(pass, buffer);
+	return holders;
+}
+
+/* rb_alloc_aux() and perf_aux_output_begin() take one, and rb_free_aux() puts it. */
+static struct expectation aux_refcount(const struct pass *pass,
+				       const struct buffer *buffer)
+{
+	struct expectation holders =
+		while_mapped(pass, buffer,
+			     (buffer->aux_pages > 0) + buffer->aux_active);
+
+	holders.below = buffer->aux_active;
+	return holders;
+}
+
+/* perf_mmap() and perf_mmap_open() add one for either area; perf_mmap_close() takes it. */
+static struct expectation buffer_mappings(const struct pass *pass,
+					  const struct buffer *buffer)
+{
+	struct expectation mappings =
+		while_mapped(pass, buffer,
+			     TALLY(pass, buffers, buffer)->mappings +
+				     hidden_mappings(pass, buffer));
+
+	mappings.unseen = may_have_unseen_events(pass, buffer);
+	return mappings;
+}
+
+/* The same three functions, for the AUX area alone. */
+static struct expectation aux_mappings(const struct pass *pass,
+				       const struct buffer *buffer)
+{
+	struct expectation mappings =
+		while_mapped(pass, buffer,
+			     TALLY(pass, buffers, buffer)->aux_mappings);
+
+	if (known(buffer->aux_mapped))
+		return while_mapped(pass, buffer, buffer->aux_mapped);
+	mappings.tolerance = hidden_mappings(pass, buffer);
+	return mappings;
+}
+
+static struct expectation share_within(const struct pass *pass,
+				       const struct buffer *buffer,
+				       int64_t share, int64_t size)
+{
+	if (is_stranded(pass, buffer) || (share >= 0 && share <= size))
+		return NOT_APPLICABLE;
+	return (struct expectation){
+		.count = share < 0 ? 0 : size,
+		.above = buffer->churn ? UNBOUNDED : 0,
+		.below = buffer->churn ? UNBOUNDED : 0,
+	};
+}
+
+/* perf_mmap() stores what pinned_vm paid of the area, for perf_mmap_close(). */
+static struct expectation data_share(const struct pass *pass,
+				     const struct buffer *buffer)
+{
+	if (!known(buffer->data_pages))
+		return NOT_APPLICABLE;
+	return share_within(pass, buffer, buffer->mmap_locked,
+			    1 + buffer->data_pages);
+}
+
+/* Likewise. The share of an AUX area that is gone stays behind, unused. */
+static struct expectation aux_share(const struct pass *pass,
+				    const struct buffer *buffer)
+{
+	if (buffer->aux_pages <= 0)
+		return NOT_APPLICABLE;
+	return share_within(pass, buffer, buffer->aux_mmap_locked,
+			    buffer->aux_pages);
+}
+
+/* perf_mmap_close() frees the pages of rb_alloc_aux() before the buffer goes. */
+static void read_aux_left(struct pass *pass, const struct rule *rule)
+{
+	for_each(op, pass->snap->operations) {
+		const struct reading reading = {
+			.rule = rule,
+			.id = op->buffer,
+			.part = 1,
+			.cause = rule->cause,
+			.journalled = op->aux_left,
+			.operation = op,
+		};
+
+		if (op->seq > pass->old_seq)
+			pass_add(pass, &reading);
+	}
+}
+
+static void explain_aux_left(struct finding *finding)
+{
+	headline(finding, "%s stayed after the buffer's last unmap",
+		 counted(finding->excess, "AUX page"));
+	detail_operations(finding, false);
+	detail_holds(finding);
+}
+
+#define MAPPERS "perf_mmap(), perf_mmap_open() and perf_mmap_close()"
+#define SPLIT "how perf_mmap() splits a charge between the user and pinned_vm"
+
+/* clang-format off */
+const struct rule buffer_rules[] = {
+	{ LEAKED_BUFFER, OBJECT_BUFFER, .buffer = buffer_ends_with_mappings,
+	  .cause = "unmapped", .noun = "buffer", .fate = "stayed after the last unmap",
+	  .look_at = "a get without its ring_buffer_put(), and perf_mmap_close()" },
+	{ LEAKED_BUFFER, OBJECT_BUFFER, .read = read_aux_left,
+	  .cause = "aux-left", .explain = explain_aux_left,
+	  .look_at = "aux_mmap_count in perf_mmap_open() and perf_mmap_close()" },
+	{ BUFFER_REFCOUNT, OBJECT_BUFFER, "refcount", .buffer = buffer_refcount,
+	  .cause = "refcount", .noun = "reference",
+	  .look_at = "ring_buffer_get(), ring_buffer_put() and ring_buffer_attach()" },
+	{ BUFFER_REFCOUNT, OBJECT_BUFFER, "aux_refcount", .buffer = aux_refcount,
+	  .cause = "aux_refcount", .noun = "reference",
+	  .look_at = "perf_aux_output_begin(), perf_aux_output_end() and rb_free_aux()" },
+	{ MAPPING_COUNT, OBJECT_BUFFER, "mmap_count", .buffer = buffer_mappings,
+	  .cause = "mmap_count", .noun = "mapping", .look_at = MAPPERS },
+	{ MAPPING_COUNT, OBJECT_BUFFER, "aux_mmap_count", .buffer = aux_mappings,
+	  .cause = "aux_mmap_count", .noun = "mapping", .look_at = MAPPERS },
+	{ BAD_CHARGE, OBJECT_BUFFER, "mmap_locked", .buffer = data_share,
+	  .cause = "mmap_locked", .noun = "page", .look_at = SPLIT,
+	  .if_high = "the share exceeds the area", .if_low = "the share is negative" },
+	{ BAD_CHARGE, OBJECT_BUFFER, "aux_mmap_locked", .buffer = aux_share,
+	  .cause = "aux_mmap_locked", .noun = "page", .look_at = SPLIT,
+	  .if_high = "the share exceeds the area", .if_low = "the share is negative" },
+	{ 0 }
+};
+
+/* clang-format on */

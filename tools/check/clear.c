@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* perfaudit clear: sets aside today's findings, so that new ones stand out. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "check/commands.h"
+#include "check/live.h"
+#include "check/report.h"
+#include "check/saved.h"
+#include "output/file.h"
+#include "output/options.h"
+
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit clear [OPTION...]\n"
+		"Show what is wrong now, and set it aside: until the module is reloaded,\n"
+		"'perfaudit check' and 'perfaudit metrics' report only what is new.",
+	.examples = "  perfaudit clear; ./workload; perfaudit check\n",
+	.statuses = "0 done, 2 trouble, 3 inconclusive, so nothing was changed",
+};
+
+static void store(const struct audit *audit, size_t findings)
+{
+	FILE *out;
+
+	if (mkdir(CLEARED_DIRECTORY, 0700) && errno != EEXIST)
+		fail("cannot create " CLEARED_DIRECTORY
+		     ": %s; mount a tmpfs on /run",
+		     strerror(errno));
+	out = file_begin(CLEARED_PATH, 0600);
+	audit_save_findings(audit, findings, out);
+	file_commit(out);
+}
+
+static int clear(void)
+{
+	struct snapshot *snap = snapshot_load(NULL);
+	struct report report = { 0 };
+	struct judgement judgement;
+	struct audit audit;
+
+	/* On a kernel that leaks at every open, calibration would be new damage. */
+	audit_live(&audit, snap, NULL, false);
+	audit_conclude(&audit, &judgement, NULL);
+	report.clears = judgement.verdict != STATUS_INCONCLUSIVE;
+	if (report.clears)
+		store(&audit, judgement.faults);
+	report_print(&report, &judgement, snap, stdout);
+	audit_free(&audit);
+	snapshot_free(snap);
+	return report.clears ? STATUS_CLEAN : STATUS_INCONCLUSIVE;
+}
+
+int command_clear(int argc, char **argv)
+{
+	bool undo = false;
+	const struct option_row options[] = {
+		{ "undo", "", NULL, "bring back what was set aside", &undo },
+		{},
+	};
+
+	if (*parse_options(&syntax, options, argc, argv))
+		fail_usage("it works on the running kernel, and takes no file");
+	if (!undo)
+		return clear();
+	if (unlink(CLEARED_PATH) && errno != ENOENT)
+		fail("cannot remove " CLEARED_PATH ": %s; run this as root",
+		     strerror(errno));
+	return STATUS_CLEAN;
+}

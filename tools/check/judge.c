@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Concludes an audit: findings, what is not covered, or why there is no verdict. */
+#include "check/calibration.h"
+#include "check/coverage.h"
+#include "check/judge.h"
+#include "check/saved.h"
+#include "check/tally.h"
+#include "snapshot/notes.h"
+
+static const char unconfirmed_words[] =
+	"one pass cannot tell a fault from a running call (%s, such as %s). "
+	"Add a later snapshot of this boot, 2 s or more apart, or save one with "
+	"'perfaudit snapshot', which confirms what it finds";
+
+static const char *loss_words(const char *loss)
+{
+	static const struct {
+		const char *name, *words;
+	} losses[] = {
+		{ "probes_off", "kprobes or ftrace were switched off" },
+		{ "probes_missed", "one of the module's hooks did not run" },
+		{ "births_missed", "an event was created unseen" },
+		{ "table_full",
+		  "the module's table was full; raise its max_objects parameter" },
+		{ "no_memory", "the module's reserve of memory ran dry" },
+		{ "reloaded", "the module was reloaded meanwhile" },
+		{ "unreadable", "a further capture could not be read" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
+		if (!strcmp(losses[i].name, loss))
+			return losses[i].words;
+	}
+	return "the module lost records";
+}
+
+static void give_up(struct judgement *judgement, const char *reason,
+		    const char *explanation)
+{
+	judgement->verdict = STATUS_INCONCLUSIVE;
+	judgement->reason = scratch("%s", reason);
+	judgement->explanation = explanation;
+}
+
+/* If the walk found all that the events count, no address space hides any. */
+static bool misses_mappings(const struct pass *pass)
+{
+	for_each(event, pass->snap->events) {
+		if (event->mmap_count > TALLY(pass, events, event)->mappings)
+			return true;
+	}
+	return false;
+}
+
+static void find_open_questions(const struct audit *audit,
+				struct judgement *judgement)
+{
+	const struct reading *unconfirmed = NULL;
+	bool hidden = misses_mappings(&audit->first);
+	int64_t count = 0;
+
+	for_each(mismatch, audit->mismatches) {
+		const struct reading *reading = mismatch->reading;
+		const struct task *task = reading->record;
+
+		if (mismatch->outcome == OUTCOME_OPEN && mismatch->times_off &&
+		    !count++)
+			unconfirmed = reading;
+		if (mismatch->outcome != OUTCOME_CONFIRMED ||
+		    reading->rule->class != MAPS_UNREAD || !hidden)
+			continue;
+		give_up(judgement, "maps_unread",
+			scratch("the address space of %s stayed locked; try again once it runs",
+				task_words(task->comm, task->tid)));
+		return;
+	}
+	if (unconfirmed)
+		give_up(judgement, "unconfirmed",
+			scratch(unconfirmed_words,
+				counted(count, "wrong count"),
+				class_names[unconfirmed->rule->class]));
+}
+
+static const char *explain_loss(const struct audit *audit)
+{
+	const struct feature *births =
+		snapshot_feature(audit->first.snap, "births");
+
+	if (births && !births->available)
+		return scratch("the module cannot see births on this kernel; that needs %s",
+			       births->needs ?: "?");
+	return scratch("%s; the module repairs itself, so try again",
+		       loss_words(audit->lost));
+}
+
+static void count_not_covered(struct judgement *judgement,
+			      const struct suppressions *suppressions)
+{
+	for (size_t i = 0; i < json_object_array_length(judgement->not_covered);
+	     i++) {
+		struct json_object *remark =
+			json_object_array_get_idx(judgement->not_covered, i);
+		int64_t count =
+			json_object_get_int64(json_object_object_get(remark,
+								     "count"));
+		bool accepted =
+			is_accepted(suppressions,
+				    json_object_get_string(json_object_object_get(remark,
+										  "name")));
+
+		json_put_flag(remark, "accepted", accepted);
+		judgement->not_judged += count;
+		judgement->not_accepted += accepted ? 0 : count;
+	}
+}
+
+void judge_strictly(struct judgement *judgement)
+{
+	if (judgement->verdict == STATUS_CLEAN && judgement->not_accepted)
+		give_up(judgement, "not_covered",
+			scratch("%" PRId64 " not judged",
+				judgement->not_accepted));
+}
+
+void audit_conclude(const struct audit *audit, struct judgement *judgement,
+		    const struct suppressions *suppressions)
+{
+	*judgement = (struct judgement){
+		.passes = audit->passes,
+		.findings = must(json_object_new_array()),
+		.not_covered = must(json_object_new_array()),
+		.notes = find_notes(audit->first.snap),
+	};
+	if (audit->lost) {
+		give_up(judgement, audit->lost, explain_loss(audit));
+		return;
+	}
+	collect_findings(judgement, audit, suppressions);
+	collect_not_covered(judgement->not_covered, audit);
+	count_not_covered(judgement, suppressions);
+	if (judgement->faults)
+		judgement->verdict = STATUS_FOUND;
+	else
+		find_open_questions(audit, judgement);
+}
+
+void judge_saved(struct judgement *judgement,
+		 const struct snapshot *const *snapshots, size_t count,
+		 const struct suppressions *suppressions)
+{
+	struct audit audit;
+
+	audit_begin(&audit, snapshots[count - 1], NULL);
+	audit_restore(&audit);
+	for (size_t i = count - 1; i-- > 0;) {
+		/* A copy of a capture is no second look. */
+		if (snapshots[i]->header.time_ns !=
+		    snapshots[i + 1]->header.time_ns)
+			audit_add_earlier(&audit, snapshots[i]);
+	}
+	audit_apply_calibration(&audit);
+	audit_conclude(&audit, judgement, suppressions);
+	audit_free(&audit);
+}
+
+void judgement_free(struct judgement *judgement)
+{
+	json_object_put(judgement->findings);
+	json_object_put(judgement->not_covered);
+	json_object_put(judgement->notes);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From an audit to a verdict. Everywhere, @suppressions may be NULL. */
+#ifndef CHECK_JUDGE_H
+#define CHECK_JUDGE_H
+
+#include "check/finding.h"
+
+void audit_conclude(const struct audit *audit, struct judgement *judgement,
+		    const struct suppressions *suppressions);
+
+/* Judges the last of @count snapshots of one boot, sorted by time. */
+void judge_saved(struct judgement *judgement,
+		 const struct snapshot *const *snapshots, size_t count,
+		 const struct suppressions *suppressions);
+
+/* Turns "clean" into "inconclusive" if something not covered is not accepted. */
+void judge_strictly(struct judgement *judgement);
+void judgement_free(struct judgement *judgement);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Paces the captures of the running kernel. */
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "check/calibration.h"
+#include "check/live.h"
+
+/* Most mismatches are transients, and the early passes clear those. */
+#define FIRST_GAP_MS 20
+#define LAST_GAP_MS 420
+
+struct pace {
+	struct timespec last;
+	long gap_ms;
+};
+
+/* Each gap is twice the last; with none yet, it captures at once. */
+static struct snapshot *next_capture(struct pace *pace)
+{
+	long nanoseconds = pace->last.tv_nsec + pace->gap_ms * NS_PER_MS;
+
+	pace->last.tv_sec += nanoseconds / 1000000000;
+	pace->last.tv_nsec = nanoseconds % 1000000000;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &pace->last, NULL);
+	clock_gettime(CLOCK_MONOTONIC, &pace->last);
+	pace->gap_ms = MIN(MAX(2 * pace->gap_ms, FIRST_GAP_MS), LAST_GAP_MS);
+	return snapshot_try_load(NULL);
+}
+
+void audit_live(struct audit *audit, const struct snapshot *first,
+		const struct baseline *baseline, bool calibrate)
+{
+	struct pace pace = { .gap_ms = FIRST_GAP_MS };
+
+	audit_begin(audit, first, baseline);
+	clock_gettime(CLOCK_MONOTONIC, &pace.last);
+	while (audit_is_open(audit)) {
+		struct snapshot *snap = next_capture(&pace);
+
+		if (snap)
+			audit_add_later(audit, snap);
+		else
+			audit_lose(audit, "unreadable");
+		snapshot_free(snap);
+	}
+	if (calibrate)
+		audit_calibrate(audit);
+	audit_apply_calibration(audit);
+}
+
+bool baseline_take(struct baseline *baseline)
+{
+	struct pace pace = { 0 };
+	struct snapshot *snap;
+
+	*baseline = (struct baseline){ 0 };
+	do {
+		snap = next_capture(&pace);
+	} while (snap && baseline_add(baseline, snap));
+	return snap;
+}
+
+/* NULL unless something was set aside in the load that @now is of. */
+static struct snapshot *load_cleared(const struct snapshot *now)
+{
+	struct snapshot *cleared;
+
+	if (access(CLEARED_PATH, F_OK))
+		return NULL;
+	cleared = snapshot_try_load(CLEARED_PATH);
+	if (!cleared)
+		complain("nothing is set aside; run 'perfaudit clear' again");
+	else if (snapshot_same_load(&cleared->header, &now->header))
+		return cleared;
+	snapshot_free(cleared);
+	return NULL;
+}
+
+void judge_live(struct judgement *judgement, const struct snapshot *first,
+		const struct baseline *baseline,
+		const struct suppressions *suppressions)
+{
+	struct baseline cleared = { baseline ? NULL : load_cleared(first) };
+	struct audit audit;
+
+	audit_live(&audit, first, baseline ?: &cleared, true);
+	audit_conclude(&audit, judgement, suppressions);
+	if (cleared.snap)
+		for_each(confirmation, cleared.snap->confirmations)
+			judgement->set_aside = or_zero(confirmation->findings);
+	audit_free(&audit);
+	baseline_free(&cleared);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Audits of the running kernel. @first is a fresh capture, and stays the caller's. */
+#ifndef CHECK_LIVE_H
+#define CHECK_LIVE_H
+
+#include "check/judge.h"
+
+/* A file, since lockdown forbids writing to debugfs. */
+#define CLEARED_DIRECTORY "/run/perfaudit"
+#define CLEARED_PATH CLEARED_DIRECTORY "/cleared"
+
+/* Takes further captures, for a few seconds, only if something needs confirming. */
+void audit_live(struct audit *audit, const struct snapshot *first,
+		const struct baseline *baseline, bool calibrate);
+
+/* Reports what is new since @baseline; without one, since "perfaudit clear". */
+void judge_live(struct judgement *judgement, const struct snapshot *first,
+		const struct baseline *baseline,
+		const struct suppressions *suppressions);
+
+/* Says why and returns false if the module cannot be read. */
+bool baseline_take(struct baseline *baseline);
+
+#endif

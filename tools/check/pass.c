@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Applies the rules, with the margins that each kind of object needs. */
+#include "check/pass.h"
+#include "check/rules.h"
+#include "snapshot/fields.h"
+
+/* Saved snapshots hold these ids: FNV-1a, cut to what JSON readers keep exact. */
+static int64_t id_of_name(const char *name)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (; name && *name; name++)
+		hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
+	return (int64_t)(hash >> 12);
+}
+
+/* Says which object it is, and how far running calls may have moved any count. */
+static void locate(struct reading *reading, int64_t id, int64_t moving)
+{
+	reading->id = id;
+	reading->above = moving;
+	reading->below = moving;
+}
+
+/* A move between contexts puts before it gets, so a lock counts both ways. */
+static void locate_context(const struct pass *pass, struct reading *reading,
+			   const struct context *ctx)
+{
+	const struct snapshot *snap = pass->snap;
+	const struct task *task = snapshot_task(snap, ctx->tid);
+	bool young = task && task->start_ns > snap->header.loaded_ns &&
+		     snapshot_has(snap, "births");
+	bool exited = ctx->task_state == TASK_ZOMBIE ||
+		      ctx->task_state == TASK_REAPED;
+
+	locate(reading, ctx->id,
+	       ctx->churn + ctx->locked * UNBOUNDED +
+		       TALLY(pass, contexts, ctx)->opening);
+	reading->above += ctx->pins;
+	/* No event, seen or not, keeps a context attached past its task's exit. */
+	reading->unseen = !snap->header.census && !young &&
+			  (reading->rule->key || !exited);
+}
+
+static struct expectation expect_of_pmu_context(const struct pass *pass,
+						struct reading *reading)
+{
+	const struct pmu_context *epc = reading->record;
+	const struct context *ctx = snapshot_context(pass->snap, epc->context);
+
+	if (!ctx ||
+	    epc != snapshot_pmu_context(pass->snap, epc->context, epc->type))
+		return NOT_APPLICABLE;
+	locate_context(pass, reading, ctx);
+	reading->part = reading->part * (INT64_C(1) << 32) + epc->type;
+	return reading->rule->pmu_context(pass, epc);
+}
+
+static struct expectation expect(const struct pass *pass,
+				 struct reading *reading)
+{
+	const struct rule *rule = reading->rule;
+	const struct event *event = reading->record;
+	const struct buffer *buffer = reading->record;
+	const struct counter *counter = reading->record;
+	const struct slots *slots = reading->record;
+	const struct borrowed *item = reading->record;
+
+	switch (rule->object) {
+	case OBJECT_EVENT:
+		locate(reading, event->id, event->churn);
+		return rule->event(pass, event);
+	case OBJECT_CONTEXT:
+		locate_context(pass, reading, reading->record);
+		return rule->context(pass, reading->record);
+	case OBJECT_PMU_CONTEXT:
+		return expect_of_pmu_context(pass, reading);
+	case OBJECT_BUFFER:
+		locate(reading, buffer->id, buffer->churn);
+		return rule->buffer(pass, buffer);
+	case OBJECT_COUNTER:
+		locate(reading, id_of_name(counter->name),
+		       or_zero(counter->in_flight));
+		reading->unseen = !pass->snap->header.census;
+		return rule->counter(pass, counter);
+	case OBJECT_CPU:
+		locate(reading, slots->cpu, slots->churn);
+		reading->above += pass->tallies->opening;
+		reading->unseen = !pass->snap->header.census;
+		return rule->slots(pass, slots);
+	default:
+		if (strcmp(what_names[item->what],
+			   object_names[rule->object]) != 0)
+			return NOT_APPLICABLE;
+		locate(reading,
+		       item->what == WHAT_MODULE ? id_of_name(item->name) :
+						   item->id,
+		       item->churn);
+		return rule->borrowed(pass, item);
+	}
+}
+
+static const struct record_kind *records_of(enum object object)
+{
+	if (object >= OBJECT_MODULE)
+		return record_kind_named("borrowed");
+	return record_kind_named(object == OBJECT_CPU ? "slots" :
+							object_names[object]);
+}
+
+static void apply(struct pass *pass, const struct rule *rule, int64_t part)
+{
+	const struct record_kind *kind = records_of(rule->object);
+	const struct field *field = rule->key ? field_named(kind, rule->key) :
+						NULL;
+	const struct array *records = snapshot_array(pass->snap, kind);
+
+	for (size_t i = 0; i < records->count; i++) {
+		struct reading reading = {
+			.rule = rule,
+			.part = part,
+			.cause = rule->cause,
+			.record = records->at + i * kind->size,
+		};
+		struct expectation expected = expect(pass, &reading);
+
+		reading.expected = expected.count;
+		reading.observed =
+			rule->key ? field_number(field, reading.record) : 1;
+		reading.above += expected.above;
+		reading.below += expected.below;
+		reading.tolerance = expected.tolerance;
+		reading.progress = expected.progress;
+		reading.unseen |= expected.unseen;
+		pass->gaps[expected.gap]++;
+		pass_add(pass, &reading);
+	}
+}
+
+/* Numbers the counts that one class has on one object. */
+static int64_t part_of(const struct rule *table, const struct rule *rule)
+{
+	int64_t part = 0;
+
+	for (; table < rule; table++)
+		part += rule->key && table->class == rule->class &&
+			table->object == rule->object;
+	return part;
+}
+
+static void read_unread_maps(struct pass *pass)
+{
+	static const struct rule rule = { MAPS_UNREAD, OBJECT_TASK };
+
+	for_each(task, pass->snap->tasks)
+		pass_add(pass,
+			 &(struct reading){ &rule, task->tid, .record = task,
+					    .observed = task->maps_unread });
+}
+
+/* An event that was freed unseen looks leaked until its memory is reused. */
+static enum finding_class identity_of(const struct rule *rule)
+{
+	return rule->class == VANISHED_EVENT ? LEAKED_EVENT : rule->class;
+}
+
+static int compare_readings(const void *left, const void *right)
+{
+	const struct reading *a = left, *b = right;
+	int order = compare_numbers(identity_of(a->rule), identity_of(b->rule));
+
+	order = order ?: compare_numbers(a->rule->object, b->rule->object);
+	order = order ?: compare_numbers(a->id, b->id);
+	return order ?: compare_numbers(a->part, b->part);
+}
+
+void pass_take(struct pass *pass, const struct snapshot *snap, int64_t old_seq)
+{
+	static const struct rule *const tables[] = {
+		event_rules,  context_rules, buffer_rules,   user_rules,
+		pinned_rules, global_rules,  borrowed_rules,
+	};
+
+	*pass = (struct pass){ .snap = snap, .old_seq = old_seq };
+	tally_holders(pass);
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		for (const struct rule *rule = tables[i];
+		     rule->read || rule->noun; rule++) {
+			if (rule->read)
+				rule->read(pass, rule);
+			else
+				apply(pass, rule, part_of(tables[i], rule));
+		}
+	}
+	read_unread_maps(pass);
+	array_sort(pass->readings, compare_readings);
+}
+
+void pass_free(struct pass *pass)
+{
+	free(pass->readings.at);
+	tally_free(pass->tallies);
+}
+
+const struct reading *pass_find(const struct pass *pass,
+				const struct reading *like)
+{
+	if (!pass->readings.count)
+		return NULL;
+	return bsearch(like, pass->readings.at, pass->readings.count,
+		       sizeof(*like), compare_readings);
+}
+
+const struct suspect *saved_reading(const struct snapshot *snap,
+				    const struct reading *like,
+				    enum finding_class class)
+{
+	const struct suspect key = {
+		.id = like->id,
+		.part = like->part,
+		.class = class_names[class],
+		.object = object_names[like->rule->object],
+	};
+
+	return snapshot_suspect(snap, &key);
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names of classes and objects, and the arithmetic of readings. */
+#include "check/rule.h"
+
+const char *const class_names[] = {
+	[LEAKED_EVENT] = "leaked-event",
+	[VANISHED_EVENT] = "vanished-event",
+	[DANGLING_FILE] = "dangling-file",
+	[LEAKED_CONTEXT] = "leaked-context",
+	[LEAKED_BUFFER] = "leaked-buffer",
+	[EVENT_REFCOUNT] = "event-refcount",
+	[CONTEXT_REFCOUNT] = "context-refcount",
+	[PMU_CONTEXT_REFCOUNT] = "pmu-context-refcount",
+	[BUFFER_REFCOUNT] = "buffer-refcount",
+	[LIST_COUNT] = "list-count",
+	[MAPPING_COUNT] = "mapping-count",
+	[BAD_CHARGE] = "bad-charge",
+	[USER_DRIFT] = "user-drift",
+	[PINNED_DRIFT] = "pinned-drift",
+	[GLOBAL_COUNT] = "global-count",
+	[BREAKPOINT_SLOTS] = "breakpoint-slots",
+	[MODULE_REFCOUNT] = "module-refcount",
+	[LEAKED_TASK] = "leaked-task",
+	[LEAKED_CGROUP] = "leaked-cgroup",
+	[MAPS_UNREAD] = "maps-unread",
+};
+
+const char *const object_names[] = {
+	[OBJECT_EVENT] = "event",
+	[OBJECT_CONTEXT] = "context",
+	[OBJECT_PMU_CONTEXT] = "pmu_context",
+	[OBJECT_BUFFER] = "buffer",
+	[OBJECT_USER] = "user",
+	[OBJECT_PROCESS] = "process",
+	[OBJECT_COUNTER] = "counter",
+	[OBJECT_CPU] = "cpu",
+	[OBJECT_MODULE] = "module",
+	[OBJECT_TASK] = "task",
+	[OBJECT_CGROUP] = "cgroup",
+};
+
+void pass_add(struct pass *pass, const struct reading *reading)
+{
+	if (!known(reading->observed) || !known(reading->expected))
+		return;
+	if (reading_excess(reading) || reading->above || reading->below ||
+	    reading->journalled)
+		*array_add(pass->readings) = *reading;
+}
+
+int64_t reading_excess(const struct reading *reading)
+{
+	int64_t excess = reading->observed - reading->expected;
+
+	if (excess > 0 && excess <= reading->tolerance)
+		return 0;
+	/* An old discrepancy that has shrunk is nothing new. */
+	if (sign_of(excess - reading->old) != sign_of(excess))
+		return 0;
+	return excess - reading->old;
+}
+
+int64_t reading_damage(const struct reading *reading)
+{
+	int64_t excess = reading_excess(reading);
+
+	if (reading->journalled &&
+	    (!excess || reading->above || reading->tolerance))
+		return reading->journalled;
+	return excess;
+}
+
+int reading_is_off(const struct reading *reading)
+{
+	int64_t excess = reading_excess(reading);
+
+	if (excess > reading->above + (reading->old ? 0 : reading->tolerance))
+		return 1;
+	return -(excess < -reading->below);
+}
+
+int64_t reading_utmost(const struct reading *reading, int sign)
+{
+	if (!reading)
+		return 0;
+	return sign * reading_excess(reading) +
+	       (sign > 0 ? reading->below : reading->above);
+}
+
+const struct context *reading_context(const struct snapshot *snap,
+				      const struct reading *reading)
+{
+	enum object object = reading->rule->object;
+
+	if (object != OBJECT_CONTEXT && object != OBJECT_PMU_CONTEXT)
+		return NULL;
+	return snapshot_context(snap, reading->id);
+}

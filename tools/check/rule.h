@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A rule says what one count of the kernel's must be. Applied to one object in
+ * one snapshot, or pass, it gives a reading.
+ */
+#ifndef CHECK_RULE_H
+#define CHECK_RULE_H
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/text.h"
+#include "snapshot/snapshot.h"
+
+/* A margin that explains any count, and can still be added to. */
+#define UNBOUNDED (INT64_C(1) << 40)
+
+enum finding_class {
+	LEAKED_EVENT,
+	VANISHED_EVENT,
+	DANGLING_FILE,
+	LEAKED_CONTEXT,
+	LEAKED_BUFFER,
+	EVENT_REFCOUNT,
+	CONTEXT_REFCOUNT,
+	PMU_CONTEXT_REFCOUNT,
+	BUFFER_REFCOUNT,
+	LIST_COUNT,
+	MAPPING_COUNT,
+	BAD_CHARGE,
+	USER_DRIFT,
+	PINNED_DRIFT,
+	GLOBAL_COUNT,
+	BREAKPOINT_SLOTS,
+	MODULE_REFCOUNT,
+	LEAKED_TASK,
+	LEAKED_CGROUP,
+	NR_FINDING_CLASSES,
+	/* Confirmed like a finding, but it only makes a verdict inconclusive. */
+	MAPS_UNREAD = NR_FINDING_CLASSES
+};
+
+enum object {
+	OBJECT_EVENT,
+	OBJECT_CONTEXT,
+	OBJECT_PMU_CONTEXT,
+	OBJECT_BUFFER,
+	OBJECT_USER,
+	OBJECT_PROCESS,
+	OBJECT_COUNTER,
+	OBJECT_CPU,
+	OBJECT_MODULE,
+	OBJECT_TASK,
+	OBJECT_CGROUP,
+};
+
+extern const char *const class_names[], *const object_names[];
+
+/* Why a surplus can be neither reported nor ruled out. */
+enum gap {
+	NO_GAP,
+	GAP_DEBUGGER_SLOTS,
+	GAP_FOREIGN_REFERENCES,
+	GAP_OLDER_REFERENCES,
+	NR_GAPS
+};
+
+/* Its margins add to those that all rules have on that kind of object. */
+struct expectation {
+	int64_t count; /* ABSENT where the rule does not apply */
+	int64_t above, below, tolerance, progress; /* as in a reading */
+	bool unseen;
+	enum gap gap;
+};
+
+#define NOT_APPLICABLE ((struct expectation){ .count = ABSENT })
+
+static inline struct expectation exactly(int64_t count)
+{
+	return (struct expectation){ .count = count };
+}
+
+/* For a rule without a key, which counts the object itself. */
+static inline struct expectation leaked_if(bool condition)
+{
+	return condition ? exactly(0) : NOT_APPLICABLE;
+}
+
+struct finding;
+struct pass;
+
+struct rule {
+	enum finding_class class;
+	enum object object;
+	/* The count's key in the object's record; NULL for a leaked object. */
+	const char *key;
+	/* The one that fits @object. Modules, tasks and cgroups are borrowed. */
+	union {
+		struct expectation (*event)(const struct pass *pass,
+					    const struct event *event);
+		struct expectation (*context)(const struct pass *pass,
+					      const struct context *ctx);
+		struct expectation (*pmu_context)(const struct pass *pass,
+						  const struct pmu_context *epc);
+		struct expectation (*buffer)(const struct pass *pass,
+					     const struct buffer *buffer);
+		struct expectation (*counter)(const struct pass *pass,
+					      const struct counter *counter);
+		struct expectation (*slots)(const struct pass *pass,
+					    const struct slots *slots);
+		struct expectation (*borrowed)(const struct pass *pass,
+					       const struct borrowed *item);
+	};
+	const char *cause;
+
+	/* "has 1 @noun too many", or with @fate: "3 @nouns @fate". */
+	const char *noun, *fate;
+	/* The kernel functions to look at, and what the fault leads to. */
+	const char *look_at, *if_high, *if_low;
+
+	/* For a rule that spans records: it adds, and words, its own readings. */
+	void (*read)(struct pass *pass, const struct rule *rule);
+	void (*explain)(struct finding *finding);
+};
+
+/* A count that is exactly right, and at rest, has no reading. */
+struct reading {
+	/* With its class and object, the next two find it again in other passes. */
+	const struct rule *rule;
+	int64_t id, part;
+
+	const char *cause;
+	/* In the snapshot; NULL for a user or process that is gone. */
+	const void *record;
+	int64_t expected, observed;
+	/* The margins: the surplus and the deficit that running calls explain. */
+	int64_t above, below;
+	/* The surplus that is legal even at rest. */
+	int64_t tolerance;
+	/* The part of the discrepancy that is no news. */
+	int64_t old;
+	/* Changes while a teardown that involves the object gets on. */
+	int64_t progress;
+	/* An event that the module has never seen could explain a surplus. */
+	bool unseen;
+
+	/* The damage that the journal shows, which needs no second pass; or 0. */
+	int64_t journalled;
+	const struct operation *operation;
+};
+
+struct pass {
+	const struct snapshot *snap;
+	/* Operations up to this one are no news. */
+	int64_t old_seq;
+	struct tallies *tallies;
+	ARRAY(struct reading) readings;
+	int64_t gaps[NR_GAPS];
+};
+
+void pass_add(struct pass *pass, const struct reading *reading);
+
+/* Observed minus expected, without what is legal or old. */
+int64_t reading_excess(const struct reading *reading);
+/* The same, or the journal's figure where that is the better one. */
+int64_t reading_damage(const struct reading *reading);
+/* 1 or -1 if no running call can explain the excess, else 0. */
+int reading_is_off(const struct reading *reading);
+/* How far the discrepancy may truly go that way; 0 or less if not at all. */
+int64_t reading_utmost(const struct reading *reading, int sign);
+
+/* The context of a reading on a context or PMU context; else NULL. */
+const struct context *reading_context(const struct snapshot *snap,
+				      const struct reading *reading);
+
+static inline int sign_of(int64_t number)
+{
+	return (number > 0) - (number < 0);
+}
+
+#endif

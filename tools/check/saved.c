@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes and reads the records that the tools add to a snapshot. */
+#include "check/saved.h"
+#include "output/json.h"
+#include "snapshot/fields.h"
+
+static const char *const outcome_names[] = {
+	[OUTCOME_OPEN] = "open",       [OUTCOME_CONFIRMED] = "confirmed",
+	[OUTCOME_CLEARED] = "cleared", [OUTCOME_BUSY] = "busy",
+	[OUTCOME_UNSEEN] = "unseen",   [OUTCOME_DIFFERENT] = "different",
+};
+
+/* These return the number of lines. */
+static int save(const char *kind, const void *record, FILE *out)
+{
+	struct json_object *json = json_new();
+
+	json_put_text(json, "record", kind);
+	record_to_json(json, record_kind_named(kind), record, false);
+	fprintf(out, "%s\n", json_line(json));
+	json_object_put(json);
+	return 1;
+}
+
+static int save_mismatch(const struct mismatch *mismatch, int64_t observed,
+			 FILE *out)
+{
+	const struct reading *reading = mismatch->reading;
+	const struct suspect record = {
+		.id = reading->id,
+		.part = reading->part,
+		.class = class_names[reading->rule->class],
+		.object = object_names[reading->rule->object],
+		.ruling = outcome_names[mismatch->outcome],
+		.expected = reading->expected,
+		.observed = observed,
+	};
+
+	return save("suspect", &record, out);
+}
+
+static int save_confirmation(const struct audit *audit, int findings, FILE *out)
+{
+	const struct confirmation record = {
+		.passes = audit->passes,
+		.lost = audit->lost,
+		.findings = findings,
+	};
+
+	return save("confirmation", &record, out);
+}
+
+int64_t audit_save(const struct audit *audit, FILE *out)
+{
+	int64_t lines = 0;
+
+	for_each(calibration, audit->calibrations)
+		lines += save("calibration", calibration, out);
+	if (audit->passes == 1)
+		return lines;
+	lines += save_confirmation(audit, ABSENT, out);
+	for_each(mismatch, audit->mismatches)
+		lines += save_mismatch(mismatch, mismatch->reading->observed,
+				       out);
+	return lines;
+}
+
+void audit_save_findings(const struct audit *audit, size_t findings, FILE *out)
+{
+	const struct snapshot *snap = audit->first.snap;
+	int64_t lines = save("header", &snap->header, out);
+
+	for_each(loss, snap->losses)
+		lines += save("loss", loss, out);
+	lines += save_confirmation(audit, (int)findings, out);
+	for_each(mismatch, audit->mismatches) {
+		const struct reading *reading = mismatch->reading;
+
+		if (is_finding(mismatch))
+			lines += save_mismatch(mismatch,
+					       reading->expected +
+						       reading_damage(reading),
+					       out);
+	}
+	fprintf(out, "{\"record\":\"end\",\"count\":%" PRId64 "}\n", lines);
+}
+
+void audit_restore(struct audit *audit)
+{
+	const struct snapshot *snap = audit->first.snap;
+
+	for_each(confirmation, snap->confirmations) {
+		audit_lose(audit, confirmation->lost);
+		if (confirmation->passes > 1)
+			audit->passes = confirmation->passes;
+	}
+	for_each(mismatch, audit->mismatches) {
+		struct reading *reading = mismatch->reading;
+		const struct suspect *saved =
+			saved_reading(snap, reading, reading->rule->class);
+
+		if (!saved || mismatch->outcome != OUTCOME_OPEN)
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(outcome_names); i++)
+			if (!compare_text(saved->ruling, outcome_names[i]))
+				mismatch->outcome = i;
+		/* Those of the clearest pass, unless an older formula gave them. */
+		if (known(saved->expected) && known(saved->observed) &&
+		    sign_of(saved->observed - saved->expected) ==
+			    mismatch->sign) {
+			reading->expected = saved->expected;
+			reading->observed = saved->observed;
+		}
+	}
+}

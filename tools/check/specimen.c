@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes the known objects that a kernel module cannot make. */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "check/specimen.h"
+
+/* A stuck kernel must not take the verdict with it. */
+#define PATIENCE_SECONDS 20
+
+/* The specimen's end of the socket. */
+static int parent;
+
+static void answer(int error)
+{
+	if (send(parent, &error, sizeof(error), MSG_NOSIGNAL) < 0 || error)
+		_exit(1);
+}
+
+static long need(long result)
+{
+	if (result == -1)
+		answer(errno);
+	return result;
+}
+
+static bool await_byte(int fd)
+{
+	char byte;
+
+	return read(fd, &byte, 1) == 1;
+}
+
+static int open_dummy(pid_t pid, int cpu, bool inherit)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.inherit = inherit,
+		.mmap = 1,
+		.comm = 1,
+		.task = 1,
+	};
+
+	return (int)need(syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0));
+}
+
+/* A child inherits an event, and a grandchild gets a clone of its context. */
+static void descend(const int *lifeline)
+{
+	close(lifeline[1]);
+	if (need(fork())) {
+		wait(NULL);
+	} else {
+		answer(0);
+		await_byte(lifeline[0]);
+	}
+	_exit(0);
+}
+
+/* Returns whether another cycle is wanted. */
+static bool hold_objects(int cpu)
+{
+	size_t size = 2 * (size_t)getpagesize();
+	int inherited = open_dummy(0, -1, true),
+	    on_cpu = open_dummy(-1, cpu, false);
+	int mapped = open_dummy(0, -1, false), lifeline[2];
+	void *ring =
+		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, mapped, 0);
+	bool again;
+
+	need((long)ring);
+	need(pipe(lifeline));
+	if (!need(fork()))
+		descend(lifeline);
+	again = await_byte(parent);
+
+	close(lifeline[0]);
+	close(lifeline[1]);
+	wait(NULL);
+	munmap(ring, size);
+	close(mapped);
+	close(on_cpu);
+	close(inherited);
+	return again;
+}
+
+static void live(const char *comm)
+{
+	int cpu = sched_getcpu();
+
+	/* If it gets stuck, whoever reads our output must not wait for it. */
+	if (parent > STDERR_FILENO) {
+		close(STDOUT_FILENO);
+		close(STDERR_FILENO);
+	}
+	prctl(PR_SET_NAME, comm);
+	/* This one keeps the context ours: a full clone could swap with it. */
+	open_dummy(0, -1, false);
+	if (await_byte(parent))
+		while (hold_objects(cpu))
+			;
+	_exit(0);
+}
+
+int specimen_start(struct specimen *specimen)
+{
+	const struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+	int ends[2], error;
+
+	*specimen = (struct specimen){ .pid = -1, .socket = -1 };
+	snprintf(specimen->comm, sizeof(specimen->comm), "perfaudit-%05x",
+		 getpid() & 0xfffff);
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return errno;
+	specimen->socket = ends[0];
+	setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &patience,
+		   sizeof(patience));
+	specimen->pid = fork();
+	error = specimen->pid < 0 ? errno : 0;
+	if (!specimen->pid) {
+		close(ends[0]);
+		parent = ends[1];
+		live(specimen->comm);
+	}
+	close(ends[1]);
+	return error;
+}
+
+int specimen_cycle(struct specimen *specimen)
+{
+	int error = ECHILD;
+	ssize_t got;
+
+	/* If it has gone, its last answer says why. */
+	send(specimen->socket, "", 1, MSG_NOSIGNAL);
+	do
+		got = recv(specimen->socket, &error, sizeof(error), 0);
+	while (got < 0 && errno == ECONNRESET);
+	return got < 0 ? ETIMEDOUT : error;
+}
+
+void specimen_stop(struct specimen *specimen)
+{
+	int error;
+
+	if (specimen->pid > 0) {
+		shutdown(specimen->socket, SHUT_WR);
+		/* The end of the stream comes when it and its children exit. */
+		if (!recv(specimen->socket, &error, sizeof(error), 0))
+			waitpid(specimen->pid, NULL, 0);
+		else
+			kill(specimen->pid, SIGKILL);
+	}
+	close(specimen->socket);
+}
