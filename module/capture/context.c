@@ -103,6 +103,7 @@ static void add_context(struct pa_capture *capture,
 	row->parent = parent_id;
 	row->refcount = refcount_read(&ctx->refcount);
 	row->nr_events = ctx->nr_events;
+	row->nr_stat = ctx->nr_stat;
 	/* An exit drops its reference, but never its pin. */
 	row->pins = max(ctx->pin_count - (ctx->task == PA_TOMBSTONE), 0);
 	row->locked = mutex_is_locked(&ctx->mutex);

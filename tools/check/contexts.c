@@ -49,6 +49,13 @@ static struct expectation context_events(const struct pass *pass,
 	return exactly(count_listed(pass, ctx, NULL));
 }
 
+/* list_add_event() and list_del_event(): one per listed event with the bit. */
+static struct expectation context_stat_events(const struct pass *pass,
+					      const struct context *ctx)
+{
+	return exactly(count_listed(pass, ctx, "inherit_stat"));
+}
+
 /*
  * From Linux 6.2 to 6.4 the two clocks have one type, so their events cannot be
  * told apart. One of such a pair is judged on the sum of both.
@@ -106,6 +113,9 @@ const struct rule context_rules[] = {
 	  .noun = "reference", .look_at = "get_ctx() and put_ctx()" },
 	{ LIST_COUNT, OBJECT_CONTEXT, "nr_events", .context = context_events,
 	  .noun = "listed event", .look_at = "list_add_event() and list_del_event()" },
+	{ LIST_COUNT, OBJECT_CONTEXT, "nr_stat", .context = context_stat_events,
+	  .cause = "nr_stat", .noun = "event",
+	  .look_at = "list_add_event() and list_del_event()" },
 	{ PMU_CONTEXT_REFCOUNT, OBJECT_PMU_CONTEXT, "refcount",
 	  .pmu_context = pmu_context_refcount, .noun = "reference",
 	  .look_at = "find_get_pmu_context() and put_pmu_ctx()" },
