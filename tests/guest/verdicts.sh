@@ -79,6 +79,16 @@ test_a_list_that_is_longer_or_shorter_than_its_count_is_found()
 	assert_clean
 }
 
+test_a_context_counts_its_events_with_inherit_stat()
+{
+	factory_start miscount object=stat bits=inherit,inherit_stat
+	check
+	factory_next
+	found 'list-count/nr_stat 1'
+	assert_eq "$(report '.findings[0].expected')" 2
+	assert_clean
+}
+
 test_a_file_whose_event_was_freed_is_found()
 {
 	judge_damage dangling-file dups=2

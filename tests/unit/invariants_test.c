@@ -136,6 +136,12 @@ static const struct sample {
 	  CONTEXT "task_state=reaped refcount=1" },
 	{ "the task is exiting", "", CONTEXT "task_state=exiting refcount=1" },
 	{ "a list's length", "list-count 1,", CPU "refcount=1 nr_events=1" },
+	{ "events with inherit_stat", "",
+	  CPU "nr_stat=1;" ROOT "context=3 flags=inherit_stat;"
+	  ROOT "id=8 context=3 flags=inherit;"
+	  ROOT "id=9 context=3 flags=inherit_stat detached" },
+	{ "one of them is not counted", "list-count/nr_stat -1,",
+	  CPU "nr_stat=0;" ROOT "context=3 flags=inherit_stat" },
 	{ "a PMU context's surplus", "pmu-context-refcount 1,",
 	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
 	  "pmu_context context=3 type=1 refcount=2 nr_events=1" },
