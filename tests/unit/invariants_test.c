@@ -2,7 +2,7 @@
 /* Each detector fires on a fault, and is silent on the fault's healthy twins. */
 #include <string.h>
 
-#include "checks/judge.h"
+#include "check/judge.h"
 #include "harness.h"
 #include "output/text.h"
 
@@ -136,6 +136,12 @@ static const struct sample {
 	  CONTEXT "task_state=reaped refcount=1" },
 	{ "the task is exiting", "", CONTEXT "task_state=exiting refcount=1" },
 	{ "a list's length", "list-count 1,", CPU "refcount=1 nr_events=1" },
+	{ "events with inherit_stat", "",
+	  CPU "nr_stat=1;" ROOT "context=3 flags=inherit_stat;"
+	  ROOT "id=8 context=3 flags=inherit;"
+	  ROOT "id=9 context=3 flags=inherit_stat detached" },
+	{ "one of them is not counted", "list-count/nr_stat -1,",
+	  CPU "nr_stat=0;" ROOT "context=3 flags=inherit_stat" },
 	{ "a PMU context's surplus", "pmu-context-refcount 1,",
 	  CPU "refcount=2;" ROOT "context=3 pmu_context=1 refcount=1;"
 	  "pmu_context context=3 type=1 refcount=2 nr_events=1" },
@@ -368,7 +374,7 @@ static void every_class_has_a_sample_and_a_section(void **state)
 	const char *manual = file_content(UNIT_SOURCE_DIR "/docs/findings.md");
 
 	for (int class = 0; class < NR_FINDING_CLASSES; class ++) {
-		const char *name = finding_class_name(class);
+		const char *name = class_names[class];
 		bool fires = false;
 
 		for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
