@@ -52,7 +52,7 @@ static struct expectation module_refs(const struct pass *pass,
 	}
 	if (!refs.gap && !module->churn &&
 	    surplus > MAX(stray, 0) + MAX(module->foreign_refs, 0))
-		refs.gap = GAP_OLDER_REFERENCES;
+		refs.gap = GAP_BEFORE_LOAD;
 	/* Strays are booked when calls end, so more may yet turn out to be ours. */
 	if (module->churn && surplus > ours)
 		refs.below = surplus - ours;

@@ -18,13 +18,6 @@ static int64_t distinct_id(const struct reading *reading)
 	}
 }
 
-static const char *own_name(const struct member *member)
-{
-	return member->reading->rule->object == OBJECT_COUNTER ?
-		       member->subject.name :
-		       NULL;
-}
-
 static int compare_likeness(const struct member *a, const struct member *b)
 {
 	const struct reading *x = a->reading, *y = b->reading;
@@ -32,7 +25,6 @@ static int compare_likeness(const struct member *a, const struct member *b)
 		compare_numbers(x->rule->class, y->rule->class),
 		compare_numbers(x->rule->object, y->rule->object),
 		compare_text(x->cause, y->cause),
-		compare_text(own_name(a), own_name(b)),
 		compare_numbers(distinct_id(x), distinct_id(y)),
 		compare_numbers(sign_of(a->excess), sign_of(b->excess)),
 		x->rule->object == OBJECT_USER ?

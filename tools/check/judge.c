@@ -100,13 +100,9 @@ static void count_not_covered(struct judgement *judgement,
 	     i++) {
 		struct json_object *remark =
 			json_object_array_get_idx(judgement->not_covered, i);
-		int64_t count =
-			json_object_get_int64(json_object_object_get(remark,
-								     "count"));
+		int64_t count = json_number(remark, "count");
 		bool accepted =
-			is_accepted(suppressions,
-				    json_object_get_string(json_object_object_get(remark,
-										  "name")));
+			is_accepted(suppressions, json_text(remark, "name"));
 
 		json_put_flag(remark, "accepted", accepted);
 		judgement->not_judged += count;

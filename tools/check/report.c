@@ -18,43 +18,33 @@ const struct suppressions *report_prepare(const struct report *report)
 	return suppressions_read(report->suppressions);
 }
 
-static const char *text_at(struct json_object *object, const char *key)
-{
-	return json_object_get_string(json_object_object_get(object, key));
-}
-
-static int64_t number_at(struct json_object *object, const char *key)
-{
-	return json_object_get_int64(json_object_object_get(object, key));
-}
-
 /* @low is the other side of the same fault, or NULL. */
 static void print_finding(struct json_object *finding, struct json_object *low,
 			  const char *prefix, FILE *out)
 {
 	struct json_object *details =
 		json_object_object_get(finding, "details");
-	const char *cause = text_at(finding, "cause");
+	const char *cause = json_text(finding, "cause");
 
 	fprintf(out, "%s%s: %s\n", prefix,
-		colored(COLOR_RED, text_at(finding, "class")),
+		colored(COLOR_RED, json_text(finding, "class")),
 		low ? scratch("a refund went to the wrong %s",
-			      text_at(finding, "object")) :
-		      text_at(finding, "summary"));
+			      json_text(finding, "object")) :
+		      json_text(finding, "summary"));
 	if (cause)
 		fprintf(out, "%s  %-10s %s\n", prefix, "cause", cause);
 	if (low) {
 		fprintf(out, "%s  %-10s %s\n", prefix, "too high",
-			text_at(finding, "summary"));
+			json_text(finding, "summary"));
 		fprintf(out, "%s  %-10s %s\n", prefix, "too low",
-			text_at(low, "summary"));
+			json_text(low, "summary"));
 	}
 	for (size_t i = 0; i < json_object_array_length(details); i++) {
 		struct json_object *line =
 			json_object_array_get_idx(details, i);
 
-		fprintf(out, "%s  %-10s %s\n", prefix, text_at(line, "label"),
-			text_at(line, "text"));
+		fprintf(out, "%s  %-10s %s\n", prefix, json_text(line, "label"),
+			json_text(line, "text"));
 	}
 	if (!*prefix)
 		fputc('\n', out);
@@ -101,11 +91,11 @@ static void print_findings(const struct judgement *judgement,
 		struct json_object *finding = json_object_array_get_idx(all, i);
 		struct json_object *other = NULL;
 
-		if (text_at(finding, "other_side"))
+		if (json_text(finding, "other_side"))
 			other = json_object_array_get_idx(all,
-							  number_at(finding,
-								    "other_side"));
-		if (other && number_at(finding, "excess") < 0)
+							  json_number(finding,
+								      "other_side"));
+		if (other && json_number(finding, "excess") < 0)
 			continue;
 		print_finding(finding, other, prefix, out);
 		shown++;

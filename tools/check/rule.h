@@ -57,12 +57,21 @@ enum object {
 
 extern const char *const class_names[], *const object_names[];
 
-/* Why a surplus can be neither reported nor ruled out. */
+/* What a verdict may have to leave out; coverage.c has the words. */
 enum gap {
 	NO_GAP,
-	GAP_DEBUGGER_SLOTS,
+	GAP_HIDDEN_HOLDERS,
+	GAP_HIDDEN_MAPPINGS,
+	GAP_SHARED_COUNTER,
 	GAP_FOREIGN_REFERENCES,
-	GAP_OLDER_REFERENCES,
+	GAP_DEBUGGER_SLOTS,
+	GAP_BEFORE_LOAD,
+	GAP_PAST_LOSS,
+	GAP_COUNTS_DIFFERENTLY,
+	GAP_CALIBRATION,
+	GAP_BUSY,
+	GAP_OLDER_EVENTS,
+	GAP_UNCONFIRMED,
 	NR_GAPS
 };
 

@@ -48,6 +48,16 @@ void json_put_flag(struct json_object *to, const char *key, bool flag)
 	json_put(to, key, must(json_object_new_boolean(flag)));
 }
 
+const char *json_text(struct json_object *object, const char *key)
+{
+	return json_object_get_string(json_object_object_get(object, key));
+}
+
+int64_t json_number(struct json_object *object, const char *key)
+{
+	return json_object_get_int64(json_object_object_get(object, key));
+}
+
 void json_put_remark(struct json_object *to, const char *name, int64_t count,
 		     const char *text)
 {
@@ -68,8 +78,7 @@ void print_remarks(struct json_object *list, const char *prefix,
 		struct json_object *remark = json_object_array_get_idx(list, i);
 
 		fprintf(out, "%s%s: %s\n", prefix, label,
-			json_object_get_string(json_object_object_get(remark,
-								      "text")));
+			json_text(remark, "text"));
 	}
 }
 

@@ -25,6 +25,10 @@ void json_put_number(struct json_object *to, const char *key, int64_t number);
 void json_put_text(struct json_object *to, const char *key, const char *text);
 void json_put_flag(struct json_object *to, const char *key, bool flag);
 
+/* A member of @object; NULL or 0 if it is null or missing. */
+const char *json_text(struct json_object *object, const char *key);
+int64_t json_number(struct json_object *object, const char *key);
+
 /* Appends to "notes" or "not_covered", unless @count is 0. It may be ABSENT. */
 void json_put_remark(struct json_object *to, const char *name, int64_t count,
 		     const char *text);
