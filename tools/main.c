@@ -9,8 +9,8 @@
 
 #include "check/commands.h"
 #include "diff/command.h"
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 #include "query/commands.h"
 #include "snapshot/snapshot.h"
 #include "watch/command.h"

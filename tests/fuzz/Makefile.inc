@@ -3,9 +3,9 @@
 
 FUZZ ?= -seed=1 -runs=3000
 FUZZ_SOURCES := $(TOP)/tests/fuzz/reader.c \
-	$(filter snapshot/% output/% diff/%,$(SOURCES))
+	$(filter snapshot/% lib/% diff/%,$(SOURCES))
 
-$(O)/fuzz/reader: $(FUZZ_SOURCES) $(wildcard snapshot/*.h output/*.h diff/*.h) \
+$(O)/fuzz/reader: $(FUZZ_SOURCES) $(wildcard snapshot/*.h lib/*.h diff/*.h) \
 		$(wildcard $(TOP)/schema/*)
 	@mkdir -p $(@D)
 	$(Q)clang $(TOOL_FLAGS) -w $(SANITIZE) -fsanitize=fuzzer -o $@ \

@@ -6,7 +6,7 @@
 #include "check/judge.h"
 #include "check/saved.h"
 #include "harness.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 #define EVENT "event id=7 origin=kernel state=active "
 #define RIGHT EVENT "refcount=1"

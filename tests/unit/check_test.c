@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What "perfaudit check" prints for saved snapshots. */
 #include "harness.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 static const char drift[] =
 	"user uid=1000 counter=perf_mlock charged=-256 in_buffers=0;"

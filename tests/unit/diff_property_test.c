@@ -5,7 +5,7 @@
 
 #include "diff/diff.h"
 #include "harness.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 #define SEEDS 40
 #define IDS 24

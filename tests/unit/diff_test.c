@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "harness.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 #define PERF "task pid=5 tid=5 start_ns=1 comm=perf uid=1000 opened=1 held=1;"
 #define EVENT(id, more)                                              \

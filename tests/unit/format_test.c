@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "harness.h"
-#include "output/json.h"
-#include "output/text.h"
+#include "lib/json.h"
+#include "lib/text.h"
 #include "snapshot/fields.h"
 
 #define WITH_LAYOUT "\"buffer_layout\",\"available\":true"

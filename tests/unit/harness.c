@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "harness.h"
-#include "output/json.h"
+#include "lib/json.h"
 
 #define SANITIZER_STATUS 99
 

@@ -4,7 +4,7 @@
 
 #include "check/judge.h"
 #include "harness.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 #define CONTEXT "context id=1 pid=5 tid=5 comm=app task_state=live "
 #define GONE "context id=2 pid=5 tid=6 comm=app task_state=gone "

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "harness.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 static const char *metrics_of(const char *sketch)
 {

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "harness.h"
-#include "output/file.h"
-#include "output/text.h"
+#include "lib/file.h"
+#include "lib/text.h"
 
 static void any_text_is_printable_and_comes_back(void **state)
 {

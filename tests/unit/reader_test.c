@@ -5,7 +5,7 @@
 
 #include "harness.h"
 #include "header.h"
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/parse.h"
 
 #define BORN "\"state\":\"uninstalled\",\"origin\":\"open\","

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "harness.h"
-#include "output/json.h"
+#include "lib/json.h"
 #include "refs/ledger.h"
 #include "refs/rings.h"
 #include "refs/verdict.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "harness.h"
-#include "output/json.h"
-#include "output/text.h"
+#include "lib/json.h"
+#include "lib/text.h"
 #include "snapshot/parse.h"
 #include "snapshot/strings.h"
 

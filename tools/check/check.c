@@ -3,7 +3,7 @@
 #include "check/commands.h"
 #include "check/live.h"
 #include "check/report.h"
-#include "output/options.h"
+#include "lib/options.h"
 
 static const struct syntax syntax = {
 	.usage =

@@ -8,8 +8,8 @@
 #include "check/live.h"
 #include "check/report.h"
 #include "check/saved.h"
-#include "output/file.h"
-#include "output/options.h"
+#include "lib/file.h"
+#include "lib/options.h"
 
 static const struct syntax syntax = {
 	.usage =

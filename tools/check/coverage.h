@@ -4,7 +4,7 @@
 #define CHECK_COVERAGE_H
 
 #include "check/audit.h"
-#include "output/json.h"
+#include "lib/json.h"
 
 void collect_not_covered(struct json_object *to, const struct audit *audit);
 bool is_not_covered_name(const char *name);

@@ -4,8 +4,8 @@
 #define CHECK_JUDGEMENT_H
 
 #include "check/rule.h"
-#include "output/json.h"
-#include "output/message.h"
+#include "lib/json.h"
+#include "lib/message.h"
 
 struct judgement {
 	enum status verdict; /* never STATUS_TROUBLE */

@@ -6,10 +6,10 @@
 
 #include "check/commands.h"
 #include "check/live.h"
-#include "output/file.h"
-#include "output/message.h"
-#include "output/options.h"
-#include "output/text.h"
+#include "lib/file.h"
+#include "lib/message.h"
+#include "lib/options.h"
+#include "lib/text.h"
 #include "snapshot/snapshot.h"
 
 /* Each value of a label is a time series, so the largest stand for all. */

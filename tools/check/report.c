@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The three forms of a report: text, JSON and KTAP. */
 #include "check/report.h"
-#include "output/color.h"
+#include "lib/color.h"
 
 #define FINDINGS_SHOWN 50
 

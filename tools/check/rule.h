@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/snapshot.h"
 
 /* A margin that explains any count, and can still be added to. */

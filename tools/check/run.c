@@ -3,10 +3,10 @@
 #include "check/commands.h"
 #include "check/live.h"
 #include "check/report.h"
-#include "output/child.h"
-#include "output/color.h"
-#include "output/file.h"
-#include "output/options.h"
+#include "lib/child.h"
+#include "lib/color.h"
+#include "lib/file.h"
+#include "lib/options.h"
 
 /* What "git bisect run" takes as "this revision cannot be tested". */
 #define STATUS_SKIP 125

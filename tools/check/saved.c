@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes and reads the records that the tools add to a snapshot. */
 #include "check/saved.h"
-#include "output/json.h"
+#include "lib/json.h"
 #include "snapshot/fields.h"
 
 static const char *const outcome_names[] = {

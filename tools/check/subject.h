@@ -4,7 +4,7 @@
 #define CHECK_SUBJECT_H
 
 #include "check/rule.h"
-#include "output/json.h"
+#include "lib/json.h"
 
 /* Who made the object or is charged for it. Any member may be unknown. */
 struct subject {

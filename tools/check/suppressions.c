@@ -5,7 +5,7 @@
 
 #include "check/coverage.h"
 #include "check/suppressions.h"
-#include "output/message.h"
+#include "lib/message.h"
 
 #define MAX_BYTES (64 << 10)
 #define BLANKS " \t\r"

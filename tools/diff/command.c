@@ -4,9 +4,9 @@
 
 #include "diff/command.h"
 #include "diff/diff.h"
-#include "output/message.h"
-#include "output/options.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/options.h"
+#include "lib/text.h"
 
 static struct syntax syntax = {
 	.usage =

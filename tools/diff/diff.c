@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "diff/diff.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 static void note_change(struct drift *drift, int64_t from, int64_t to)
 {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "diff/digest.h"
-#include "output/text.h"
+#include "lib/text.h"
 
 static const char *const no_yes[] = { "no", "yes" };
 

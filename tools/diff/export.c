@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The diff as JSON. Its arrays can be huge, so they go out row by row. */
 #include "diff/diff.h"
-#include "output/json.h"
+#include "lib/json.h"
 
 static const char *const side_names[] = { "old", "new" };
 

@@ -5,8 +5,8 @@
 #include <sys/param.h>
 
 #include "diff/diff.h"
-#include "output/table.h"
-#include "output/text.h"
+#include "lib/table.h"
+#include "lib/text.h"
 
 static const struct column columns[] = {
 	{ " ", COLUMN_TEXT },	  { "OBJECT", COLUMN_TEXT },

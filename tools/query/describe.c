@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/fields.h"
 #include "query/describe.h"
 

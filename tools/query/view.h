@@ -9,10 +9,10 @@
 
 #include <inttypes.h>
 
-#include "output/json.h"
-#include "output/message.h"
-#include "output/options.h"
-#include "output/table.h"
+#include "lib/json.h"
+#include "lib/message.h"
+#include "lib/options.h"
+#include "lib/table.h"
 #include "snapshot/snapshot.h"
 
 /* What an answer may take unless the terminal is taller. */

@@ -2,7 +2,7 @@
 # Part of tools/Makefile.
 
 REFS_SOURCES := $(wildcard refs/*.c)
-REFS_SHARED := $(wildcard output/*.c)
+REFS_SHARED := $(wildcard lib/*.c)
 REFS_LIBS := $(TOOL_LIBS) $(shell $(PKG_CONFIG) --libs libdw) -ldl
 REFS_UNIT := $(patsubst %.c,$(O)/unit/tools/%.o,$(REFS_SOURCES))
 # perfaudit-refs looks for its presets here, relative to itself.

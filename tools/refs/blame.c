@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "refs/blame.h"
 
 static struct location locate(const struct site *site)

@@ -3,7 +3,7 @@
 #ifndef REFS_COMMAND_H
 #define REFS_COMMAND_H
 
-#include "output/child.h"
+#include "lib/child.h"
 #include "refs/family.h"
 #include "refs/tracer.h"
 

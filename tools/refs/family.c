@@ -8,7 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 #include "refs/family.h"
 #include "refs/hook.h"
 #include "refs/rings.h"

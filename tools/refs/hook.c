@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "output/message.h"
+#include "lib/message.h"
 #include "refs/arch.h"
 #include "refs/hook.h"
 

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 #include "refs/image.h"
 
 struct image {

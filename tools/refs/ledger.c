@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 #include "refs/ledger.h"
 
 /*

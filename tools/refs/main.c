@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "output/file.h"
-#include "output/options.h"
-#include "output/text.h"
+#include "lib/file.h"
+#include "lib/options.h"
+#include "lib/text.h"
 #include "refs/arch.h"
 #include "refs/command.h"
 #include "refs/report.h"

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 #include "refs/arch.h"
 #include "refs/image.h"
 #include "refs/probes.h"

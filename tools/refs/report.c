@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "output/color.h"
-#include "output/json.h"
-#include "output/table.h"
-#include "output/text.h"
+#include "lib/color.h"
+#include "lib/json.h"
+#include "lib/table.h"
+#include "lib/text.h"
 #include "refs/report.h"
 
 static const char *class_name(const struct group *group)

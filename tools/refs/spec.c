@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 #include "refs/spec.h"
 
 #define MAX_PRESET_BYTES 65536

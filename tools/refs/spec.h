@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 
 enum role {
 	ROLE_NEW,

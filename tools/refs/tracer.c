@@ -13,8 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 #include "refs/tracer.h"
 
 #define UPROBE_PMU "/sys/bus/event_source/devices/uprobe"

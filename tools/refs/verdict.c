@@ -3,8 +3,8 @@
 #include <fnmatch.h>
 #include <sys/wait.h>
 
-#include "output/json.h"
-#include "output/text.h"
+#include "lib/json.h"
+#include "lib/text.h"
 #include "refs/verdict.h"
 
 static struct reason because(const char *name, const char *text)

@@ -3,7 +3,7 @@
 #ifndef REFS_VERDICT_H
 #define REFS_VERDICT_H
 
-#include "output/message.h"
+#include "lib/message.h"
 #include "refs/blame.h"
 
 /* How the run went, apart from the calls. */

@@ -2,7 +2,7 @@
 /* What follows from the records, for every command that needs it. */
 #include <string.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/snapshot.h"
 
 const char *tools_version(void)

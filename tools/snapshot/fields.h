@@ -3,7 +3,7 @@
 #ifndef PERFAUDIT_SNAPSHOT_FIELDS_H
 #define PERFAUDIT_SNAPSHOT_FIELDS_H
 
-#include "output/json.h"
+#include "lib/json.h"
 #include "snapshot/snapshot.h"
 
 enum presence {

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/notes.h"
 
 static bool on_removed_cgroup(const struct event *event)

@@ -3,7 +3,7 @@
 #ifndef PERFAUDIT_SNAPSHOT_NOTES_H
 #define PERFAUDIT_SNAPSHOT_NOTES_H
 
-#include "output/json.h"
+#include "lib/json.h"
 #include "snapshot/snapshot.h"
 
 /* What is legal but wasteful, as a new list. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/parse.h"
 #include "snapshot/strings.h"
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "snapshot/index.h"
 #include "snapshot/parse.h"
 #include "snapshot/strings.h"

@@ -14,7 +14,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "output/absent.h"
+#include "lib/absent.h"
 
 /* clang-format off */
 

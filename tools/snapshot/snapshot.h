@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 #include "snapshot/records.h"
 
 #define SNAPSHOT_FORMAT 1

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 #include "snapshot/strings.h"
 
 struct strings {

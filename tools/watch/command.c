@@ -8,10 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "output/child.h"
-#include "output/file.h"
-#include "output/options.h"
-#include "output/text.h"
+#include "lib/child.h"
+#include "lib/file.h"
+#include "lib/options.h"
+#include "lib/text.h"
 #include "watch/command.h"
 #include "watch/report.h"
 

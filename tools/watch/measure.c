@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "watch/scope.h"
 
 #define PERF_FILE "anon_inode:[perf_event]"

@@ -2,8 +2,8 @@
 /* One SVG panel per part, above a common time axis. */
 #include <math.h>
 
-#include "output/file.h"
-#include "output/text.h"
+#include "lib/file.h"
+#include "lib/text.h"
 #include "watch/report.h"
 
 #define WIDTH 800

@@ -2,9 +2,9 @@
 /* Judges the trends against the budgets, and reports as text, JSON or CSV. */
 #include <math.h>
 
-#include "output/color.h"
-#include "output/json.h"
-#include "output/text.h"
+#include "lib/color.h"
+#include "lib/json.h"
+#include "lib/text.h"
 #include "watch/report.h"
 
 #define LONGEST_WARMUP 60

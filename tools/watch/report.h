@@ -3,7 +3,7 @@
 #ifndef PERFAUDIT_WATCH_REPORT_H
 #define PERFAUDIT_WATCH_REPORT_H
 
-#include "output/message.h"
+#include "lib/message.h"
 #include "watch/scope.h"
 
 struct watch {

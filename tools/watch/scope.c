@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 #include "watch/scope.h"
 
 #define PF_KTHREAD 0x00200000

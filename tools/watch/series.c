@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "output/text.h"
+#include "lib/text.h"
 #include "watch/series.h"
 
 const struct part_kind parts[NR_PARTS] = {

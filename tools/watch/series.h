@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "output/absent.h"
+#include "lib/absent.h"
 
 enum part {
 	PART_EVENTS,

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 #include "watch/series.h"
 
 /* Mann-Kendall score in standard deviations; TREND_MIN_POINTS can reach it. */

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "output/child.h"
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/child.h"
+#include "lib/message.h"
+#include "lib/text.h"
 
 static noreturn void execute_when_told(const struct child *child, int channel)
 {

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_OUTPUT_TABLE_H
-#define PERFAUDIT_OUTPUT_TABLE_H
+#ifndef PERFAUDIT_LIB_TABLE_H
+#define PERFAUDIT_LIB_TABLE_H
 
 /* Tables whose columns are data: one description gives text and JSON. */
 
 #include <json_object.h>
 
-#include "output/color.h"
-#include "output/text.h"
+#include "lib/color.h"
+#include "lib/text.h"
 
 enum column_type {
 	COLUMN_TEXT,

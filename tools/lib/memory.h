@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_OUTPUT_MEMORY_H
-#define PERFAUDIT_OUTPUT_MEMORY_H
+#ifndef PERFAUDIT_LIB_MEMORY_H
+#define PERFAUDIT_LIB_MEMORY_H
 
 /* Allocation that ends the program when it fails, an arena, and arrays. */
 

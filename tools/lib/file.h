@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Output files that are whole or not there. */
-#ifndef PERFAUDIT_OUTPUT_FILE_H
-#define PERFAUDIT_OUTPUT_FILE_H
+#ifndef PERFAUDIT_LIB_FILE_H
+#define PERFAUDIT_LIB_FILE_H
 
 #include <stdio.h>
 #include <stdnoreturn.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Colour on terminals. */
-#ifndef PERFAUDIT_OUTPUT_COLOR_H
-#define PERFAUDIT_OUTPUT_COLOR_H
+#ifndef PERFAUDIT_LIB_COLOR_H
+#define PERFAUDIT_LIB_COLOR_H
 
 enum color {
 	COLOR_NONE,

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/color.h"
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/color.h"
+#include "lib/message.h"
+#include "lib/text.h"
 
 static enum {
 	UNDECIDED,

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One table gives a command its options and its help. */
-#ifndef PERFAUDIT_OUTPUT_OPTIONS_H
-#define PERFAUDIT_OUTPUT_OPTIONS_H
+#ifndef PERFAUDIT_LIB_OPTIONS_H
+#define PERFAUDIT_LIB_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 
 struct option_row {
 	const char *name;

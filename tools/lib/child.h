@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Runs the command that the user gave. */
-#ifndef PERFAUDIT_OUTPUT_CHILD_H
-#define PERFAUDIT_OUTPUT_CHILD_H
+#ifndef PERFAUDIT_LIB_CHILD_H
+#define PERFAUDIT_LIB_CHILD_H
 
 #include <signal.h>
 #include <stdbool.h>

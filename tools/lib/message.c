@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/message.h"
+#include "lib/message.h"
 
 const char *program_name = "perfaudit";
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Numbers that may be unknown. Tables leave them blank, and JSON has null. */
-#ifndef PERFAUDIT_OUTPUT_ABSENT_H
-#define PERFAUDIT_OUTPUT_ABSENT_H
+#ifndef PERFAUDIT_LIB_ABSENT_H
+#define PERFAUDIT_LIB_ABSENT_H
 
 #include <stdbool.h>
 #include <stdint.h>

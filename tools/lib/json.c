@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "output/json.h"
-#include "output/text.h"
+#include "lib/json.h"
+#include "lib/text.h"
 
 struct json_object *json_new(void)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_OUTPUT_JSON_H
-#define PERFAUDIT_OUTPUT_JSON_H
+#ifndef PERFAUDIT_LIB_JSON_H
+#define PERFAUDIT_LIB_JSON_H
 
 /*
  * Builds JSON with json-c. Each json_put...() adds a member to the object

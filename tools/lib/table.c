@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/json.h"
-#include "output/message.h"
-#include "output/table.h"
+#include "lib/json.h"
+#include "lib/message.h"
+#include "lib/table.h"
 
 /* libsmartcols holds every row, so a long table is drawn in parts. */
 #define ROWS_AT_ONCE 20000

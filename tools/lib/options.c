@@ -6,10 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "output/color.h"
-#include "output/message.h"
-#include "output/options.h"
-#include "output/text.h"
+#include "lib/color.h"
+#include "lib/message.h"
+#include "lib/options.h"
+#include "lib/text.h"
 
 /* getopt_long() returns a long option as this plus its index. */
 #define LONG_OPTION 256

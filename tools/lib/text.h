@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_OUTPUT_TEXT_H
-#define PERFAUDIT_OUTPUT_TEXT_H
+#ifndef PERFAUDIT_LIB_TEXT_H
+#define PERFAUDIT_LIB_TEXT_H
 
 /* Values as text, in scratch memory, and text as values. */
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "output/absent.h"
-#include "output/memory.h"
+#include "lib/absent.h"
+#include "lib/memory.h"
 
 #define NS_PER_MS 1000000
 

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/message.h"
+#include "lib/text.h"
 
 const char *join(const char *text, const char *glue, const char *more)
 {

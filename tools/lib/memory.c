@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/memory.h"
-#include "output/message.h"
+#include "lib/memory.h"
+#include "lib/message.h"
 
 void *must(void *allocated)
 {

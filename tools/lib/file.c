@@ -13,9 +13,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "output/file.h"
-#include "output/message.h"
-#include "output/text.h"
+#include "lib/file.h"
+#include "lib/message.h"
+#include "lib/text.h"
 
 static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_OUTPUT_MESSAGE_H
-#define PERFAUDIT_OUTPUT_MESSAGE_H
+#ifndef PERFAUDIT_LIB_MESSAGE_H
+#define PERFAUDIT_LIB_MESSAGE_H
 
 /* Errors and exit statuses. A message names the cause and the remedy. */
 
 #include <stdlib.h>
 #include <stdnoreturn.h>
 
-#include "output/memory.h"
+#include "lib/memory.h"
 
 enum status {
 	STATUS_CLEAN,
