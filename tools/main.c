@@ -3,12 +3,11 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "check/commands.h"
-#include "diff/command.h"
+#include "diff/diff.h"
 #include "lib/message.h"
 #include "lib/text.h"
 #include "query/commands.h"

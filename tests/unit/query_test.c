@@ -445,6 +445,8 @@ static void help_has_examples_and_fits(void **state)
 		assert_contains(perfaudit(name, "--list-columns").out,
 				" PID  ");
 	}
+	assert_contains(perfaudit("list", "tasks", "--list-columns").out,
+			"MEMLOCK  RLIMIT_MEMLOCK in pages");
 }
 
 int main(void)

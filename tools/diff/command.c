@@ -2,7 +2,6 @@
 /* perfaudit-diff: its options, and its warnings. */
 #include <string.h>
 
-#include "diff/command.h"
 #include "diff/diff.h"
 #include "lib/message.h"
 #include "lib/options.h"

@@ -15,16 +15,6 @@ static void note_change(struct drift *drift, int64_t from, int64_t to)
 	drift->each[NEW] = to;
 }
 
-static void add_totals(struct group *group, enum side side,
-		       const struct item *item)
-{
-	group->count[side]++;
-	for (int i = 0; i < MAX_VALUES; i++)
-		group->drifts[i].total[side] =
-			sum_known(group->drifts[i].total[side],
-				  item->values[i]);
-}
-
 /* Returns whether the pair differs, or may. */
 static bool add_pair(struct group *group, const struct pair *pair)
 {
@@ -33,10 +23,15 @@ static bool add_pair(struct group *group, const struct pair *pair)
 		object_infos[group->label.object].values;
 	bool changed = false, one_sided = false;
 
-	if (old)
-		add_totals(group, OLD, old);
-	if (new)
-		add_totals(group, NEW, new);
+	for (int side = OLD; side <= NEW; side++) {
+		const struct item *item = pair->items[side];
+
+		group->count[side] += !!item;
+		for (int i = 0; item && i < MAX_VALUES; i++)
+			group->drifts[i].total[side] =
+				sum_known(group->drifts[i].total[side],
+					  item->values[i]);
+	}
 	for (int i = 0; old && new &&i < MAX_VALUES; i++) {
 		int64_t from = old->values[i];
 		int64_t to = new->values[i];
@@ -84,6 +79,22 @@ static void find_negatives(struct diff *diff, const struct pair *pair)
 				(struct negative){ *pair, i };
 }
 
+static struct group *group_for(struct diff *diff, struct label label)
+{
+	struct group **node, *group;
+
+	/* Two kernels may charge counters of different names. */
+	if (diff->by_totals && label.object == OBJECT_USER)
+		label.kind = NULL;
+	node = tfind(&label, &diff->tree, compare_labels);
+	if (node)
+		return *node;
+	group = xcalloc(1, sizeof(*group));
+	group->label = label;
+	must(tsearch(group, &diff->tree, compare_labels));
+	return group;
+}
+
 static void take_pair(struct diff *diff, const struct item *old,
 		      const struct item *new)
 {
@@ -93,7 +104,9 @@ static void take_pair(struct diff *diff, const struct item *old,
 		return;
 	if (!(old && old->selected) && !(new &&new->selected))
 		return;
-	*scratch_add(diff->pairs) = pair;
+	if (add_pair(group_for(diff, pair_item(&pair)->label), &pair) &&
+	    !diff->by_totals)
+		*scratch_add(diff->pairs) = pair;
 	if (new)
 		find_negatives(diff, &pair);
 }
@@ -102,12 +115,12 @@ static void take_pair(struct diff *diff, const struct item *old,
 static const struct item *unlisted(const struct digest *digest,
 				   const struct item *item)
 {
-	size_t count = digest->items[OBJECT_COUNTER].count;
 	struct item *unknown;
 
 	if (item->label.object != OBJECT_COUNTER ||
-	    (count && bsearch(item, digest->items[OBJECT_COUNTER].at, count,
-			      sizeof(*item), compare_items)))
+	    bsearch(item, digest->items[OBJECT_COUNTER].at,
+		    digest->items[OBJECT_COUNTER].count, sizeof(*item),
+		    compare_items))
 		return NULL;
 	unknown = scratch_alloc(1, sizeof(*unknown));
 	*unknown = *item;
@@ -185,30 +198,6 @@ static int compare_groups(const void *left, const void *right)
 	return order ?: compare_labels(&a->label, &b->label);
 }
 
-static int compare_group_labels(const void *a, const void *b)
-{
-	return compare_labels(a, b);
-}
-
-/* @tree has all groups so far, by label. */
-static struct group *group_for(const struct diff *diff, const struct pair *pair,
-			       void **tree)
-{
-	struct label label = pair_item(pair)->label;
-	struct group **node, *group;
-
-	/* Two kernels may charge counters of different names. */
-	if (diff->by_totals && label.object == OBJECT_USER)
-		label.kind = NULL;
-	node = tfind(&label, tree, compare_group_labels);
-	if (node)
-		return *node;
-	group = xcalloc(1, sizeof(*group));
-	group->label = label;
-	must(tsearch(group, tree, compare_group_labels));
-	return group;
-}
-
 static void list_group(const void *node, VISIT visit, void *data)
 {
 	struct group *group = *(struct group *const *)node;
@@ -225,18 +214,11 @@ struct diff diff_make(const struct digest *old, const struct digest *new)
 {
 	struct diff diff = { { old, new },
 			     !snapshot_same_load(&old->header, &new->header) };
-	void *tree = NULL;
-	size_t kept = 0;
 
 	for (int object = 0; object < NR_OBJECTS; object++)
 		pair_items(&diff, object);
-	for_each(pair, diff.pairs)
-		if (add_pair(group_for(&diff, pair, &tree), pair) &&
-		    !diff.by_totals)
-			diff.pairs.at[kept++] = *pair;
-	diff.pairs.count = kept;
-	twalk_r(tree, list_group, &diff);
-	tdestroy(tree, free);
+	twalk_r(diff.tree, list_group, &diff);
+	tdestroy(diff.tree, free);
 	array_sort(diff.groups, compare_groups);
 	return diff;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What differs between two digests, and its two reports. */
+/* What differs between two digests, its two reports, and the command. */
 #ifndef PERFAUDIT_DIFF_DIFF_H
 #define PERFAUDIT_DIFF_DIFF_H
 
@@ -45,6 +45,7 @@ struct diff {
 	ARRAY(struct group) groups; /* those that differ, or may */
 	ARRAY(struct pair) pairs; /* the same; none if by totals */
 	ARRAY(struct negative) negatives; /* balances below zero in NEW */
+	void *tree; /* all groups by label, while diff_make() runs */
 };
 
 /* The result is in scratch memory. */
@@ -62,6 +63,7 @@ static inline const struct item *pair_item(const struct pair *pair)
 /* Whether the report gives the totals of a group's value. */
 bool shows_total(const struct diff *diff, const struct group *group, int value);
 
+int command_diff(int argc, char **argv);
 void diff_print(const struct diff *diff, bool detail);
 void diff_print_json(const struct diff *diff, bool detail);
 

@@ -4,11 +4,12 @@
  * opens, closes or maps anything: ages, counts, scheduling, and references
  * that a running call holds.
  */
-#include <search.h>
 #include <stdlib.h>
 
 #include "diff/digest.h"
 #include "lib/text.h"
+#include "snapshot/fields.h"
+#include "snapshot/strings.h"
 
 static const char *const no_yes[] = { "no", "yes" };
 
@@ -73,8 +74,9 @@ struct maker {
 	bool *concerned; /* per event: the filter's pid means it */
 };
 
-int compare_labels(const struct label *a, const struct label *b)
+int compare_labels(const void *left, const void *right)
 {
+	const struct label *a = left, *b = right;
 	int order = compare_numbers(a->object, b->object);
 
 	order = order ?: compare_text(a->comm, b->comm);
@@ -94,36 +96,25 @@ int compare_items(const void *left, const void *right)
 					       compare_numbers(a->born, b->born);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-	return compare_text(a, b);
-}
-
 /* A snapshot's text goes with it. Many items share a name, and so one copy. */
 static const char *copy(const char *text)
 {
-	static void *copies;
-	const char **node;
+	static struct strings *copies;
 
-	if (!text)
-		return NULL;
-	node = must(tsearch(text, &copies, compare_texts));
-	if (*node == text)
-		*node = xstrdup(text);
-	return *node;
+	copies = copies ?: strings_new();
+	return strings_intern(copies, text);
 }
 
-/* @concerned: the filter's pid has to do with it, if not as its pid. */
-static void add(struct maker *maker, struct item item, bool concerned)
+/* @item comes selected if the filter's pid has to do with it in another way. */
+static void add(struct maker *maker, struct item item)
 {
 	const struct filter *filter = maker->filter;
 
 	item.label.comm = copy(item.label.comm);
 	item.label.kind = copy(item.label.kind);
-	item.selected =
-		(!known(filter->pid) || filter->pid == item.pid || concerned) &&
-		(!known(filter->uid) || filter->uid == item.label.uid);
-	*array_add(maker->digest->items[item.label.object]) = item;
+	item.selected |= !known(filter->pid) || filter->pid == item.pid;
+	item.selected &= !known(filter->uid) || filter->uid == item.label.uid;
+	*scratch_add(maker->digest->items[item.label.object]) = item;
 }
 
 static int64_t less(int64_t count, int64_t passing)
@@ -131,11 +122,12 @@ static int64_t less(int64_t count, int64_t passing)
 	return known(count) ? count - passing : ABSENT;
 }
 
-static void digest_user(struct maker *maker, const struct user *user)
+static struct item digest_user(const struct user *user)
 {
 	int64_t charged = or_zero(user->charged);
 	bool shared = compare_text(user->counter, "perf_mlock");
-	const struct item item = {
+
+	return (struct item){
 		{ OBJECT_USER, .uid = user->uid, .kind = user->counter },
 		user->uid,
 		ABSENT,
@@ -144,8 +136,6 @@ static void digest_user(struct maker *maker, const struct user *user)
 			    charged < 0 ||
 			    (charged && (!shared || user->shift)),
 	};
-
-	add(maker, item, false);
 }
 
 static int compare_mms(const void *a, const void *b)
@@ -193,33 +183,36 @@ static bool was_touched(const struct maker *maker, const struct task *task)
 	return touch && touch->time_ns >= task->start_ns;
 }
 
-static void digest_task(struct maker *maker, const struct task *task)
+static struct item digest_task(const struct maker *maker,
+			       const struct task *task)
 {
 	const struct task *leader = snapshot_task(maker->snap, task->pid);
 	/* Threads share the counters, which would add up to a multiple. */
 	bool counts = task == leader || !leader || !known(leader->pinned_vm);
 	int64_t pinned = counts ? or_zero(task->pinned_vm) : 0;
-	const struct item item = {
+
+	return (struct item){
 		{ OBJECT_TASK, .uid = task->uid, .comm = task->comm },
 		task->tid,
 		task->pid,
 		{ counts ? task->pinned_vm : 0, counts ? task->locked_vm : 0,
 		  task->watching, task->opened, task->held },
-		task->start_ns,
-		task_uses_perf(task) || pinned < 0 ||
-			(pinned && was_touched(maker, task)),
+		.born = task->start_ns,
+		.involved = task_uses_perf(task) || pinned < 0 ||
+			    (pinned && was_touched(maker, task)),
+		.selected = task->tid == maker->filter->pid,
 	};
-
-	add(maker, item, task->tid == maker->filter->pid);
 }
 
 /* Clones swap tasks at any context switch, so the task is only a label. */
-static void digest_context(struct maker *maker, const struct context *context)
+static struct item digest_context(const struct maker *maker,
+				  const struct context *context)
 {
 	const struct task *task = snapshot_task(maker->snap, context->tid);
 	int64_t refcount = less(context->refcount, context->pins);
 	bool of_cpu = known(context->cpu);
-	const struct item item = {
+
+	return (struct item){
 		{ OBJECT_CONTEXT, .uid = task ? task->uid : ABSENT,
 		  .comm = context->comm, .kind = of_cpu ? "cpu" : "task" },
 		context->id,
@@ -227,9 +220,8 @@ static void digest_context(struct maker *maker, const struct context *context)
 		{ context->nr_events, refcount, context->task_state },
 		.involved = !of_cpu || or_zero(context->nr_events) ||
 			    refcount > 1,
+		.selected = context->tid == maker->filter->pid,
 	};
-
-	add(maker, item, context->tid == maker->filter->pid);
 }
 
 /* Whoever forked has made a copy, which is news in a diff. */
@@ -240,11 +232,13 @@ static bool concerns(const struct maker *maker, const struct event *event)
 			 event->creator_tid);
 }
 
-static void digest_event(struct maker *maker, const struct event *event)
+static struct item digest_event(const struct maker *maker,
+				const struct event *event)
 {
 	struct party party = event_party(maker->snap, event);
 	bool inherited = event_is_copy(event);
-	const struct item item = {
+
+	return (struct item){
 		{ OBJECT_EVENT, inherited, party.uid, party.comm, event->kind },
 		event->id,
 		party.pid,
@@ -255,9 +249,8 @@ static void digest_event(struct maker *maker, const struct event *event)
 		  event->buffer, event->program, event->detached,
 		  event->cgroup_removed },
 		.involved = true,
+		.selected = concerns(maker, event),
 	};
-
-	add(maker, item, concerns(maker, event));
 }
 
 /* A buffer without an AUX area has no keys for that one's share. */
@@ -267,26 +260,20 @@ static int64_t both_areas(const struct buffer *buffer, int64_t data,
 	return sum_known(data, or_zero(buffer->aux_pages) ? aux : or_zero(aux));
 }
 
-/* Nobody saw who paid for a buffer older than the module. */
-static struct party payer_of(const struct snapshot *snap,
-			     const struct buffer *buffer,
-			     const struct event *writer)
+/* An AUX handle is open whenever its event is scheduled in. */
+static struct item digest_buffer(const struct maker *maker,
+				 const struct buffer *buffer,
+				 const struct event *writer)
 {
 	struct party party = { buffer->comm, buffer->uid, buffer->pid };
 
+	/* Nobody saw who paid for a buffer older than the module. */
 	if (!party.comm && writer)
-		party = event_party(snap, writer);
+		party = event_party(maker->snap, writer);
 	if (known(buffer->uid))
 		party.uid = buffer->uid;
-	return party;
-}
 
-/* An AUX handle is open whenever its event is scheduled in. */
-static void digest_buffer(struct maker *maker, const struct buffer *buffer,
-			  const struct event *writer)
-{
-	struct party party = payer_of(maker->snap, buffer, writer);
-	const struct item item = {
+	return (struct item){
 		{ OBJECT_BUFFER, .uid = party.uid, .comm = party.comm },
 		buffer->id,
 		party.pid,
@@ -299,11 +286,9 @@ static void digest_buffer(struct maker *maker, const struct buffer *buffer,
 		  less(buffer->aux_refcount, buffer->aux_active),
 		  buffer->mmap_count, buffer->aux_mmap_count },
 		.involved = true,
+		.selected = buffer->aux_pid == maker->filter->pid ||
+			    (writer && concerns(maker, writer)),
 	};
-
-	add(maker, item,
-	    buffer->aux_pid == maker->filter->pid ||
-		    (writer && concerns(maker, writer)));
 }
 
 static void digest_buffers(struct maker *maker)
@@ -320,24 +305,24 @@ static void digest_buffers(struct maker *maker)
 			writers[buffer - snap->buffers.at] = event;
 	}
 	for (size_t i = 0; i < snap->buffers.count; i++)
-		digest_buffer(maker, &snap->buffers.at[i], writers[i]);
+		add(maker,
+		    digest_buffer(maker, &snap->buffers.at[i], writers[i]));
 }
 
-static void digest_counter(struct maker *maker, const struct counter *counter)
+static struct item digest_counter(const struct counter *counter)
 {
 	/* This one keeps 1 for a second after it would have reached 0. */
 	bool lingers = !compare_text(counter->name, "perf_sched_count") &&
 		       counter->value == or_zero(counter->events) + 1;
 	int64_t value = less(counter->value, lingers);
-	const struct item item = {
+
+	return (struct item){
 		{ OBJECT_COUNTER, .uid = ABSENT, .kind = counter->name },
 		ABSENT,
 		ABSENT,
 		{ value },
 		.involved = or_zero(value),
 	};
-
-	add(maker, item, false);
 }
 
 struct digest *digest_make(const struct snapshot *snap,
@@ -351,20 +336,27 @@ struct digest *digest_make(const struct snapshot *snap,
 	digest->header.kernel = copy(snap->header.kernel);
 	digest->header.boot_id = copy(snap->header.boot_id);
 	digest->header.load_id = copy(snap->header.load_id);
+	/* Each record makes one item. Growing arrays would raise the peak. */
+	for (int i = 0; i < NR_OBJECTS; i++) {
+		const struct record_kind *kind =
+			record_kind_named(object_infos[i].name);
+		size_t count = snapshot_array(snap, kind)->count;
+
+		digest->items[i].at = scratch_alloc(count, sizeof(struct item));
+		digest->items[i].capacity = count;
+	}
 	find_touches(&maker);
 	maker.concerned = events_of_pid(snap, filter->pid);
 	for_each(user, snap->users)
-		digest_user(&maker, user);
+		add(&maker, digest_user(user));
 	for_each(task, snap->tasks)
-		digest_task(&maker, task);
+		add(&maker, digest_task(&maker, task));
 	for_each(context, snap->contexts)
-		digest_context(&maker, context);
+		add(&maker, digest_context(&maker, context));
 	for_each(event, snap->events)
-		digest_event(&maker, event);
+		add(&maker, digest_event(&maker, event));
 	digest_buffers(&maker);
 	for_each(counter, snap->counters)
-		digest_counter(&maker, counter);
-	for (int object = 0; object < NR_OBJECTS; object++)
-		scratch_keep(digest->items[object].at);
+		add(&maker, digest_counter(counter));
 	return digest;
 }

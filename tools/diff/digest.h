@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_DIFF_DIGEST_H
-#define PERFAUDIT_DIFF_DIGEST_H
-
 /*
  * A digest is what the diff needs of a snapshot. It is a third of the size, so
  * only one whole snapshot is in memory at a time. It lives in scratch memory.
  */
+#ifndef PERFAUDIT_DIFF_DIGEST_H
+#define PERFAUDIT_DIFF_DIGEST_H
 
 #include "snapshot/snapshot.h"
 
@@ -71,7 +70,7 @@ struct digest {
 	ARRAY(struct item) items[NR_OBJECTS]; /* sorted by compare_items() */
 };
 
-int compare_labels(const struct label *a, const struct label *b);
+int compare_labels(const void *a, const void *b);
 int compare_items(const void *a, const void *b);
 
 struct digest *digest_make(const struct snapshot *snap,

@@ -54,8 +54,9 @@ static void put_drifts(struct json_object *to, const struct diff *diff,
 	}
 }
 
-static struct json_object *group_json(const struct diff *diff, size_t index)
+static struct json_object *group_json(const void *context, size_t index)
 {
+	const struct diff *diff = context;
 	const struct group *group = &diff->groups.at[index];
 	struct json_object *row = json_new();
 	bool by_id = !diff->by_totals;
@@ -80,8 +81,9 @@ static struct json_object *pair_row(const struct pair *pair)
 	return row;
 }
 
-static struct json_object *pair_json(const struct diff *diff, size_t index)
+static struct json_object *pair_json(const void *context, size_t index)
 {
+	const struct diff *diff = context;
 	const struct pair *pair = &diff->pairs.at[index];
 	const struct value_info *infos =
 		object_infos[pair_item(pair)->label.object].values;
@@ -99,8 +101,9 @@ static struct json_object *pair_json(const struct diff *diff, size_t index)
 	return row;
 }
 
-static struct json_object *negative_json(const struct diff *diff, size_t index)
+static struct json_object *negative_json(const void *context, size_t index)
 {
+	const struct diff *diff = context;
 	const struct pair *pair = &diff->negatives.at[index].pair;
 	enum object object = pair_item(pair)->label.object;
 	int value = diff->negatives.at[index].value;
@@ -114,19 +117,6 @@ static struct json_object *negative_json(const struct diff *diff, size_t index)
 				item ? item->values[value] : ABSENT);
 	}
 	return row;
-}
-
-static void print_rows(const struct diff *diff, const char *key, size_t count,
-		       struct json_object *(*make)(const struct diff *, size_t))
-{
-	printf("\"%s\":[", key);
-	for (size_t i = 0; i < count; i++) {
-		size_t mark = scratch_mark();
-
-		json_print_element(make(diff, i), i);
-		scratch_release(mark);
-	}
-	putchar(']');
 }
 
 static void put_source(struct json_object *to, const struct digest *digest)
@@ -152,12 +142,12 @@ void diff_print_json(const struct diff *diff, bool detail)
 	json_print_open(head);
 	json_object_put(head);
 
-	print_rows(diff, "negative", diff->negatives.count, negative_json);
-	puts(",");
-	print_rows(diff, "groups", diff->groups.count, group_json);
+	json_print_rows("negative", diff->negatives.count, diff, negative_json);
+	puts("],");
+	json_print_rows("groups", diff->groups.count, diff, group_json);
 	if (detail) {
-		puts(",");
-		print_rows(diff, "objects", diff->pairs.count, pair_json);
+		puts("],");
+		json_print_rows("objects", diff->pairs.count, diff, pair_json);
 	}
-	puts("}");
+	puts("]}");
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Decides whether to use colour, and applies it. */
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

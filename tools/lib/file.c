@@ -5,9 +5,6 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -17,14 +14,11 @@
 #include "lib/message.h"
 #include "lib/text.h"
 
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
-
 /* The file under way. Without a temporary name it is written in place. */
 static struct {
 	const char *path;
 	const char *name;
 	char temporary[PATH_MAX];
-	struct sigaction handlers[ARRAY_SIZE(fatal_signals)];
 } pending;
 
 noreturn void fail_write(const char *path, int error)
@@ -100,19 +94,21 @@ static void carry_on(int number)
 {
 }
 
+/* The handlers can stay: without a temporary file they act as the default. */
 static void guard_temporary(void)
 {
+	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 	static bool registered;
+	struct sigaction old;
 
 	if (!registered)
 		registered = !atexit(discard);
 	/* Past 'ulimit -f' a write then fails, and we can say so. */
 	signal(SIGXFSZ, carry_on);
-	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
-		sigaction(fatal_signals[i], NULL, &pending.handlers[i]);
-		if (pending.handlers[i].sa_handler == SIG_DFL)
-			signal(fatal_signals[i], discard_and_die);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		if (!sigaction(fatal[i], NULL, &old) &&
+		    old.sa_handler == SIG_DFL)
+			signal(fatal[i], discard_and_die);
 }
 
 static int open_temporary(mode_t mode)
@@ -132,18 +128,17 @@ static int open_temporary(mode_t mode)
 
 FILE *file_begin(const char *path, mode_t mode)
 {
-	const char *name;
 	int fd;
 
 	if (!path || !strcmp(path, "-"))
 		return stdout;
 	if (!*path)
 		fail("the file's name is empty; give one, or - for standard output");
-	name = final_name(path);
 	pending.path = path;
-	pending.name = name;
-	fd = name ? open_temporary(mode) :
-		    open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+	pending.name = final_name(path);
+	fd = pending.name ?
+		     open_temporary(mode) :
+		     open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
 	if (fd < 0)
 		fail_write(path, errno);
 	return must(fdopen(fd, "w"));
@@ -165,8 +160,6 @@ void file_commit(FILE *file)
 	if (rename(pending.temporary, pending.name))
 		fail_write(pending.path, errno);
 	*pending.temporary = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
-		sigaction(fatal_signals[i], &pending.handlers[i], NULL);
 }
 
 void file_try(const char *path)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Builds and prints JSON with json-c. */
-#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -113,10 +112,20 @@ void json_print_open(struct json_object *members)
 	printf("%.*s,\n", (int)strlen(text) - 1, text);
 }
 
-void json_print_element(struct json_object *object, size_t index)
+void json_print_rows(const char *key, size_t count, const void *context,
+		     struct json_object *(*make)(const void *context,
+						 size_t index))
 {
-	printf("%s\n%s", index ? "," : "", json_line(object));
-	json_object_put(object);
+	size_t mark = scratch_mark();
+
+	printf("\"%s\":[", key);
+	for (size_t i = 0; i < count; i++) {
+		struct json_object *row = make(context, i);
+
+		printf("%s\n%s", i ? "," : "", json_line(row));
+		json_object_put(row);
+		scratch_release(mark);
+	}
 }
 
 void json_write(struct json_object *object, FILE *out)

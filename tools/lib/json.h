@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_LIB_JSON_H
-#define PERFAUDIT_LIB_JSON_H
-
 /*
  * Builds JSON with json-c. Each json_put...() adds a member to the object
  * @to, or with a NULL @key an element to the array @to.
  */
+#ifndef PERFAUDIT_LIB_JSON_H
+#define PERFAUDIT_LIB_JSON_H
 
 #include <json_object.h>
 #include <stdbool.h>
@@ -46,8 +45,10 @@ const char *json_line(struct json_object *object);
 /* Begins an object too large to build: prints "{", @members and ",". */
 void json_print_open(struct json_object *members);
 
-/* Prints the element at @index of an array in such an object, and frees it. */
-void json_print_element(struct json_object *object, size_t index);
+/* Goes on with "@key":[ and what @make gives for each index, but no "]". */
+void json_print_rows(const char *key, size_t count, const void *context,
+		     struct json_object *(*make)(const void *context,
+						 size_t index));
 
 /* Prints @object, indented, to standard output or @out, and frees it. */
 void json_print(struct json_object *object);

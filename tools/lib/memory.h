@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Allocation that ends the program when it fails, an arena, and arrays. */
 #ifndef PERFAUDIT_LIB_MEMORY_H
 #define PERFAUDIT_LIB_MEMORY_H
-
-/* Allocation that ends the program when it fails, an arena, and arrays. */
 
 #include <stdarg.h>
 #include <stddef.h>

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Errors and exit statuses. A message names the cause and the remedy. */
 #ifndef PERFAUDIT_LIB_MESSAGE_H
 #define PERFAUDIT_LIB_MESSAGE_H
-
-/* Errors and exit statuses. A message names the cause and the remedy. */
 
 #include <stdlib.h>
 #include <stdnoreturn.h>

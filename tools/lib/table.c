@@ -2,7 +2,6 @@
 /* Draws tables with libsmartcols, or gives their rows as JSON. */
 #include <ctype.h>
 #include <libsmartcols.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/json.h"
@@ -113,12 +112,12 @@ static struct view view_of(const struct table *table,
 	return view;
 }
 
-static struct json_object *row_object(const struct view *view,
-				      const struct row *row)
+static struct json_object *row_object(const void *context, size_t position)
 {
+	const struct view *view = context;
+	const struct row *row = view->rows.at[position].row;
 	const struct table *table = view->table;
 	struct json_object *object = json_new();
-	size_t mark = scratch_mark();
 
 	for_each(index, view->columns) {
 		const struct column *column = &table->columns[*index];
@@ -134,18 +133,7 @@ static struct json_object *row_object(const struct view *view,
 		else
 			json_put_number(object, key, cell.number);
 	}
-	scratch_release(mark);
 	return object;
-}
-
-static void print_json(const struct view *view)
-{
-	json_print_open(view->options->members);
-	printf("\"%s\":[", view->table->name);
-	for_each(row, view->rows)
-		json_print_element(row_object(view, row->row),
-				   row - view->rows.at);
-	puts("\n]}");
 }
 
 static const char *cell_text(const struct view *view, enum column_type type,
@@ -236,11 +224,15 @@ void table_print(const struct table *table, const struct table_options *options)
 	size_t mark = scratch_mark();
 	struct view view = view_of(table, options);
 
-	if (options->json)
-		print_json(&view);
-	else
+	if (options->json) {
+		json_print_open(options->members);
+		json_print_rows(table->name, view.rows.count, &view,
+				row_object);
+		puts("\n]}");
+	} else {
 		for (size_t next = 0; next < view.rows.count;)
 			next = draw_part(&view, next);
+	}
 	scratch_release(mark);
 }
 
@@ -250,13 +242,10 @@ void table_put(const struct table *table, const struct table_options *options,
 	struct json_object *rows = json_put_array(to, table->name);
 	struct view view = view_of(table, options);
 
-	for_each(row, view.rows)
-		json_put(rows, NULL, row_object(&view, row->row));
-}
+	for (size_t i = 0; i < view.rows.count; i++) {
+		size_t mark = scratch_mark();
 
-void table_print_columns(const struct table *table)
-{
-	for (size_t i = 0; i < table->nr_columns; i++)
-		printf("%16s  %s\n", table->columns[i].name,
-		       table->columns[i].help ?: "");
+		json_put(rows, NULL, row_object(&view, i));
+		scratch_release(mark);
+	}
 }

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Tables whose columns are data: one description gives text and JSON. */
 #ifndef PERFAUDIT_LIB_TABLE_H
 #define PERFAUDIT_LIB_TABLE_H
-
-/* Tables whose columns are data: one description gives text and JSON. */
 
 #include <json_object.h>
 
@@ -82,8 +81,5 @@ void table_print(const struct table *table,
 /* Adds the rows to the JSON object @to, for a report with several parts. */
 void table_put(const struct table *table, const struct table_options *options,
 	       struct json_object *to);
-
-/* For --list-columns. */
-void table_print_columns(const struct table *table);
 
 #endif

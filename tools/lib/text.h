@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Values as text, in scratch memory, and text as values. */
 #ifndef PERFAUDIT_LIB_TEXT_H
 #define PERFAUDIT_LIB_TEXT_H
-
-/* Values as text, in scratch memory, and text as values. */
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -22,11 +22,6 @@ struct payer {
 	int pid;
 };
 
-struct payers {
-	struct payer *at;
-	size_t count, capacity;
-};
-
 static int by_process(const void *left, const void *right)
 {
 	const struct payer *a = left, *b = right;
@@ -67,10 +62,14 @@ static int *find_mappers(const struct snapshot *snap)
 	return mappers;
 }
 
-static void find_payers(struct payers *payers, const struct snapshot *snap,
-			int64_t uid)
+static void say_payers(const struct view *view, int64_t uid)
 {
-	int *mappers = find_mappers(snap);
+	struct table table =
+		TABLE("payers", payer_columns,
+		      "UID,COMM,PID,NS_PID,AREAS,PAGES,SIZE,CGROUP");
+	const struct snapshot *snap = view->snap;
+	const int *mappers = find_mappers(snap);
+	ARRAY(struct payer) payers = { 0 };
 
 	for_each(buffer, snap->buffers) {
 		struct payer areas[] = {
@@ -87,24 +86,15 @@ static void find_payers(struct payers *payers, const struct snapshot *snap,
 						ABSENT;
 			if (areas[i].pages > 0 &&
 			    (!known(uid) || areas[i].uid == uid))
-				*scratch_add(*payers) = areas[i];
+				*scratch_add(payers) = areas[i];
 		}
 	}
-	array_merge(*payers, by_process, add_areas);
-	array_sort(*payers, largest_first);
-}
+	array_merge(payers, by_process, add_areas);
+	array_sort(payers, largest_first);
 
-static void say_payers(const struct view *view, int64_t uid)
-{
-	struct table table =
-		TABLE("payers", payer_columns,
-		      "UID,COMM,PID,NS_PID,AREAS,PAGES,SIZE,CGROUP");
-	struct payers payers = { 0 };
-
-	find_payers(&payers, view->snap, uid);
 	for_each(payer, payers) {
 		const struct task *task =
-			task_back_then(view->snap, payer->pid, payer->age_ms);
+			task_back_then(snap, payer->pid, payer->age_ms);
 		const struct cell row[ARRAY_SIZE(payer_columns)] = {
 			NUMBER(payer->uid),
 			TEXT(payer->comm ?: task->comm),
@@ -112,7 +102,7 @@ static void say_payers(const struct view *view, int64_t uid)
 			NUMBER(task->ns_pid),
 			NUMBER(payer->areas),
 			NUMBER(payer->pages),
-			NUMBER(snapshot_bytes(view->snap, payer->pages)),
+			NUMBER(snapshot_bytes(snap, payer->pages)),
 			TEXT(task->cgroup),
 		};
 

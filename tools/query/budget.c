@@ -1,19 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Works out whether a mapping fits, as perf_mmap() does, and says what would help. */
+#include <sys/param.h>
+
 #include "query/budget.h"
 
 /* Beyond any ring that the kernel can allocate. */
 #define LARGEST_RING (INT64_C(1) << 31)
-
-/* Settings that would each let a request pass, in KiB; ABSENT if none does. */
-struct remedies {
-	int64_t memlock_kb, mlock_kb;
-};
-
-static int64_t at_least_zero(int64_t number)
-{
-	return number > 0 ? number : 0;
-}
 
 static int64_t size_of(struct request request)
 {
@@ -25,12 +17,12 @@ static int64_t allowance_left(const struct budget *budget)
 {
 	if (budget->charged < 0)
 		return 0;
-	return at_least_zero(budget->allowance - budget->charged);
+	return MAX(budget->allowance - budget->charged, 0);
 }
 
 static int64_t spill_of(const struct budget *budget, struct request request)
 {
-	return at_least_zero(size_of(request) - allowance_left(budget));
+	return MAX(size_of(request) - allowance_left(budget), 0);
 }
 
 static bool pinned_wraps(const struct budget *budget, struct request request)
@@ -49,8 +41,8 @@ int64_t budget_shortfall(const struct budget *budget, struct request request)
 {
 	if (is_exempt(budget) || !known(budget->memlock))
 		return 0;
-	return at_least_zero(budget->pinned + spill_of(budget, request) -
-			     budget->memlock);
+	return MAX(budget->pinned + spill_of(budget, request) - budget->memlock,
+		   0);
 }
 
 static bool is_refused(const struct budget *budget, struct request request)
@@ -76,26 +68,16 @@ static int64_t largest_ring(const struct budget *budget, struct request request)
 	return request.aux || is_refused(budget, request) ? ABSENT : 0;
 }
 
-static struct remedies remedies_for(const struct header *header,
-				    const struct budget *budget,
-				    struct request request)
+/* The perf_event_mlock_kb that would let @request pass, in pages, or ABSENT. */
+static int64_t mlock_needed(const struct budget *budget, struct request request,
+			    int64_t cpus)
 {
-	struct remedies remedies = { ABSENT, ABSENT };
-	int64_t page_kb = header->page_size / 1024, room, allowance;
-
-	if (!budget_shortfall(budget, request) || pinned_wraps(budget, request))
-		return remedies;
-	remedies.memlock_kb = (budget->pinned + spill_of(budget, request)) *
-			      page_kb;
+	int64_t room = budget->memlock - budget->pinned;
 
 	/* A process that is past its limit is refused even without a spill. */
-	room = budget->memlock - budget->pinned;
-	allowance = budget->charged + size_of(request) - room;
-	if (room >= 0 && budget->pinned >= 0 && budget->charged >= 0 &&
-	    header->cpus > 0)
-		remedies.mlock_kb = (allowance + header->cpus - 1) /
-				    header->cpus * page_kb;
-	return remedies;
+	if (room < 0 || budget->pinned < 0 || budget->charged < 0 || cpus <= 0)
+		return ABSENT;
+	return howmany(budget->charged + size_of(request) - room, cpus);
 }
 
 const char *pages_and_bytes(const struct view *view, int64_t pages)
@@ -128,30 +110,38 @@ static void advise(const struct view *view, const struct budget *budget,
 		   struct request request, const char *lead,
 		   struct json_object *to)
 {
-	struct remedies remedies =
-		remedies_for(&view->snap->header, budget, request);
+	int64_t page_kb = view->snap->header.page_size / 1024;
+	int64_t mlock = mlock_needed(budget, request, view->snap->header.cpus);
 	int64_t largest = largest_ring(budget, request);
+	int64_t memlock_kb = ABSENT, mlock_kb = ABSENT;
 
+	/* Settings that would each let the request pass. */
+	if (budget_shortfall(budget, request) &&
+	    !pinned_wraps(budget, request)) {
+		memlock_kb = (budget->pinned + spill_of(budget, request)) *
+			     page_kb;
+		mlock_kb = known(mlock) ? mlock * page_kb : ABSENT;
+	}
 	json_put_number(to, "rings", request.rings);
 	json_put_flag(to, "refused", is_refused(budget, request));
 	json_put_flag(to, "limited", is_limited(budget));
 	json_put_number(to, "largest_ring", largest);
-	json_put_number(to, "memlock_kb_needed", remedies.memlock_kb);
-	json_put_number(to, "mlock_kb_needed", remedies.mlock_kb);
+	json_put_number(to, "memlock_kb_needed", memlock_kb);
+	json_put_number(to, "mlock_kb_needed", mlock_kb);
 
 	if (known(largest))
 		view_say(view, "%s, the most that fits is %s.", lead,
 			 pages_and_bytes(view, largest));
 	else if (is_limited(budget) && budget->pinned >= 0)
 		view_say(view, "%s, no size fits.", lead);
-	if (known(remedies.memlock_kb))
-		view_say(view, "  This size needs 'ulimit -l %" PRId64 "'%s",
-			 remedies.memlock_kb,
-			 known(remedies.mlock_kb) ?
-				 scratch(" or 'sysctl kernel.perf_event_mlock_kb=%" PRId64
-					 "'",
-					 remedies.mlock_kb) :
-				 "");
+	if (known(mlock_kb))
+		view_say(view,
+			 "  This size needs 'ulimit -l %" PRId64
+			 "' or 'sysctl kernel.perf_event_mlock_kb=%" PRId64 "'",
+			 memlock_kb, mlock_kb);
+	else if (known(memlock_kb))
+		view_say(view, "  This size needs 'ulimit -l %" PRId64 "'",
+			 memlock_kb);
 }
 
 bool budget_explain(const struct view *view, const struct budget *budget,
@@ -178,9 +168,7 @@ bool budget_explain(const struct view *view, const struct budget *budget,
 	put_line(view, to, "shortfall", budget_shortfall(budget, request),
 		 scratch("%s CAP_IPC_LOCK; paranoid is %s",
 			 budget->ipc_lock ? "it has" : "it lacks",
-			 known(budget->paranoid) ?
-				 scratch("%" PRId64, budget->paranoid) :
-				 "unknown"));
+			 number_text(budget->paranoid) ?: "unknown"));
 	json_put_flag(to, "ipc_lock", budget->ipc_lock);
 	json_put_number(to, "paranoid", budget->paranoid);
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The arithmetic by which perf_mmap() charges and refuses. Sizes are pages. */
 #ifndef PERFAUDIT_QUERY_BUDGET_H
 #define PERFAUDIT_QUERY_BUDGET_H
-
-/* The arithmetic by which perf_mmap() charges and refuses. Sizes are pages. */
 
 #include "query/view.h"
 

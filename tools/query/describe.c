@@ -106,7 +106,7 @@ const char *describe_payer(const struct buffer *buffer, enum area area)
 }
 
 /* Frames through which every caller of perf passes. */
-static bool is_plumbing(const char *frame, size_t length)
+static bool is_plumbing(const char *frame)
 {
 	static const char *const parts[] = {
 		"perf_event_alloc+",
@@ -118,7 +118,7 @@ static bool is_plumbing(const char *frame, size_t length)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (memmem(frame, length, parts[i], strlen(parts[i])))
+		if (strstr(frame, parts[i]))
 			return true;
 	return false;
 }
@@ -127,22 +127,15 @@ const char *describe_site(const struct snapshot *snap,
 			  const struct event *event)
 {
 	const struct stack *stack = snapshot_stack(snap, event->stack);
-	const char *frame = stack ? stack->frames : NULL, *slash;
-	size_t length;
+	char *rest, *frame;
 
-	if (!frame)
+	if (!stack || !stack->frames)
 		return NULL;
-	for (;; frame += length + 1) {
-		length = strcspn(frame, ";");
-		if (!frame[length] || !is_plumbing(frame, length))
-			break;
-	}
-	slash = memrchr(frame, '/', length);
-	if (slash) {
-		length -= slash + 1 - frame;
-		frame = slash + 1;
-	}
-	return scratch("%.*s", (int)length, frame);
+	rest = scratch("%s", stack->frames);
+	do
+		frame = strsep(&rest, ";");
+	while (rest && is_plumbing(frame));
+	return basename(frame);
 }
 
 bool event_is_ours(const struct event *event)

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_QUERY_DESCRIBE_H
-#define PERFAUDIT_QUERY_DESCRIBE_H
-
 /*
  * The parties to an event in words. The text is raw, may be scratch text, and
  * is NULL where there is nothing to say.
  */
+#ifndef PERFAUDIT_QUERY_DESCRIBE_H
+#define PERFAUDIT_QUERY_DESCRIBE_H
 
 #include "snapshot/snapshot.h"
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Events: choosing them, their table, and their references. In scratch memory. */
 #ifndef PERFAUDIT_QUERY_EVENTS_H
 #define PERFAUDIT_QUERY_EVENTS_H
-
-/* Events in groups, which are the rows of a table. All is scratch memory. */
 
 #include "query/describe.h"
 #include "query/view.h"
@@ -38,6 +37,9 @@ enum grouping {
 /* An empty table with the JSON key @name that shows @columns. */
 void events_init(struct events *events, const char *name, const char *columns);
 
+/* Flags the events that the options mean. Exits if nothing knows the pid. */
+bool *select_events(struct view *view);
+
 /* @chosen has a flag for each event of the snapshot. */
 void events_fill(struct events *events, const struct snapshot *snap,
 		 const bool *chosen, enum grouping grouping);
@@ -47,5 +49,16 @@ int64_t events_total(const struct events *events, const char *column);
 
 /* "3 events and 40 inherited copies", as scratch text. */
 const char *events_summary(const struct events *events);
+
+/* The holders of the events' files, and how to make them let go. */
+struct table references_table(void);
+void references_add(struct table *references, const struct snapshot *snap,
+		    const struct events *events);
+void references_print(struct view *view, const struct table *references);
+
+/* For show: what else counts in the reference count of @event. */
+void references_add_internal(struct table *references,
+			     const struct snapshot *snap,
+			     const struct event *event);
 
 #endif

@@ -2,12 +2,10 @@
 /* One row per object, filtered, and as a tree on request. */
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "query/commands.h"
 #include "query/events.h"
-#include "query/select.h"
 #include "snapshot/fields.h"
 
 /* A copy, its original and that one's leader. */

@@ -2,7 +2,6 @@
 /* Who uses perf here, on one screen. */
 #include "query/commands.h"
 #include "query/events.h"
-#include "query/select.h"
 #include "snapshot/notes.h"
 
 static const struct question question = {

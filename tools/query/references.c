@@ -2,7 +2,7 @@
 /* Everything that keeps an event alive, one row each, and its remedy. */
 #include <string.h>
 
-#include "query/references.h"
+#include "query/events.h"
 
 #define REMEDIES_SHOWN 3
 
@@ -28,6 +28,7 @@ struct writer {
 	struct table *table;
 	const struct snapshot *snap;
 	const struct event *event;
+	bool *listed; /* links and maps whose own holders have their rows */
 };
 
 /* A row. What it leaves out is blank, as is a pid of ABSENT. */
@@ -97,9 +98,7 @@ static void add_bpf_keeper(const struct writer *writer,
 	add(writer, row);
 }
 
-/* @listed marks the links and maps whose own holders have their rows. */
-static void add_bpf(const struct writer *writer, const struct holder *holder,
-		    bool *listed)
+static void add_bpf(const struct writer *writer, const struct holder *holder)
 {
 	struct reference row = { via_names[holder->via], ABSENT,
 				 .bpf = holder };
@@ -129,9 +128,9 @@ static void add_bpf(const struct writer *writer, const struct holder *holder,
 				holder->bpf_id);
 	}
 	add(writer, row);
-	if (!count || listed[first - writer->snap->bpf_references.at])
+	if (!count || writer->listed[first - writer->snap->bpf_references.at])
 		return;
-	listed[first - writer->snap->bpf_references.at] = true;
+	writer->listed[first - writer->snap->bpf_references.at] = true;
 	for (size_t i = 0; i < count; i++)
 		add_bpf_keeper(writer, holder, &first[i]);
 }
@@ -197,13 +196,13 @@ static void add_owner(const struct writer *writer)
 	add(writer, row);
 }
 
-static void add_event(const struct writer *writer, bool *listed)
+static void add_event(const struct writer *writer)
 {
 	for (size_t i = 0; i < writer->event->nr_holders; i++) {
 		const struct holder *holder = &writer->event->holders[i];
 
 		if (holder->via == VIA_BPF_LINK || holder->via == VIA_BPF_MAP)
-			add_bpf(writer, holder, listed);
+			add_bpf(writer, holder);
 		else
 			add_process(writer, holder);
 	}
@@ -221,13 +220,13 @@ void references_add(struct table *references, const struct snapshot *snap,
 {
 	bool *listed = scratch_alloc(snap->bpf_references.count, sizeof(bool));
 	bool *done = scratch_alloc(snap->events.count, sizeof(bool));
-	struct writer writer = { references, snap };
+	struct writer writer = { references, snap, .listed = listed };
 
 	for_each(group, events->groups) {
 		for (size_t i = 0; i < group->count; i++) {
 			writer.event = group->members[i].root;
 			if (!done[writer.event - snap->events.at])
-				add_event(&writer, listed);
+				add_event(&writer);
 			done[writer.event - snap->events.at] = true;
 		}
 	}

@@ -2,19 +2,16 @@
 /* Which events --pid, --uid, --probe, --file, --module, --cgroup, --pmu mean. */
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "query/describe.h"
-#include "query/select.h"
+#include "query/events.h"
 
-/* The options, as the snapshot would spell them. */
-struct selection {
-	const struct view *view;
-	const char *file, *module, *cgroup;
-	/* The file's identity, which only the running kernel can confirm. */
+/* What --file names. */
+struct file {
+	const char *path;
+	/* Its identity, which only the running kernel can confirm. */
 	const char *device;
 	int64_t inode; /* ABSENT for a whole file system */
 };
@@ -50,10 +47,10 @@ static bool has_uid(const void *context, int pid, const char *pin)
 
 static bool is_in_cgroup(const void *context, int pid, const char *pin)
 {
-	const struct selection *selection = context;
+	const struct view *view = context;
 
-	return is_under(task_or_blank(selection->view->snap, pid)->cgroup,
-			selection->cgroup, 0);
+	return is_under(task_or_blank(view->snap, pid)->cgroup, view->cgroup,
+			0);
 }
 
 static bool is_glob(const char *glob, const char *text)
@@ -75,16 +72,13 @@ static bool is_on_probe(const struct event *event, const char *glob)
 	       is_glob(scratch("%s[+:]0x*", glob), event->probe);
 }
 
-static bool is_on_file(const struct selection *selection,
-		       const struct event *event)
+static bool is_on_file(const struct file *file, const struct event *event)
 {
-	if (selection->device &&
-	    !compare_text(selection->device, event->probe_device) &&
-	    (!known(selection->inode) ||
-	     selection->inode == event->probe_inode))
+	if (file->device && !compare_text(file->device, event->probe_device) &&
+	    (!known(file->inode) || file->inode == event->probe_inode))
 		return true;
 	return event->probe && *event->probe == '/' &&
-	       is_under(event->probe, selection->file, ':');
+	       is_under(event->probe, file->path, ':');
 }
 
 static bool is_of_module(const struct snapshot *snap, const struct event *event,
@@ -104,24 +98,24 @@ static const char *trimmed(char *path)
 	return path;
 }
 
-static void choose_file(struct selection *selection, const char *path)
+static struct file file_at(const char *path, bool live)
 {
-	bool live = selection->view->snap->live;
 	char *resolved = live ? scratch_keep(realpath(path, NULL)) : NULL;
-	struct statx file;
+	struct file file = { trimmed(resolved ?: scratch("%s", path)) };
+	struct statx found;
 
 	if (!resolved && *path != '/')
 		fail_usage("--file: give '%s' as a path from /, since it is not here to look at",
 			   printable(path));
-	selection->file = trimmed(resolved ?: scratch("%s", path));
-	if (!live || statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_INO, &file))
-		return;
-	selection->device =
-		scratch("%u:%u", file.stx_dev_major, file.stx_dev_minor);
-	selection->inode = (int64_t)file.stx_ino;
-	if (S_ISDIR(file.stx_mode) &&
-	    file.stx_attributes & STATX_ATTR_MOUNT_ROOT)
-		selection->inode = ABSENT;
+	if (!live || statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_INO, &found))
+		return file;
+	file.device =
+		scratch("%u:%u", found.stx_dev_major, found.stx_dev_minor);
+	file.inode = (int64_t)found.stx_ino;
+	if (S_ISDIR(found.stx_mode) &&
+	    found.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+		file.inode = ABSENT;
+	return file;
 }
 
 static const char *cgroup_path(const char *path)
@@ -144,18 +138,16 @@ static const char *module_name(const char *given)
 }
 
 /* A copy is chosen for what its root is. */
-static void narrow(const struct selection *selection, bool *chosen)
+static void narrow(const struct view *view, const struct file *file,
+		   bool *chosen)
 {
-	const struct view *view = selection->view;
 	const struct snapshot *snap = view->snap;
-	const bool *by_uid =
-		events_held_by(snap, (struct holder_filter){ has_uid, view });
-	const bool *in_cgroup =
-		events_held_by(snap, (struct holder_filter){ is_in_cgroup,
-							     selection });
-	const bool *pinned =
-		events_held_by(snap, (struct holder_filter){ is_pinned_there,
-							     selection->file });
+	const struct holder_filter pin = { is_pinned_there, file->path };
+	const struct holder_filter cgroup = { is_in_cgroup, view };
+	const struct holder_filter uid = { has_uid, view };
+	const bool *pinned = events_held_by(snap, pin);
+	const bool *in_cgroup = events_held_by(snap, cgroup);
+	const bool *by_uid = events_held_by(snap, uid);
 
 	for (size_t i = 0; i < snap->events.count; i++) {
 		const struct event *root =
@@ -165,38 +157,37 @@ static void narrow(const struct selection *selection, bool *chosen)
 			chosen[i] &= by_uid[i] ||
 				     root->creator_uid == view->uid;
 		if (view->cgroup)
-			chosen[i] &=
-				in_cgroup[i] ||
-				is_under(root->cgroup, selection->cgroup, 0);
+			chosen[i] &= in_cgroup[i] ||
+				     is_under(root->cgroup, view->cgroup, 0);
 		if (view->file)
-			chosen[i] &= pinned[i] || is_on_file(selection, root);
+			chosen[i] &= pinned[i] || is_on_file(file, root);
 		if (view->probe)
 			chosen[i] &= is_on_probe(root, view->probe);
 		if (view->module)
-			chosen[i] &=
-				is_of_module(snap, root, selection->module);
+			chosen[i] &= is_of_module(snap, root, view->module);
 		if (view->pmu)
 			chosen[i] &= is_glob(view->pmu, root->pmu);
 	}
 }
 
-bool *select_events(const struct view *view)
+bool *select_events(struct view *view)
 {
-	struct selection selection = { view };
+	struct file file = { 0 };
 	bool *chosen = events_of_pid(view->snap, view->pid);
 	size_t count = view->snap->events.count;
 
+	/* From here on they are as the snapshot would spell them. */
 	if (view->file)
-		choose_file(&selection, view->file);
+		file = file_at(view->file, view->snap->live);
 	if (view->cgroup)
-		selection.cgroup = cgroup_path(view->cgroup);
+		view->cgroup = cgroup_path(view->cgroup);
 	if (view->module)
-		selection.module = module_name(view->module);
+		view->module = module_name(view->module);
 	if (!known(view->pid))
 		memset(chosen, true, count);
 	else if (!snapshot_task(view->snap, view->pid) &&
 		 !memchr(chosen, true, count))
 		view_fail_pid(view);
-	narrow(&selection, chosen);
+	narrow(view, &file, chosen);
 	return chosen;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "query/commands.h"
-#include "query/references.h"
+#include "query/events.h"
 
 #define FRAMES_SHOWN 3
 

@@ -4,7 +4,6 @@
 
 #include "query/commands.h"
 #include "query/events.h"
-#include "query/select.h"
 
 #define MAX_CPUS 8192
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of an answer: load, print its parts, say what it lacks. */
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -32,10 +30,21 @@ static void note_limits(struct view *view)
 	remark_on_unread_maps(limits, unread);
 }
 
+/* The schema's help is Markdown, whose backquotes are left out. */
+static void print_column(const struct column *column)
+{
+	printf("%16s  ", column->name);
+	for (const char *at = column->help; at && *at; at++)
+		if (*at != '`')
+			putchar(*at);
+	putchar('\n');
+}
+
 void view_open(struct view *view, const struct table *main)
 {
 	if (view->list_columns) {
-		table_print_columns(main);
+		for (size_t i = 0; i < main->nr_columns; i++)
+			print_column(&main->columns[i]);
 		exit(finish_output(STATUS_CLEAN));
 	}
 	/* It has no rows yet, so this only refuses unknown columns. */

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef PERFAUDIT_QUERY_VIEW_H
-#define PERFAUDIT_QUERY_VIEW_H
-
 /*
  * What overview, list, show, who, why and slots share. A command describes its
  * answer once; these functions turn it into text or JSON.
  */
+#ifndef PERFAUDIT_QUERY_VIEW_H
+#define PERFAUDIT_QUERY_VIEW_H
 
 #include <inttypes.h>
 
@@ -21,8 +20,7 @@
 /* A command. */
 struct question {
 	struct syntax syntax;
-	const char
-		*options; /* names those that it has beside the table options */
+	const char *options; /* names those beside the table options */
 	bool operand;
 	size_t rows; /* of each table, on a screen of SCREEN_LINES */
 	/* Names the features without which its answer is partial. */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What holds this, and how to release it. */
 #include "query/commands.h"
-#include "query/references.h"
-#include "query/select.h"
+#include "query/events.h"
 
 static const struct question question = {
 	.syntax.usage =
