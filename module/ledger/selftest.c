@@ -150,10 +150,12 @@ static void compare_cycles(const struct reading *before,
 		return;
 	*result = (struct result){ cpus, offset_of(now, count), 0, true };
 	for (cpu = 0; cpu < cpus; cpu++) {
-		/* A shared count keeps what leaked, and an event stays itself. */
-		result->growth += now[cpu].after[count];
-		if (count != EVENT_REFS)
-			result->growth -= before[cpu].after[count];
+		/* A leaked event stays itself; a global count sums all CPUs. */
+		if (count == EVENT_REFS)
+			result->growth += now[cpu].after[count];
+		else if (count >= BIRTH_HOOK || !cpu)
+			result->growth += now[cpu].after[count] -
+					  before[cpu].after[count];
 		if (offset_of(&now[cpu], count) != result->offset ||
 		    offset_of(&before[cpu], count) != result->offset)
 			result->offset = PA_NONE;
