@@ -14,17 +14,17 @@ perfaudit-diff - compare two snapshots of the kernel's perf state
 
 *perfaudit-diff* says which users, tasks, contexts, events, buffers and global
 counters appeared, vanished and changed between two files that *perfaudit
-snapshot* saved. Alike objects make one line. It needs neither root nor the
-module. One of the files may be *-*, for standard input. *perfaudit diff* is the
-same command.
+snapshot* saved. Objects of one type, command, uid and kind share a line. It
+needs neither root nor the module. One of the files may be *-*, for standard
+input. *perfaudit diff* is the same command.
 
 A line begins with *+* if its group grew, *-* if it shrank and *~* otherwise.
-Where objects both came and went, it tells turnover from growth. A negative
-*pinned_vm* or user counter gets a line of its own that begins with *!*, if
-anything differs. Sizes are in pages.
+Where objects both came and went, it says how many were replaced (turnover) and
+what the net change is (growth). A negative *pinned_vm* or user counter gets a
+line of its own that begins with *!*, if anything differs. Sizes are in pages.
 
-A value that a snapshot lacks is *unknown*, which is no difference. A line with
-nothing else to report begins with *?*.
+A value that a snapshot lacks is *unknown*, which does not count as a
+difference. A line with nothing else to report begins with *?*.
 
 Two snapshots of an idle machine do not differ: ages, event counts, scheduling,
 and the tasks and users that perf has nothing to do with are left out.
@@ -42,8 +42,8 @@ A difference is not a fault; *perfaudit check* judges that.
 
 *-p*, *--pid* _PID_
 	Compare only this process, its threads and contexts, the events that it
-	holds (also through a BPF link or map), opened or is watched by, their
-	copies and their buffers.
+	holds (also through a BPF link or map), that it opened or that count it,
+	and the inherited copies and buffers of those events.
 
 *-u*, *--uid* _USER_
 	Compare only what belongs to this user, given by number or name.
@@ -52,8 +52,8 @@ A difference is not a fault; *perfaudit check* judges that.
 	Print one JSON object.
 
 *--color*[=_WHEN_]
-	*auto*, *always* or *never*. The default is *auto*, which needs a terminal
-	and yields to *NO_COLOR*.
+	*auto*, *always* or *never*. The default is *auto*: colour on a terminal,
+	unless *NO_COLOR* is set.
 
 *-h*, *--help*
 	Print a summary of the options.

@@ -22,7 +22,8 @@ first. It needs root and Linux 5.10 or later, but not the perfaudit module.
 
 # OPTIONS
 
-The first six can repeat.
+*--new*, *--get*, *--put*, *--object*, *--preset* and *--ignore* may be
+repeated.
 
 *--new* _SYM_
 	A function that returns a new object with one reference, or NULL.
@@ -39,7 +40,7 @@ The first six can repeat.
 
 *--ignore* _PATTERN_
 	Accept leaks of objects that were made in a function whose name matches
-	this *glob*(7) pattern. Puts too many are still reported.
+	this *glob*(7) pattern. Extra puts are still reported.
 
 *--count-offset* _N_
 	Read each object's real count, _N_ bytes into it.

@@ -13,12 +13,14 @@ perfaudit - show who holds perf resources, and check the kernel's accounts
 # DESCRIPTION
 
 *perfaudit* says who holds perf events and their buffers, whether the kernel's
-books balance, and which operation broke them.
+reference counts and locked-memory charges are right, and which operation broke
+them.
 
 Its facts come from the module of the same name, which publishes them in
 _/sys/kernel/debug/perfaudit/_ for root. Load it with *modprobe perfaudit*, as
-early as you can: it knows the origin only of what it saw happen. A saved
-snapshot can be examined on any machine, with neither the module nor root.
+early as you can: it can name the creator of an event, or the call behind a
+fault, only if it was loaded at the time. A saved snapshot can be examined on
+any machine, with neither the module nor root.
 
 A *finding* is a broken kernel invariant. A *note* is legal but wasteful. A line
 that begins "not covered" says what could not be seen. Leaked memory that no
@@ -28,7 +30,7 @@ Options follow the command. Every command takes *-h* or *--help*, which shows
 examples. *perfaudit -V* or *--version* prints the version.
 
 *--output* and *-s* mean different things in different commands. *--columns*,
-*--report*, *--sort* and *-S* mean the same wherever they are taken.
+*--report*, *--sort* and *-S* mean the same in every command that has them.
 
 # WHO HOLDS WHAT
 
@@ -42,12 +44,14 @@ Their JSON is one object. It has *complete*, *not_covered* (each with *name*,
 its columns in lower case; sizes are bytes and times milliseconds. If the
 snapshot is incomplete they say so and exit with 3.
 
-A *holder* keeps an event alive, and need not be its creator, its target or the
-payer of its ring. Tables name one: the creator if it still holds the event,
-else another process, a BPF link or map, "ptrace:" and the debugger, or
-"kernel:" and a function. "(not visible)" is a reference that cannot be traced,
-such as a descriptor in a socket's queue. The events of *perfaudit refs* are
-marked "perfaudit's own"; that goes by the task's name, which anyone can take.
+A *holder* is what keeps an event alive. It need not be the event's creator, its
+target, or the process that was charged for its ring (the *payer*). Where an
+event has several holders, tables show the first of these: its creator, another
+process, a BPF link or map, "ptrace:" and the debugger, or "kernel:" and a
+function. "(not visible)" is a reference that cannot be traced, such as a
+descriptor in a socket's queue. The events of *perfaudit refs* are marked
+"perfaudit's own". That mark depends only on the task's name, which any program
+can set.
 
 ## overview
 
@@ -64,9 +68,10 @@ JSON: *totals*, *holders* (the main table), *notes*, *refusals*.
 
 *perfaudit list* [*events*|*tasks*|*contexts*|*buffers*|*users*]
 
-One row per object; events by default. It is cut only on a terminal. Tasks are
-those that perf is involved with or that have pinned pages. Objects other than
-events have the keys of *perfaudit-snapshot*(5) as columns, with sizes in pages.
+One row per object; events by default. The table is shortened only on a
+terminal. Tasks are those that perf is involved with or that have pinned pages.
+Objects other than events have the keys of *perfaudit-snapshot*(5) as columns,
+with sizes in pages.
 
 *-T*, *--tree*
 	Draw copies under their original and members under their leader, threads
@@ -100,7 +105,8 @@ and each reference. VIA is one of:
 	An inherited copy, a user of its AUX area, a queued signal.
 
 *none*
-	It is being opened or freed. If that lasts, *check* finds it leaked.
+	Nothing holds it, as while it is being opened or freed. If that lasts,
+	*check* reports a leak.
 
 JSON: *events* (one row with all columns), *stack*, *aux_payer*,
 *unexplained_refs*, *references* (the main table).
@@ -121,11 +127,12 @@ JSON: *groups* (the main table), *references*.
 *perfaudit why* [*--pid* _PID_ | *--uid* _USER_]++
 *perfaudit why* *--pid* _PID_ *--pages* _N_ [*--rings* _N_] [*--aux*]
 
-Lists recently refused mappings, and explains the last with the limits of that
-moment. With *--pages* it says whether a new mapping would be refused, and exits
-with 1 if so, or with 3 if the snapshot lacks a figure that it needs. Both end
-with who uses the user's allowance now. After an account, the user's totals and
-whether io_uring shares the counter are shown only with *--all*.
+Lists recently refused mappings, and works out the last one's charge against the
+limits of that moment. With *--pages* it does the same for a mapping that you
+plan, and exits with 1 if that would be refused, or with 3 if the snapshot lacks
+a figure that it needs. Both forms end with the processes that now use the
+user's allowance. When it has worked out a charge, it shows the user's totals,
+and whether io_uring shares the counter, only with *--all*.
 
 A ring is charged to its user's allowance, *perf_event_mlock_kb* for each online
 CPU. The rest spills into the pinned pages of the process. The kernel refuses
@@ -145,26 +152,34 @@ this rule alone, not a lack of memory or a security module.
 	The pages are an AUX area's, whose ring is already mapped.
 
 JSON: *refusals* (the main table), *account*, *users*, *payers*, *counter*,
-*shared*. The account has *request*, *allowance*, *used*, *spill*, *pinned*,
-*memlock* and *shortfall*, each as _NAME_\_pages and _NAME_\_bytes; *ipc_lock*
-and *paranoid*; and the advice, which *per_cpu* repeats: *rings*, *refused*,
-*limited*, *largest_ring* (data pages; null if none fits or nothing limits it),
-*memlock_kb_needed* and *mlock_kb_needed* (null if needless or useless).
+*shared*. *account* is the worked-out charge. It has *request*, *allowance*,
+*used*, *spill*, *pinned*, *memlock* and *shortfall*, each as _NAME_\_pages and
+_NAME_\_bytes, and also *ipc_lock* and *paranoid*.
+
+Its other keys are advice: *rings*, *refused*, *limited*, *largest_ring* (data
+pages; null if none fits or nothing limits it), *memlock_kb_needed* and
+*mlock_kb_needed* (each null if raising that limit is not needed or would not
+help). *per_cpu* has the same advice for one ring on each CPU.
 
 ## slots
 
 *perfaudit slots* [*--pid* _PID_] [*--pmu* _GLOB_]
 
-The events of each PMU and CPU by holder, with software PMUs last. Then events
-that are short of a counter: in the error state, waiting, or running for less
-than 99% of the time enabled. Events of a cgroup, or of a task on one CPU, also
-wait while that runs elsewhere, so they are listed only in the error state. Then
-breakpoints by thread and CPU, where FREE is how many more could be opened there.
-FREE takes all breakpoints to share one set of registers, as on x86.
+Prints up to three lists. The first has the events of each PMU and CPU by
+holder, with software PMUs last.
+
+The second has events that do not get a counter: those in the error state,
+waiting, or running for less than 99% of the time enabled. An event that counts
+a cgroup, or a task on one CPU, also waits whenever its target runs elsewhere.
+Such events are therefore listed only in the error state.
+
+The third has breakpoints by thread and CPU. FREE is how many more could be
+opened there, assuming that all breakpoints share one set of registers, as on
+x86.
 
 JSON: *pmus* (the main table), *starved*, *breakpoint_slots*, *breakpoints*.
 
-# DO THE BOOKS BALANCE
+# CHECKING THE KERNEL
 
 ## check
 
@@ -208,9 +223,9 @@ with 3, and changes nothing, if the verdict is inconclusive.
 
 *perfaudit run* [_OPTION_...] *--* _COMMAND_...
 
-Runs _COMMAND_, and fails on what it newly leaks or unbalances. The
-command's own status is reported, but is no part of the exit status. It takes
-the options of *check*, and:
+Runs _COMMAND_, and exits with 1 if the kernel leaked or miscounted anything
+meanwhile. The command's own status is reported, but does not affect the exit
+status. It takes the options of *check*, and:
 
 *--report* _FILE_, *--output* _FILE_
 	Write the report to _FILE_, which only its owner can read.
@@ -308,8 +323,8 @@ Balances the gets and puts of a user program; see *perfaudit-refs*(1).
 All that are given must match.
 
 *-p*, *--pid* _PID_
-	This process or thread, as the host numbers it: events that it holds,
-	if only through a BPF link or map, opened or is the target of.
+	Events that this process or thread opened, is the target of, or holds, even
+	if only through a BPF link or map. _PID_ is the host's number.
 
 *-u*, *--uid* _USER_
 	This user, by name or number.
@@ -369,7 +384,7 @@ Default columns may change, so scripts should name theirs or use JSON.
 # COLOUR
 
 Commands that use colour take *--color*[=_WHEN_]: *auto*, *always* or *never*.
-The default, *auto*, needs a terminal and yields to *NO_COLOR*.
+The default is *auto*: colour on a terminal, unless *NO_COLOR* is set.
 
 # EXIT STATUS
 

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The docs show each command, and what they show on saved snapshots is true.
+# kernels: host
+
+setup()
+{
+	pages=("$TOP/README.md" "$TOP"/docs/*.md)
+	ln -s "$TOP"/tests/unit/data/*.jsonl .
+}
+
+is_true()
+{
+	local shown
+
+	shown=$(examples_in "$1" saved)
+	[[ -z $shown ]] ||
+		diff -u --label "${1#"$TOP"/}" --label today \
+			- <(replay_examples "$shown") <<<"$shown"
+}
+
+test_each_example_prints_what_its_page_shows()
+{
+	local page wrong=''
+
+	for page in "${pages[@]}"; do
+		is_true "$page" || wrong+=" ${page#"$TOP"/}"
+	done
+	[[ -z $wrong ]] || fail "paste today's output into$wrong"
+}
+
+test_an_outdated_example_is_noticed()
+{
+	sed 's/refunded 256 pages/refunded 255 pages/' "$TOP/README.md" >page
+	refute is_true page
+}
+
+test_every_command_has_an_example()
+{
+	local page shown commands command
+
+	shown=$(for page in "${pages[@]}"; do
+		examples_in "$page" saved
+		examples_in "$page" live
+	done)
+	commands=$(perfaudit --help |
+		awk '/^$/ { on = 0 } on { print $1 } /^Commands/ { on = 1 }')
+	assert_match "$commands" '^watch$'
+	for command in $commands; do
+		grep -Eq "^[$] perfaudit $command( |\$)" <<<"$shown" ||
+			fail "no page has an example of perfaudit $command"
+	done
+}
+
+test_every_live_example_is_run_in_a_guest()
+{
+	local page
+
+	for page in "${pages[@]}"; do
+		[[ -z $(examples_in "$page" live) ]] ||
+			assert grep -q "is_true ${page#"$TOP"/}\$" \
+				"$TOP/tests/guest/examples.sh"
+	done
+}
