@@ -96,6 +96,7 @@ bool pa_peek_bytes(void *to, const void *from, size_t size)
 
 	pa_kmsan_pause();
 	copied = is_readable(from, size) &&
+		 /* The object may be changing; callers allow for that. */
 		 !data_race(copy_from_kernel_nofault(to, from, size));
 	pa_kmsan_resume();
 	if (!copied)
