@@ -146,19 +146,12 @@ static void compare_cycles(const struct reading *before,
 		return;
 	*result = (struct result){ cpus, offset_of(now, count), 0, true };
 	for (cpu = 0; cpu < cpus; cpu++) {
-<<<<<<< HEAD
-		/* Shared counts add up over cycles; each event is new. */
-		result->growth += now[cpu].after[count];
-		if (count != EVENT_REFS)
-			result->growth -= before[cpu].after[count];
-=======
-		/* A leaked event stays itself; a global count sums all CPUs. */
+		/* Each event is new, and a global count sums all CPUs. */
 		if (count == EVENT_REFS)
 			result->growth += now[cpu].after[count];
 		else if (count >= BIRTH_HOOK || !cpu)
 			result->growth += now[cpu].after[count] -
 					  before[cpu].after[count];
->>>>>>> main
 		if (offset_of(&now[cpu], count) != result->offset ||
 		    offset_of(&before[cpu], count) != result->offset)
 			result->offset = PA_NONE;
