@@ -10,33 +10,29 @@
 #include "refs/rings.h"
 #include "refs/verdict.h"
 
-static const struct probe probes[] = {
+static const struct probe traced[] = {
 	{ "new", ROLE_NEW },
 	{ "get", ROLE_GET },
 	{ "put", ROLE_PUT },
 };
 
-static struct ledger ledger;
 static struct space *root;
 static struct verdict verdict;
-static struct words ignored;
-static struct run run;
 
 static int set_up(void **state)
 {
-	ledger_init(&ledger);
-	root = space_open(&ledger, NULL);
+	books = (struct books){};
+	root = space_open(NULL);
 	verdict = (struct verdict){};
-	ignored = (struct words){};
-	run = (struct run){};
+	spec.ignored = (struct words){};
 	return 0;
 }
 
 static int tear_down(void **state)
 {
-	for_each(group, ledger.books.groups)
-		free(group->tallies.tally);
-	free(ledger.books.groups.at);
+	for_each(group, books.groups)
+		free(group->tallies.at);
+	free(books.groups.at);
 	json_object_put(verdict.not_covered);
 	return 0;
 }
@@ -46,7 +42,7 @@ static void counted_call(struct space *space, enum role role, uint64_t object,
 			 const char *caller, int64_t count)
 {
 	const struct call call = {
-		.site = site_get(&probes[role], image_get(caller), 0),
+		.site = site_get(&traced[role], image_get(caller), 0),
 		.object = object,
 		.count = count,
 	};
@@ -62,7 +58,7 @@ static void call(struct space *space, enum role role, uint64_t object)
 static enum status judge(void)
 {
 	space_close(root);
-	verdict = verdict_reach(&ledger.books, &run, &ignored);
+	verdict_reach(&verdict);
 	return verdict.status;
 }
 
@@ -70,7 +66,7 @@ static int64_t references(bool over_put)
 {
 	int64_t sum = 0;
 
-	for_each(group, ledger.books.groups)
+	for_each(group, books.groups)
 		if (group->over_put == over_put)
 			sum += group->references;
 	return sum;
@@ -124,7 +120,7 @@ static void model_call(struct model *model, enum role role, int i)
 static void model_fork(struct model *child, const struct model *parent)
 {
 	*child = *parent;
-	child->space = space_open(&ledger, parent->space);
+	child->space = space_open(parent->space);
 	for (int i = 0; i < ADDRESSES; i++)
 		child->object[i].at_fork = child->object[i].count;
 }
@@ -155,7 +151,7 @@ static void forks_behave_as_full_copies(void **state)
 	assert_true(expected_left > 1000 && expected_extra > 1000);
 	assert_int_equal(references(false), expected_left);
 	assert_int_equal(references(true), expected_extra);
-	assert_int_equal(ledger.nr_graves, 0);
+	assert_int_equal(books.nr_graves, 0);
 }
 
 static void released_objects_are_forgotten_and_that_is_said(void **state)
@@ -164,10 +160,10 @@ static void released_objects_are_forgotten_and_that_is_said(void **state)
 		call(root, ROLE_NEW, object);
 		call(root, ROLE_PUT, object);
 	}
-	assert_int_equal(ledger.nr_graves, LEDGER_GRAVES);
+	assert_int_equal(books.nr_graves, LEDGER_GRAVES);
 	call(root, ROLE_PUT, 1);
 	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
-	assert_string_equal(verdict.reason.name, "forgotten");
+	assert_string_equal(verdict.reason, "forgotten");
 }
 
 static void unknown_objects_are_not_covered(void **state)
@@ -184,7 +180,7 @@ static void seeing_no_object_is_not_clean(void **state)
 {
 	call(root, ROLE_NEW, 0);
 	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
-	assert_string_equal(verdict.reason.name, "no_objects");
+	assert_string_equal(verdict.reason, "no_objects");
 }
 
 static void a_reused_address_was_no_leak(void **state)
@@ -205,9 +201,9 @@ static void an_extra_put_outweighs_a_crash_and_an_ignore(void **state)
 	call(root, ROLE_PUT, 1);
 	call(root, ROLE_PUT, 1);
 	call(root, ROLE_NEW, 2);
-	ignored.at = &all;
-	ignored.count = 1;
-	run.status = SIGABRT;
+	spec.ignored.at = &all;
+	spec.ignored.count = 1;
+	verdict.wait_status = SIGABRT;
 	assert_int_equal(judge(), STATUS_FOUND);
 	assert_int_equal(verdict.findings.count, 1);
 	assert_int_equal(verdict.suppressed, 1);
@@ -218,7 +214,7 @@ static void a_full_ring_outweighs_an_extra_put(void **state)
 	call(root, ROLE_NEW, 1);
 	call(root, ROLE_PUT, 1);
 	call(root, ROLE_PUT, 1);
-	run.ring_filled = true;
+	verdict.ring_filled = true;
 	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
 }
 
@@ -241,17 +237,20 @@ static void sound_objects_clear_a_caller(void **state)
 			    "leaker+0x0");
 }
 
-static int64_t count_at_exit(uint64_t object, void *count)
+static int64_t at_exit;
+
+static int64_t count_at_exit(uint64_t object)
 {
-	return *(int64_t *)count;
+	return at_exit;
 }
 
 /* A library holds a second reference when the program puts its own. */
-static enum status judge_held_object(int64_t at_exit)
+static enum status judge_held_object(int64_t count)
 {
 	counted_call(root, ROLE_NEW, 1, "caller", 1);
 	counted_call(root, ROLE_PUT, 1, "caller", 2);
-	space_read_counts(root, count_at_exit, &at_exit);
+	at_exit = count;
+	space_read_counts(root, count_at_exit);
 	return judge();
 }
 
@@ -269,7 +268,7 @@ static void freed_memory_is_no_count(void **state)
 static void an_unread_count_is_not_clean(void **state)
 {
 	assert_int_equal(judge_held_object(COUNT_UNREAD), STATUS_INCONCLUSIVE);
-	assert_string_equal(verdict.reason.name, "unconfirmed");
+	assert_string_equal(verdict.reason, "unconfirmed");
 }
 
 static void racing_puts_that_read_one_count_are_clean(void **state)
@@ -278,7 +277,8 @@ static void racing_puts_that_read_one_count_are_clean(void **state)
 	counted_call(root, ROLE_GET, 1, "caller", 1);
 	counted_call(root, ROLE_PUT, 1, "caller", 2);
 	counted_call(root, ROLE_PUT, 1, "caller", 2);
-	space_read_counts(root, count_at_exit, &(int64_t){ 0 });
+	at_exit = 0;
+	space_read_counts(root, count_at_exit);
 	assert_int_equal(judge(), STATUS_CLEAN);
 }
 
@@ -317,18 +317,20 @@ static void write_sample(struct fake_ring *ring, uint64_t time)
 		ring->data[ring->page.data_head++ % RING_BYTES] = bytes[i];
 }
 
-static void expect_next(const struct perf_event_header *record, void *next)
+static uint64_t drained;
+
+static void expect_next(const struct perf_event_header *record)
 {
 	assert_int_equal(((const struct fake_sample *)record)->id.time,
-			 (*(uint64_t *)next)++);
+			 drained++);
 }
 
 static void rings_merge_in_order_and_tell_when_full(void **state)
 {
 	static struct fake_ring fake[2];
 	struct ring ring[] = { { &fake[0].page }, { &fake[1].page } };
-	struct rings rings = { ring, 2 };
-	uint64_t written = 0, read = 0;
+	struct rings rings = { { ring, 2 } };
+	uint64_t written = 0;
 	unsigned int seed = 1;
 
 	write_sample(&fake[0], written++);
@@ -336,14 +338,14 @@ static void rings_merge_in_order_and_tell_when_full(void **state)
 	while (written < 10000) {
 		for (int i = rand_r(&seed) % 100; i; i--)
 			write_sample(&fake[rand_r(&seed) % 2], written++);
-		rings_drain(&rings, expect_next, &read);
-		assert_int_equal(read, written);
+		rings_drain(&rings, expect_next);
+		assert_int_equal(drained, written);
 	}
 	assert_false(rings.filled);
 
 	for (size_t i = 0; i < RING_BYTES / sizeof(struct fake_sample); i++)
 		write_sample(&fake[1], written++);
-	rings_drain(&rings, expect_next, &read);
+	rings_drain(&rings, expect_next);
 	assert_true(rings.filled);
 }
 

@@ -8,10 +8,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "lib/memory.h"
 #include "refs/family.h"
 #include "refs/hook.h"
-#include "refs/rings.h"
+#include "refs/ledger.h"
 
 /* The most that kernel.pid_max can be set to. */
 #define MAX_PIDS (1 << 22)
@@ -46,10 +45,11 @@ struct sample_record {
 	char hit[sizeof(struct hit)];
 };
 
-struct count_source {
-	pid_t pid;
-	struct count_field counter;
-};
+static void *processes;
+/* A bit per pid; it stays set until a stranger gets the pid. */
+static unsigned char members[MAX_PIDS / NBBY];
+/* The process that read_count() looks into. */
+static pid_t stopped;
 
 static int compare_pids(const void *a, const void *b)
 {
@@ -58,10 +58,10 @@ static int compare_pids(const void *a, const void *b)
 	return (x->pid > y->pid) - (x->pid < y->pid);
 }
 
-static struct process *find(const struct family *family, uint32_t pid)
+static struct process *find(uint32_t pid)
 {
 	const struct process key = { .pid = pid };
-	struct process **found = tfind(&key, &family->processes, compare_pids);
+	struct process **found = tfind(&key, &processes, compare_pids);
 
 	return found ? *found : NULL;
 }
@@ -75,34 +75,32 @@ static void close_process(void *data)
 	free(process);
 }
 
-static void end(struct family *family, uint32_t pid)
+static void end(uint32_t pid)
 {
-	struct process *process = find(family, pid);
+	struct process *process = find(pid);
 
 	if (!process)
 		return;
-	tdelete(process, &family->processes, compare_pids);
+	tdelete(process, &processes, compare_pids);
 	close_process(process);
 }
 
-static void begin(struct family *family, uint32_t pid,
-		  const struct process *parent)
+static void begin(uint32_t pid, const struct process *parent)
 {
 	struct process *process = xcalloc(1, sizeof(*process));
 
 	process->pid = pid;
 	process->threads = 1;
-	process->space =
-		space_open(&family->ledger, parent ? parent->space : NULL);
+	process->space = space_open(parent ? parent->space : NULL);
 	if (parent)
 		for_each(mapping, parent->mappings)
 			*array_add(process->mappings) = *mapping;
-	must(tsearch(process, &family->processes, compare_pids));
+	must(tsearch(process, &processes, compare_pids));
 }
 
-static void on_fork(struct family *family, const struct task_record *task)
+static void on_fork(const struct task_record *task)
 {
-	struct process *parent = find(family, task->ppid);
+	struct process *parent = find(task->ppid);
 
 	if (task->pid != task->tid) {
 		if (parent)
@@ -112,36 +110,37 @@ static void on_fork(struct family *family, const struct task_record *task)
 	if (task->pid >= MAX_PIDS)
 		return;
 
-	end(family, task->pid);
-	clrbit(family->members, task->pid);
+	end(task->pid);
+	clrbit(members, task->pid);
 	if (parent)
-		begin(family, task->pid, parent);
-	if (parent || task->ppid == family->founder) {
-		setbit(family->members, task->pid);
-		family->nr_processes++;
+		begin(task->pid, parent);
+	/* Our one child is the command. */
+	if (parent || task->ppid == (uint32_t)getpid()) {
+		setbit(members, task->pid);
+		books.processes++;
 	}
 }
 
-static void on_task_exit(struct family *family, const struct task_record *task)
+static void on_task_exit(const struct task_record *task)
 {
-	struct process *process = find(family, task->pid);
+	struct process *process = find(task->pid);
 
 	if (process && !--process->threads)
-		end(family, task->pid);
+		end(task->pid);
 }
 
 /* Goes by the pid, since perf reports an exit before a set-uid exec. */
-static void on_exec(struct family *family, uint32_t pid)
+static void on_exec(uint32_t pid)
 {
-	if (pid >= MAX_PIDS || isclr(family->members, pid))
+	if (pid >= MAX_PIDS || isclr(members, pid))
 		return;
-	end(family, pid);
-	begin(family, pid, NULL);
+	end(pid);
+	begin(pid, NULL);
 }
 
-static void on_mmap(struct family *family, const struct mmap_record *map)
+static void on_mmap(const struct mmap_record *map)
 {
-	struct process *process = find(family, map->pid);
+	struct process *process = find(map->pid);
 	bool is_file = map->path[0] == '/' && map->path[1] != '/';
 	size_t kept = 0;
 
@@ -174,14 +173,14 @@ static struct site *site_of(const struct process *process,
 	return site_get(probe, NULL, 0);
 }
 
-static int64_t count_in(const struct hit *hit, struct count_field counter)
+static int64_t count_in(const struct hit *hit)
 {
-	return counter.size == sizeof(int32_t) ? hit->count32 : hit->count64;
+	return spec.count_size == sizeof(int32_t) ? hit->count32 : hit->count64;
 }
 
-static void on_hit(struct family *family, const struct sample_record *sample)
+static void on_hit(const struct sample_record *sample)
 {
-	const struct process *process = find(family, sample->id.pid);
+	const struct process *process = find(sample->id.pid);
 	struct call call;
 	struct hit hit;
 
@@ -189,83 +188,66 @@ static void on_hit(struct family *family, const struct sample_record *sample)
 		return;
 	memcpy(&hit, sample->hit, sizeof(hit));
 	call = (struct call){
-		.site = site_of(process, &family->probes->probe[hit.probe],
-				hit.caller),
+		.site = site_of(process, &probes.at[hit.probe], hit.caller),
 		.object = hit.object,
-		.count = hit.count_error ? COUNT_UNREAD :
-					   count_in(&hit, family->counter),
+		.count = hit.count_error ? COUNT_UNREAD : count_in(&hit),
 		.tid = sample->id.tid,
 		.stack = hit.stack,
 	};
 	space_record(process->space, &call);
 }
 
-void family_record(const struct perf_event_header *record, void *data)
+void family_record(const struct perf_event_header *record)
 {
 	const void *body = record + 1;
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
-		on_hit(data, body);
+		on_hit(body);
 		break;
 	case PERF_RECORD_MMAP:
-		on_mmap(data, body);
+		on_mmap(body);
 		break;
 	case PERF_RECORD_FORK:
-		on_fork(data, body);
+		on_fork(body);
 		break;
 	case PERF_RECORD_EXIT:
-		on_task_exit(data, body);
+		on_task_exit(body);
 		break;
 	case PERF_RECORD_COMM:
 		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
-			on_exec(data, *(const uint32_t *)body);
+			on_exec(*(const uint32_t *)body);
 		break;
 	}
 }
 
-static int64_t read_count(uint64_t object, void *data)
+static int64_t read_count(uint64_t object)
 {
-	const struct count_source *source = data;
 	struct hit hit = {};
-	const struct iovec to = { &hit.count64, source->counter.size };
+	const struct iovec to = { &hit.count64, spec.count_size };
 	const struct iovec from = {
-		(void *)(uintptr_t)(object + source->counter.offset),
-		source->counter.size,
+		(void *)(uintptr_t)(object + spec.count_offset),
+		spec.count_size,
 	};
 
-	if (process_vm_readv(source->pid, &to, 1, &from, 1, 0) >= 0)
-		return count_in(&hit, source->counter);
+	if (process_vm_readv(stopped, &to, 1, &from, 1, 0) >= 0)
+		return count_in(&hit);
 	/* Memory that went back to the kernel holds no object. */
 	return errno == EFAULT ? 0 : COUNT_UNREAD;
 }
 
 /* @pid must be stopped, and its records handled. */
-void family_read_counts(struct family *family, pid_t pid)
+void family_read_counts(pid_t pid)
 {
-	struct count_source source = { pid, family->counter };
-	const struct process *process = find(family, pid);
+	const struct process *process = find(pid);
 
+	stopped = pid;
 	if (process)
-		space_read_counts(process->space, read_count, &source);
+		space_read_counts(process->space, read_count);
 }
 
 /* Settles the processes whose end was not seen. */
-void family_close(struct family *family)
+void family_close(void)
 {
-	tdestroy(family->processes, close_process);
-	family->processes = NULL;
-	free(family->members);
-}
-
-void family_init(struct family *family, const struct probes *probes,
-		 struct count_field counter)
-{
-	*family = (struct family){
-		.probes = probes,
-		.counter = counter,
-		.founder = getpid(),
-		.members = xcalloc(MAX_PIDS / NBBY, 1),
-	};
-	ledger_init(&family->ledger);
+	tdestroy(processes, close_process);
 }

@@ -1,25 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Assembles and loads the BPF program of each uprobe. */
+/* Assembles a BPF program for each probe, and attaches it to a uprobe. */
 #include <errno.h>
 #include <linux/bpf.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/message.h"
+#include "lib/text.h"
 #include "refs/arch.h"
 #include "refs/hook.h"
+#include "refs/probes.h"
 
-#define MAX_INSTRUCTIONS 64
+#define UPROBE_PMU "/sys/bus/event_source/devices/uprobe"
+/* Bit 0 of config, as UPROBE_PMU/format/retprobe says on every kernel. */
+#define UPROBE_ON_RETURN 1
+/* An audit knows these events by the name of the task that opened them. */
+#define CREATOR_COMM "perfaudit-refs"
+
 /* The hit is built at the top of the BPF stack. */
 #define HIT(field) ((int)offsetof(struct hit, field) - (int)sizeof(struct hit))
 #define CONTEXT BPF_REG_6
 #define FRAME BPF_REG_10
 
-struct code {
-	struct bpf_insn insn[MAX_INSTRUCTIONS];
-	unsigned int count;
-};
+/* The program that is being assembled. */
+static ARRAY(struct bpf_insn) code;
+static int ring_map, loss_map;
 
 static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 {
@@ -56,157 +66,201 @@ static void access_map(enum bpf_cmd command, int map, uint32_t key, void *value)
 	bpf(command, &attr);
 }
 
-struct hook_maps hook_maps_create(unsigned int cpus)
-{
-	struct hook_maps maps;
-
-	maps.rings =
-		create_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), cpus);
-	maps.losses = create_map(BPF_MAP_TYPE_ARRAY, sizeof(uint64_t), 1);
-	return maps;
-}
-
-void hook_set_ring(const struct hook_maps *maps, uint32_t cpu, int event)
-{
-	access_map(BPF_MAP_UPDATE_ELEM, maps->rings, cpu, &event);
-}
-
-int64_t hook_losses(const struct hook_maps *maps)
+int64_t hook_losses(void)
 {
 	int64_t losses = 0;
 
-	access_map(BPF_MAP_LOOKUP_ELEM, maps->losses, 0, &losses);
+	access_map(BPF_MAP_LOOKUP_ELEM, loss_map, 0, &losses);
 	return losses;
 }
 
-static void emit(struct code *code, int op, int dst, int src, int off, int imm)
+static void emit(int op, int dst, int src, int off, int imm)
 {
-	code->insn[code->count++] = (struct bpf_insn){ op, dst, src, off, imm };
+	*array_add(code) = (struct bpf_insn){ op, dst, src, off, imm };
 }
 
-static void set(struct code *code, int reg, int value)
+static void set(int reg, int value)
 {
-	emit(code, BPF_ALU | BPF_MOV, reg, 0, 0, value);
+	emit(BPF_ALU | BPF_MOV, reg, 0, 0, value);
 }
 
-static void copy(struct code *code, int to, int from)
+static void copy(int to, int from)
 {
-	emit(code, BPF_ALU64 | BPF_MOV | BPF_X, to, from, 0, 0);
+	emit(BPF_ALU64 | BPF_MOV | BPF_X, to, from, 0, 0);
 }
 
-static void add(struct code *code, int reg, int value)
+static void add(int reg, int value)
 {
-	emit(code, BPF_ALU64 | BPF_ADD, reg, 0, 0, value);
+	emit(BPF_ALU64 | BPF_ADD, reg, 0, 0, value);
 }
 
-static void load(struct code *code, int reg, int base, int offset)
+static void load(int reg, int base, int offset)
 {
-	emit(code, BPF_LDX | BPF_MEM | BPF_DW, reg, base, offset, 0);
+	emit(BPF_LDX | BPF_MEM | BPF_DW, reg, base, offset, 0);
 }
 
 /* @what is the map itself or its first value; either takes two slots. */
-static void load_map(struct code *code, int reg, int what, int map)
+static void load_map(int reg, int what, int map)
 {
-	emit(code, BPF_LD | BPF_DW, reg, what, 0, map);
-	emit(code, 0, 0, 0, 0, 0);
+	emit(BPF_LD | BPF_DW, reg, what, 0, map);
+	emit(0, 0, 0, 0, 0);
 }
 
-static void call(struct code *code, enum bpf_func_id helper)
+static void call(enum bpf_func_id helper)
 {
-	emit(code, BPF_JMP | BPF_CALL, 0, 0, 0, helper);
+	emit(BPF_JMP | BPF_CALL, 0, 0, 0, helper);
 }
 
-static void save_register(struct code *code, int field, int offset)
+static void save_register(int field, int offset)
 {
-	load(code, BPF_REG_1, CONTEXT, offset);
-	emit(code, BPF_STX | BPF_MEM | BPF_DW, FRAME, BPF_REG_1, field, 0);
+	load(BPF_REG_1, CONTEXT, offset);
+	emit(BPF_STX | BPF_MEM | BPF_DW, FRAME, BPF_REG_1, field, 0);
 }
 
 /* Fills @field from user memory, @offset past the address in field @base. */
-static void save_memory(struct code *code, int field, int size, int base,
-			int offset)
+static void save_memory(int field, int size, int base, int offset)
 {
-	copy(code, BPF_REG_1, FRAME);
-	add(code, BPF_REG_1, field);
-	set(code, BPF_REG_2, size);
-	load(code, BPF_REG_3, FRAME, base);
-	add(code, BPF_REG_3, offset);
-	call(code, BPF_FUNC_probe_read_user);
+	copy(BPF_REG_1, FRAME);
+	add(BPF_REG_1, field);
+	set(BPF_REG_2, size);
+	load(BPF_REG_3, FRAME, base);
+	add(BPF_REG_3, offset);
+	call(BPF_FUNC_probe_read_user);
 }
 
-static void save_call(struct code *code, enum role role)
+static void save_call(enum role role)
 {
-	save_register(code, HIT(stack), ARCH_SP);
+	save_register(HIT(stack), ARCH_SP);
 	if (role == ROLE_NEW) {
 		/* A return probe runs once the caller's address is back. */
-		save_register(code, HIT(object), ARCH_RESULT);
-		save_register(code, HIT(caller), ARCH_IP);
+		save_register(HIT(object), ARCH_RESULT);
+		save_register(HIT(caller), ARCH_IP);
 		return;
 	}
-	save_register(code, HIT(object), ARCH_ARGUMENT);
+	save_register(HIT(object), ARCH_ARGUMENT);
 #ifdef ARCH_LINK
-	save_register(code, HIT(caller), ARCH_LINK);
+	save_register(HIT(caller), ARCH_LINK);
 #else
-	save_memory(code, HIT(caller), sizeof(uint64_t), HIT(stack), 0);
+	save_memory(HIT(caller), sizeof(uint64_t), HIT(stack), 0);
 #endif
 }
 
-static void save_count(struct code *code, struct count_field counter)
+static void save_count(void)
 {
-	emit(code, BPF_ST | BPF_MEM | BPF_DW, FRAME, 0, HIT(count64), 0);
-	if (counter.size)
-		save_memory(code, HIT(count64), counter.size, HIT(object),
-			    counter.offset);
+	emit(BPF_ST | BPF_MEM | BPF_DW, FRAME, 0, HIT(count64), 0);
+	if (spec.count_size)
+		save_memory(HIT(count64), spec.count_size, HIT(object),
+			    spec.count_offset);
 	else
-		set(code, BPF_REG_0, -ENODATA);
-	emit(code, BPF_STX | BPF_MEM | BPF_W, FRAME, BPF_REG_0,
-	     HIT(count_error), 0);
+		set(BPF_REG_0, -ENODATA);
+	emit(BPF_STX | BPF_MEM | BPF_W, FRAME, BPF_REG_0, HIT(count_error), 0);
 }
 
 /*
  * Failures are counted here because a ring reports its losses only with its
  * next record, and a CPU that came online late has no ring at all.
  */
-static void submit(struct code *code, const struct hook_maps *maps)
+static void submit(void)
 {
 	unsigned int branch;
 
-	copy(code, BPF_REG_1, CONTEXT);
-	load_map(code, BPF_REG_2, BPF_PSEUDO_MAP_FD, maps->rings);
-	set(code, BPF_REG_3, (int)BPF_F_CURRENT_CPU);
-	copy(code, BPF_REG_4, FRAME);
-	add(code, BPF_REG_4, HIT(object));
-	set(code, BPF_REG_5, sizeof(struct hit));
-	call(code, BPF_FUNC_perf_event_output);
+	copy(BPF_REG_1, CONTEXT);
+	load_map(BPF_REG_2, BPF_PSEUDO_MAP_FD, ring_map);
+	set(BPF_REG_3, (int)BPF_F_CURRENT_CPU);
+	copy(BPF_REG_4, FRAME);
+	add(BPF_REG_4, HIT(object));
+	set(BPF_REG_5, sizeof(struct hit));
+	call(BPF_FUNC_perf_event_output);
 
-	branch = code->count;
-	emit(code, BPF_JMP | BPF_JEQ, BPF_REG_0, 0, 0, 0);
-	load_map(code, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, maps->losses);
-	set(code, BPF_REG_2, 1);
-	emit(code, BPF_STX | BPF_XADD | BPF_DW, BPF_REG_1, BPF_REG_2, 0, 0);
-	code->insn[branch].off = code->count - branch - 1;
+	branch = code.count;
+	emit(BPF_JMP | BPF_JEQ, BPF_REG_0, 0, 0, 0);
+	load_map(BPF_REG_1, BPF_PSEUDO_MAP_VALUE, loss_map);
+	set(BPF_REG_2, 1);
+	emit(BPF_STX | BPF_XADD | BPF_DW, BPF_REG_1, BPF_REG_2, 0, 0);
+	code.at[branch].off = code.count - branch - 1;
 }
 
-int hook_load(const struct hook_maps *maps, uint32_t index, enum role role,
-	      struct count_field counter)
+static int load_hook(uint32_t index, enum role role)
 {
-	struct code code = {};
 	union bpf_attr attr;
 
-	copy(&code, CONTEXT, BPF_REG_1);
-	emit(&code, BPF_ST | BPF_MEM | BPF_W, FRAME, 0, HIT(probe), index);
-	save_call(&code, role);
-	save_count(&code, counter);
-	submit(&code, maps);
+	code.count = 0;
+	copy(CONTEXT, BPF_REG_1);
+	emit(BPF_ST | BPF_MEM | BPF_W, FRAME, 0, HIT(probe), index);
+	save_call(role);
+	save_count();
+	submit();
 	/* Zero keeps the uprobe's own event from taking a sample as well. */
-	set(&code, BPF_REG_0, 0);
-	emit(&code, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	set(BPF_REG_0, 0);
+	emit(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = BPF_PROG_TYPE_KPROBE;
-	attr.insns = (uintptr_t)code.insn;
+	attr.insns = (uintptr_t)code.at;
 	attr.insn_cnt = code.count;
 	attr.license = (uintptr_t) "GPL";
 	strcpy(attr.prog_name, "perfaudit_refs");
 	return bpf(BPF_PROG_LOAD, &attr);
+}
+
+static unsigned int uprobe_type(void)
+{
+	FILE *file = fopen(UPROBE_PMU "/type", "re");
+	char text[16];
+
+	if (!file || !fgets(text, sizeof(text), file))
+		fail("cannot read " UPROBE_PMU
+		     "/type; tracing needs /sys, and a kernel with "
+		     "CONFIG_UPROBE_EVENTS");
+	fclose(file);
+	return strtoul(text, NULL, 10);
+}
+
+/* A hook runs on every CPU, whichever one its event was opened on. */
+static void attach(const struct probe *probe, int hook, unsigned int type,
+		   int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = type,
+		.config = probe->role == ROLE_NEW ? UPROBE_ON_RETURN : 0,
+		.uprobe_path = (uintptr_t)probe->path,
+		.probe_offset = probe->offset,
+	};
+	int event = open_event(&attr, cpu);
+
+	if (event < 0 || ioctl(event, PERF_EVENT_IOC_SET_BPF, hook))
+		fail("cannot put a uprobe on %s in %s: %s; "
+		     "it takes root, a file system that supports uprobes and a "
+		     "first instruction that the kernel can step",
+		     printable(probe->symbol), printable(probe->path),
+		     strerror(errno));
+	close(hook);
+}
+
+void hooks_start(struct rings *rings)
+{
+	const struct rlimit unlimited = { RLIM_INFINITY, RLIM_INFINITY };
+	int cpus = sysconf(_SC_NPROCESSORS_CONF), online = 0;
+	unsigned int type = uprobe_type();
+	struct rlimit memlock;
+
+	prctl(PR_SET_NAME, CREATOR_COMM);
+	/* Linux 5.10 charges BPF to this limit, on top of the rings. */
+	getrlimit(RLIMIT_MEMLOCK, &memlock);
+	setrlimit(RLIMIT_MEMLOCK, &unlimited);
+
+	ring_map = create_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), cpus);
+	loss_map = create_map(BPF_MAP_TYPE_ARRAY, sizeof(uint64_t), 1);
+	for (int cpu = 0; cpu < cpus; cpu++) {
+		int event = rings_add(rings, cpu, cpus);
+
+		if (event < 0)
+			continue;
+		access_map(BPF_MAP_UPDATE_ELEM, ring_map, cpu, &event);
+		online = cpu;
+	}
+	for (size_t i = 0; i < probes.count; i++)
+		attach(&probes.at[i], load_hook(i, probes.at[i].role), type,
+		       online);
+	setrlimit(RLIMIT_MEMLOCK, &memlock);
 }

@@ -6,9 +6,7 @@
 #ifndef REFS_HOOK_H
 #define REFS_HOOK_H
 
-#include <stdint.h>
-
-#include "refs/probes.h"
+#include "refs/rings.h"
 
 /* What a hook writes for one call. */
 struct hit {
@@ -23,15 +21,8 @@ struct hit {
 	int32_t count_error;
 };
 
-struct hook_maps {
-	int rings;
-	int losses;
-};
-
-struct hook_maps hook_maps_create(unsigned int cpus);
-void hook_set_ring(const struct hook_maps *maps, uint32_t cpu, int event);
-int64_t hook_losses(const struct hook_maps *maps);
-int hook_load(const struct hook_maps *maps, uint32_t index, enum role role,
-	      struct count_field counter);
+/* Opens the rings too. The events all go with this process, however it ends. */
+void hooks_start(struct rings *rings);
+int64_t hook_losses(void);
 
 #endif

@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbols, lines and inlining of ELF files, through libdw. */
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <search.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "lib/message.h"
 #include "lib/text.h"
 #include "refs/image.h"
-
-struct image {
-	const char *path;
-	bool tried;
-	Dwfl_Module *module;
-	Elf *elf;
-	GElf_Addr bias;
-};
 
 static void *images;
 
@@ -43,12 +33,7 @@ struct image *image_get(const char *path)
 	return image;
 }
 
-const char *image_path(const struct image *image)
-{
-	return image->path;
-}
-
-static bool load(struct image *image)
+bool image_load(struct image *image)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_debuginfo = dwfl_standard_find_debuginfo,
@@ -70,11 +55,6 @@ static bool load(struct image *image)
 	if (image->module)
 		image->elf = dwfl_module_getelf(image->module, &image->bias);
 	return image->elf;
-}
-
-bool image_header(struct image *image, GElf_Ehdr *header)
-{
-	return load(image) && gelf_getehdr(image->elf, header);
 }
 
 /* The dynamic symbols, all that strip leaves, name no local function. */
@@ -222,7 +202,7 @@ struct location image_locate_call(struct image *image, uint64_t return_offset)
 	Dwfl_Line *line;
 
 	/* A return address may be on the next line, or past the function. */
-	if (!load(image) ||
+	if (!image_load(image) ||
 	    !translate(image, return_offset - 1, &address, false))
 		return location;
 

@@ -3,11 +3,17 @@
 #ifndef REFS_IMAGE_H
 #define REFS_IMAGE_H
 
-#include <gelf.h>
+#include <elfutils/libdwfl.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-struct image;
+struct image {
+	const char *path;
+	bool tried;
+	Dwfl_Module *module;
+	Elf *elf;
+	GElf_Addr bias;
+};
 
 /* What is unknown is NULL or 0. The strings last as long as the program. */
 struct location {
@@ -18,8 +24,7 @@ struct location {
 };
 
 struct image *image_get(const char *path);
-const char *image_path(const struct image *image);
-bool image_header(struct image *image, GElf_Ehdr *header);
+bool image_load(struct image *image);
 bool image_is_stripped(struct image *image);
 bool image_next_function(struct image *image, const char *name, int *cursor,
 			 uint64_t *offset);

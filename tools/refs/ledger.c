@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Keeps each live object's count, per address space. */
+/* Keeps each live object's count, per address space, and sums up the rest. */
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+#include <sys/queue.h>
 
-#include "lib/memory.h"
 #include "refs/ledger.h"
 
 /*
@@ -24,7 +25,7 @@ struct object {
 	int64_t balance;
 	/* The best knowledge of the real count. */
 	int64_t count;
-	/* The ledger's clock at the last call; a fork keeps it. */
+	/* The tick of the last call; a fork keeps it. */
 	uint64_t changed_at;
 	uint64_t creator_stack;
 	uint32_t creator_tid;
@@ -40,7 +41,6 @@ struct object {
  * one, so a parent outlives its children here, even when it is closed.
  */
 struct space {
-	struct ledger *ledger;
 	void *objects;
 	struct space *parent;
 	uint64_t forked_at;
@@ -49,10 +49,11 @@ struct space {
 	bool closed;
 };
 
-struct count_reader {
-	read_count_fn read;
-	void *data;
-};
+struct books books;
+static void *sites;
+/* Counts the calls on known objects. */
+static uint64_t ticks;
+static TAILQ_HEAD(, object) graves = TAILQ_HEAD_INITIALIZER(graves);
 
 static int compare_addresses(const void *a, const void *b)
 {
@@ -66,7 +67,7 @@ static bool believable(int64_t count, int64_t last, int64_t margin)
 	return count > 0 && count <= MAX(last, 0) + margin;
 }
 
-static int64_t references_left(const struct object *object, struct books *books)
+static int64_t references_left(const struct object *object)
 {
 	/* What a child was born with is for its parent to answer for. */
 	if (object->count < 0)
@@ -76,31 +77,96 @@ static int64_t references_left(const struct object *object, struct books *books)
 	if (object->inherited)
 		return MIN(object->count, MAX(object->balance, 0));
 	if (object->count && object->balance <= 0 && !object->confirmed) {
-		books->unconfirmed++;
+		books.unconfirmed++;
 		return 0;
 	}
 	return object->count;
 }
 
-static void settle(struct object *object, int64_t left)
+/* Any order will do, and the key has no padding. */
+static int compare_sites(const void *a, const void *b)
 {
-	books_enter(&object->space->ledger->books, object->origin,
-		    &object->tallies, left,
-		    object->inherited ? 0 : object->count - object->balance);
+	return memcmp(a, b, offsetof(struct site, balanced));
+}
+
+struct site *site_get(const struct probe *probe, struct image *image,
+		      uint64_t offset)
+{
+	const struct site key = { probe, image, offset, 0 };
+	struct site **found = tfind(&key, &sites, compare_sites);
+	struct site *site;
+
+	if (found)
+		return *found;
+	site = xcalloc(1, sizeof(*site));
+	*site = key;
+	must(tsearch(site, &sites, compare_sites));
+	return site;
+}
+
+static struct tally *tally_of(struct tallies *tallies, struct site *site)
+{
+	for_each(tally, *tallies)
+		if (tally->site == site)
+			return tally;
+
+	tallies->at = must(reallocarray(tallies->at, tallies->count + 1,
+					sizeof(*tallies->at)));
+	tallies->at[tallies->count] = (struct tally){ .site = site };
+	return &tallies->at[tallies->count++];
+}
+
+static struct group *group_of(struct site *origin, bool over_put)
+{
+	struct group *added;
+
+	for_each(group, books.groups)
+		if (group->origin == origin && group->over_put == over_put)
+			return group;
+	added = array_add(books.groups);
+	added->origin = origin;
+	added->over_put = over_put;
+	return added;
+}
+
+/* Enters it in the books with @left references, negative for puts too many. */
+static void settle(const struct object *object, int64_t left)
+{
+	int64_t unseen = object->inherited ? 0 :
+					     object->count - object->balance;
+	int64_t off_by = llabs(left);
+	struct group *group;
+
+	if (!left) {
+		for_each(t, object->tallies)
+			t->site->balanced += t->calls;
+		return;
+	}
+
+	group = group_of(object->origin, left < 0);
+	group->objects++;
+	group->references += off_by;
+	group->unseen += unseen;
+	if (group->over_put ? unseen < 0 : unseen > 0)
+		group->unseen_explains += MIN(llabs(unseen), off_by);
+	for_each(t, object->tallies) {
+		struct tally *sum = tally_of(&group->tallies, t->site);
+
+		sum->calls += t->calls;
+		sum->explains += MIN(t->calls, off_by);
+	}
 }
 
 static void set_buried(struct object *object, bool buried)
 {
-	struct ledger *ledger = object->space->ledger;
-
 	if (object->buried) {
-		TAILQ_REMOVE(&ledger->graves, object, grave);
-		ledger->nr_graves--;
+		TAILQ_REMOVE(&graves, object, grave);
+		books.nr_graves--;
 	}
 	object->buried = buried;
 	if (buried) {
-		TAILQ_INSERT_TAIL(&ledger->graves, object, grave);
-		ledger->nr_graves++;
+		TAILQ_INSERT_TAIL(&graves, object, grave);
+		books.nr_graves++;
 	}
 }
 
@@ -109,7 +175,7 @@ static void free_object(void *data)
 	struct object *object = data;
 
 	set_buried(object, false);
-	free(object->tallies.tally);
+	free(object->tallies.at);
 	free(object);
 }
 
@@ -119,12 +185,9 @@ static void retire(struct object *object)
 	struct space *space = object->space;
 
 	if (object->count > 0 && !object->counted && !object->inherited)
-		space->ledger->books.vanished++;
+		books.vanished++;
 	if (!space->closed)
-		settle(object,
-		       object->count < 0 ?
-			       references_left(object, &space->ledger->books) :
-			       0);
+		settle(object, object->count < 0 ? references_left(object) : 0);
 	tdelete(object, &space->objects, compare_addresses);
 	free_object(object);
 }
@@ -198,8 +261,6 @@ static bool wraps_constructor(const struct object *old, const struct call *call)
 static struct object *record_new(struct space *space, struct object *object,
 				 const struct call *call)
 {
-	struct books *books = &space->ledger->books;
-
 	if (object && wraps_constructor(object, call)) {
 		tally_of(&object->tallies, object->origin)->site = call->site;
 		object->origin = call->site;
@@ -210,7 +271,7 @@ static struct object *record_new(struct space *space, struct object *object,
 		object->balance = 1;
 		object->count = 1;
 		tally_of(&object->tallies, call->site)->calls++;
-		books->objects++;
+		books.objects++;
 	}
 	object->creator_tid = call->tid;
 	object->creator_stack = call->stack;
@@ -218,7 +279,7 @@ static struct object *record_new(struct space *space, struct object *object,
 	if (object->counted)
 		object->count = call->count;
 	else if (call->count != COUNT_UNREAD)
-		books->bad_counts++;
+		books.bad_counts++;
 	return object;
 }
 
@@ -237,28 +298,27 @@ static void record_change(struct object *object, const struct call *call)
 	tally_of(&object->tallies, call->site)->calls++;
 }
 
-static void forget_oldest(struct ledger *ledger)
+static void forget_oldest(void)
 {
-	struct object *next = TAILQ_FIRST(&ledger->graves);
+	struct object *next = TAILQ_FIRST(&graves);
 
-	while (next && ledger->nr_graves > LEDGER_GRAVES) {
+	while (next && books.nr_graves > LEDGER_GRAVES) {
 		struct object *oldest = next;
 
 		next = TAILQ_NEXT(oldest, grave);
 		retire(oldest);
-		ledger->forgot = true;
+		books.forgot = true;
 	}
 }
 
 void space_record(struct space *space, const struct call *call)
 {
 	enum role role = call->site->probe->role;
-	struct ledger *ledger = space->ledger;
 	struct object *object;
 
-	ledger->books.calls[role]++;
+	books.calls[role]++;
 	if (!call->object) {
-		ledger->books.null_calls++;
+		books.null_calls++;
 		return;
 	}
 
@@ -268,27 +328,27 @@ void space_record(struct space *space, const struct call *call)
 	} else if (object) {
 		record_change(object, call);
 	} else {
-		ledger->books.strays[role]++;
-		if (role == ROLE_PUT && ledger->forgot)
-			ledger->books.late_puts++;
+		books.strays[role]++;
+		if (role == ROLE_PUT && books.forgot)
+			books.late_puts++;
 		return;
 	}
-	object->changed_at = ++ledger->clock;
+	object->changed_at = ++ticks;
 	object->confirmed = false;
 	set_buried(object, object->count <= 0);
-	forget_oldest(ledger);
+	forget_oldest();
 }
 
 static void read_count(const void *node, VISIT visit, void *data)
 {
 	struct object *object = *(struct object *const *)node;
-	const struct count_reader *reader = data;
+	int64_t (*read)(uint64_t object) = data;
 	int64_t count, margin;
 
 	if ((visit != postorder && visit != leaf) || !object->counted ||
 	    object->count <= 0)
 		return;
-	count = reader->read(object->address, reader->data);
+	count = read(object->address);
 	if (count == COUNT_UNREAD)
 		return;
 	margin = object->balance > 0 ? WIDE_MARGIN : NARROW_MARGIN;
@@ -297,24 +357,22 @@ static void read_count(const void *node, VISIT visit, void *data)
 }
 
 /* Takes in what untraced code has done since each object's last call. */
-void space_read_counts(struct space *space, read_count_fn read, void *data)
+void space_read_counts(struct space *space, int64_t (*read)(uint64_t object))
 {
-	struct count_reader reader = { read, data };
-
-	twalk_r(space->objects, read_count, &reader);
+	twalk_r(space->objects, read_count, read);
 }
 
-static void settle_at_close(const void *node, VISIT visit, void *books)
+static void settle_at_close(const void *node, VISIT visit, void *unused)
 {
 	struct object *object = *(struct object *const *)node;
 
 	if (visit == postorder || visit == leaf)
-		settle(object, references_left(object, books));
+		settle(object, references_left(object));
 }
 
 void space_close(struct space *space)
 {
-	twalk_r(space->objects, settle_at_close, &space->ledger->books);
+	twalk_r(space->objects, settle_at_close, NULL);
 	space->closed = true;
 
 	while (space && space->closed && LIST_EMPTY(&space->children)) {
@@ -328,20 +386,13 @@ void space_close(struct space *space)
 	}
 }
 
-struct space *space_open(struct ledger *ledger, struct space *forked_from)
+struct space *space_open(struct space *forked_from)
 {
 	struct space *space = xcalloc(1, sizeof(*space));
 
-	space->ledger = ledger;
 	space->parent = forked_from;
-	space->forked_at = ledger->clock;
+	space->forked_at = ticks;
 	if (forked_from)
 		LIST_INSERT_HEAD(&forked_from->children, space, sibling);
 	return space;
-}
-
-void ledger_init(struct ledger *ledger)
-{
-	*ledger = (struct ledger){};
-	TAILQ_INIT(&ledger->graves);
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Follows every object from its creation until it can be settled. */
+/* Follows every object from its creation until it is settled in the books. */
 #ifndef REFS_LEDGER_H
 #define REFS_LEDGER_H
 
-#include <sys/queue.h>
-
-#include "refs/books.h"
+#include "refs/image.h"
+#include "refs/probes.h"
 
 /* So many released objects are remembered, to catch a put that comes late. */
 #define LEDGER_GRAVES 65536
@@ -14,13 +13,65 @@
 /* The objects of one address space. */
 struct space;
 
-struct ledger {
-	struct books books;
-	uint64_t clock;
-	TAILQ_HEAD(, object) graves;
+/* A place that calls a traced function; the same in every process. */
+struct site {
+	const struct probe *probe;
+	/* NULL if the caller is in no file. */
+	struct image *image;
+	uint64_t offset;
+	/* Its calls on objects that came out even. */
+	int64_t balanced;
+	/* Looked up only for a finding. */
+	struct location location;
+};
+
+struct tally {
+	struct site *site;
+	int64_t calls;
+	/* How many of a group's unmatched references these could account for. */
+	int64_t explains;
+};
+
+/* Every object has one, so it has none of an ARRAY()'s spare room. */
+struct tallies {
+	struct tally *at;
+	unsigned int count;
+};
+
+/* Objects from one place that are all off in the same direction. */
+struct group {
+	struct site *origin;
+	bool over_put;
+	int64_t objects;
+	int64_t references;
+	/* What their real counts moved by without a traced call. */
+	int64_t unseen;
+	int64_t unseen_explains;
+	struct tallies tallies;
+};
+
+struct books {
+	ARRAY(struct group) groups;
+	int64_t calls[NR_ROLES];
+	int64_t null_calls;
+	int64_t objects;
+	int64_t processes;
+	/* Released objects that are remembered, and whether any no longer is. */
 	size_t nr_graves;
 	bool forgot;
+	/* Calls on addresses where no object is known. */
+	int64_t strays[NR_ROLES];
+	/* Stray puts since the first released object was forgotten. */
+	int64_t late_puts;
+	/* Objects whose address was reused while they still had references. */
+	int64_t vanished;
+	/* New objects whose counter did not look like one. */
+	int64_t bad_counts;
+	/* Objects with unseen references, whose last count could not be read. */
+	int64_t unconfirmed;
 };
+
+extern struct books books;
 
 struct call {
 	struct site *site;
@@ -31,12 +82,11 @@ struct call {
 	uint64_t stack;
 };
 
-typedef int64_t (*read_count_fn)(uint64_t object, void *data);
-
-void ledger_init(struct ledger *ledger);
-struct space *space_open(struct ledger *ledger, struct space *forked_from);
+struct site *site_get(const struct probe *probe, struct image *image,
+		      uint64_t offset);
+struct space *space_open(struct space *forked_from);
 void space_record(struct space *space, const struct call *call);
-void space_read_counts(struct space *space, read_count_fn read, void *data);
+void space_read_counts(struct space *space, int64_t (*read)(uint64_t object));
 void space_close(struct space *space);
 
 #endif

@@ -1,149 +1,147 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* perfaudit-refs: balances a program's references, object by object. */
+/*
+ * perfaudit-refs: runs the command, under ptrace if counts are read, and
+ * follows it until its last descendant has gone.
+ */
 #include <errno.h>
-#include <stdio.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "lib/child.h"
 #include "lib/file.h"
-#include "lib/options.h"
 #include "lib/text.h"
-#include "refs/arch.h"
-#include "refs/command.h"
+#include "refs/family.h"
+#include "refs/hook.h"
 #include "refs/report.h"
 
-#define MIN_BUFFER_KB 64
-#define MAX_BUFFER_KB (1 << 20)
+#define TRACE_OPTIONS \
+	(PTRACE_O_TRACEEXIT | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK)
 
-static const struct syntax syntax = {
-	.usage =
-		"perfaudit refs [OPTION...] --new SYM [--get SYM] --put SYM -- COMMAND...\n"
-		"       perfaudit refs [OPTION...] --preset NAME -- COMMAND...\n"
-		"Runs COMMAND under uprobes and balances its references, object by object.\n"
-		"The first six options can repeat.",
-	.examples =
-		"  perfaudit refs --new conn_new --get conn_get --put conn_put -- ./server\n"
-		"  perfaudit refs --preset ctf-writer -- perf data convert --to-ctf out\n",
-	.statuses = "0 balanced, 1 findings, 2 trouble, 3 inconclusive",
-	.version = "perfaudit-refs " PERFAUDIT_VERSION,
-	.color = true,
-	.runs_command = true,
-};
+static struct child command;
+static bool ended;
+static struct rings rings;
+static struct verdict verdict;
 
-struct options {
-	struct spec spec;
-	size_t ring_bytes;
-	const char *output;
-	bool json;
-};
-
-static size_t parse_ring_bytes(const char *text)
+/* A reader that waits its turn behind many threads loses records. */
+static void get_ahead(pid_t child)
 {
-	size_t kb =
-		parse_number("--buffer-kb", text, MIN_BUFFER_KB, MAX_BUFFER_KB);
-
-	if (kb & (kb - 1))
-		fail_usage("--buffer-kb takes a power of two, such as 65536");
-	return kb << 10;
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 }
 
-/* Returns the command. */
-static char **read_options(struct options *options, int argc, char **argv)
+/* Holds each process at its exit, while its memory is still there to be read. */
+static void seize(pid_t child)
 {
-	const char *offset = NULL, *size = NULL, *kb = NULL;
-	struct words presets = {}, objects = {};
-	struct spec *spec = &options->spec;
-	const struct option_row rows[] = {
-		{ "new", "", "SYM",
-		  "a function that returns an object with one reference",
-		  .list = &spec->symbols[ROLE_NEW] },
-		{ "get", "", "SYM",
-		  "one that takes a reference to its first argument",
-		  .list = &spec->symbols[ROLE_GET] },
-		{ "put", "", "SYM",
-		  "one that drops a reference to its first argument",
-		  .list = &spec->symbols[ROLE_PUT] },
-		{ "object", "", "FILE",
-		  "the library or program that has them (COMMAND's own)",
-		  .list = &objects },
-		{ "preset", "", "NAME",
-		  "read such settings from a file: nsinfo, ctf-writer",
-		  .list = &presets },
-		{ "ignore", "", "PATTERN",
-		  "accept leaks of objects made in these functions",
-		  .list = &spec->ignored },
-		{ "count-offset", "", "N",
-		  "read each object's real count, N bytes into it",
-		  .text = &offset },
-		{ "count-size", "", "N",
-		  "the count's size: 4 (the default) or 8 bytes",
-		  .text = &size },
-		{ "buffer-kb", "", "N",
-		  "the buffer of each CPU, a power of two", .text = &kb },
-		{ "json", "J", NULL, "report as JSON", .flag = &options->json },
-		{ "report", "", "FILE", "write the report there",
-		  .text = &options->output },
-		{ "output", "", "FILE", "the same", .text = &options->output },
-		{},
-	};
-	char **command = parse_options(&syntax, rows, argc, argv);
+	if (ptrace(PTRACE_SEIZE, child, 0L, (long)TRACE_OPTIONS))
+		fail("ptrace: %s; reading counts at exit needs it, so see "
+		     "kernel.yama.ptrace_scope or do without the count's offset",
+		     strerror(errno));
+	get_ahead(child);
+}
 
-	options->ring_bytes = kb ? parse_ring_bytes(kb) : 0;
-	if (!compare_text(options->output, "-"))
-		options->output = NULL;
-	/* Options add to the presets' functions, and replace their other settings. */
-	for_each(preset, presets)
-		spec_add_preset(spec, *preset);
-	if (objects.count)
-		spec->objects = objects;
-	spec_override_count(spec, offset, size);
+/* Lets a process go on as it would have done without ptrace. */
+static void resume(pid_t pid, int status)
+{
+	long signal = WSTOPSIG(status);
+	int event = status >> 16;
 
-	if (!spec->symbols[ROLE_NEW].count || !spec->symbols[ROLE_PUT].count)
-		fail_usage("name the functions with --new and --put, or with --preset");
-	if (!*command)
-		fail_usage("give the command to run after --");
-	return command;
+	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
+		ptrace(PTRACE_LISTEN, pid, 0L, 0L);
+	else
+		ptrace(PTRACE_CONT, pid, 0L, event ? 0L : signal);
+}
+
+/* Returns false when nobody is left to wait for. */
+static bool reap(void)
+{
+	int status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+		if (status >> 16 == PTRACE_EVENT_EXIT) {
+			rings_drain(&rings, family_record);
+			family_read_counts(pid);
+		}
+		if (WIFSTOPPED(status)) {
+			resume(pid, status);
+		} else if (pid == command.pid && !ended) {
+			verdict.wait_status = status;
+			ended = true;
+		}
+	}
+	return !pid;
+}
+
+/* A signal is meant for the command; once that has gone, it ends the wait. */
+static void take_signal(int signals)
+{
+	struct signalfd_siginfo info;
+
+	if (read(signals, &info, sizeof(info)) != sizeof(info) ||
+	    info.ssi_signo == SIGCHLD)
+		return;
+	if (ended)
+		verdict.abandoned = true;
+	else if (info.ssi_code != SI_KERNEL) /* the terminal told it already */
+		kill(command.pid, (int)info.ssi_signo);
+}
+
+static void follow_command(void)
+{
+	struct pollfd *waits =
+		scratch_alloc(1 + rings.all.count, sizeof(*waits));
+	sigset_t handled, original;
+
+	sigemptyset(&handled);
+	sigaddset(&handled, SIGCHLD);
+	sigaddset(&handled, SIGINT);
+	sigaddset(&handled, SIGQUIT);
+	sigaddset(&handled, SIGTERM);
+	sigprocmask(SIG_BLOCK, &handled, &original);
+	waits[0].fd = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (waits[0].fd < 0)
+		fail("signalfd: %s", strerror(errno));
+	waits[0].events = POLLIN;
+	for (size_t i = 0; i < rings.all.count; i++)
+		waits[1 + i] = (struct pollfd){ rings.all.at[i].event, POLLIN };
+	prctl(PR_SET_CHILD_SUBREAPER, 1L);
+
+	child_start(&command, &original, spec.count_size ? seize : get_ahead);
+	while (reap() && !verdict.abandoned) {
+		rings_drain(&rings, family_record);
+		poll(waits, 1 + rings.all.count, -1);
+		take_signal(waits[0].fd);
+	}
+	rings_drain(&rings, family_record);
+
+	/* Not earlier: a traced child may need us to get as far as its exec. */
+	if (!child_executed(&command))
+		exit(STATUS_TROUBLE);
 }
 
 int main(int argc, char **argv)
 {
-	static struct options options;
-	static struct command command;
-	static struct verdict verdict;
-	static struct probes probes;
-	static struct tracer tracer;
-	static struct family family;
-	const struct books *books = &family.ledger.books;
-	struct run run;
-
 	program_name = "perfaudit refs";
 	argv[0] = (char *)program_name;
-	command.child.argv = read_options(&options, argc, argv);
-	if (ARCH_ELF_MACHINE == EM_NONE)
-		fail("tracing works on x86-64 and arm64 only");
+	spec_read(argc, argv);
+	probes_find();
+	file_try(spec.output);
 
-	command.child.spare_stdout = options.json && !options.output;
-	probes = probes_find(&options.spec, command_find(*command.child.argv));
-	file_try(options.output);
+	hooks_start(&rings);
+	command = (struct child){ spec.argv, spec.json && !spec.output };
+	follow_command();
+	family_close();
+	verdict.lost_calls = hook_losses();
+	verdict.ring_filled = rings.filled;
 
-	family_init(&family, &probes, options.spec.counter);
-	tracer_start(&tracer, &probes, options.spec.counter,
-		     options.ring_bytes);
-	command_follow(&command, &tracer, &family);
-	family_close(&family);
-
-	run = (struct run){
-		.argv = command.child.argv,
-		.status = command.child.status,
-		.processes = family.nr_processes,
-		.lost_calls = hook_losses(&tracer.maps),
-		.ring_filled = tracer.rings.filled,
-		.abandoned = command.abandoned,
-		.counted = options.spec.counter.size,
-		.inlined_get = probes.inlined[ROLE_GET],
-		.inlined_put = probes.inlined[ROLE_PUT],
-	};
-	verdict = verdict_reach(books, &run, &options.spec.ignored);
-	if (options.output && !freopen(options.output, "w", stdout))
-		fail_write(options.output, errno);
-	(options.json ? report_json : report_text)(&verdict, books, &run);
+	verdict_reach(&verdict);
+	if (spec.output && !freopen(spec.output, "w", stdout))
+		fail_write(spec.output, errno);
+	(spec.json ? report_json : report_text)(&verdict);
 	return finish_output(verdict.status);
 }

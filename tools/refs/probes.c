@@ -2,8 +2,8 @@
 /* Finds the files and the functions that a spec names. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/message.h"
@@ -12,8 +12,38 @@
 #include "refs/image.h"
 #include "refs/probes.h"
 
-/* Each costs two descriptors, and a wait for RCU when it is removed. */
-#define MAX_PROBES 256
+struct probes probes;
+
+static bool is_program(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) &&
+	       !access(path, X_OK);
+}
+
+/* The file is needed before it runs, to look for the functions in it. */
+static const char *find_program(const char *name)
+{
+	char *rest = scratch("%s", getenv("PATH") ?: "/bin:/usr/bin");
+
+	if (strchr(name, '/')) {
+		if (!is_program(name))
+			fail("cannot run %s: %s", printable(name),
+			     access(name, F_OK) ? strerror(errno) :
+						  "not an executable file");
+		return name;
+	}
+	while (rest) {
+		const char *directory = strsep(&rest, ":");
+		const char *path =
+			scratch("%s/%s", *directory ? directory : ".", name);
+
+		if (is_program(path))
+			return path;
+	}
+	fail("cannot run %s: it is not in PATH", printable(name));
+}
 
 /* Looks where the dynamic linker would, without running any of the file. */
 static char *find_library(const char *name)
@@ -52,7 +82,7 @@ static struct image *open_object(const char *name)
 	image = image_get(path);
 	if (access(path, R_OK))
 		fail("cannot open %s: %s", printable(path), strerror(errno));
-	if (!image_header(image, &header))
+	if (!image_load(image) || !gelf_getehdr(image->elf, &header))
 		fail("%s is not an ELF program or library; "
 		     "name the file that has the functions with --object",
 		     printable(path));
@@ -65,11 +95,9 @@ static struct image *open_object(const char *name)
 	return image;
 }
 
-static void add_probe(struct probes *probes, const struct probe *probe)
+static void add_probe(const struct probe *probe)
 {
-	for (size_t i = 0; i < probes->count; i++) {
-		const struct probe *other = &probes->probe[i];
-
+	for_each(other, probes) {
 		if (other->path != probe->path ||
 		    other->offset != probe->offset)
 			continue;
@@ -79,38 +107,31 @@ static void add_probe(struct probes *probes, const struct probe *probe)
 		     role_names[other->role], printable(other->symbol),
 		     role_names[probe->role], printable(probe->symbol));
 	}
-	if (probes->count == MAX_PROBES)
+	if (probes.count == MAX_PROBES)
 		fail("more than %d functions to trace; split them over several runs",
 		     MAX_PROBES);
-	probes->probe[probes->count++] = *probe;
+	probes.at[probes.count++] = *probe;
 }
 
 /* Static functions may share a name, so every match gets a probe. */
-static bool add_matches(struct probes *probes, struct image *image,
-			const char *symbol, enum role role)
-{
-	struct probe probe = { symbol, role, image_path(image), 0 };
-	bool found = false;
-	int cursor = 0;
-
-	while (image_next_function(image, symbol, &cursor, &probe.offset)) {
-		add_probe(probes, &probe);
-		if (image_inlines(image, probe.offset))
-			probes->inlined[role] = symbol;
-		found = true;
-	}
-	return found;
-}
-
-static void add_symbol(struct probes *probes, const struct words *objects,
-		       const char *symbol, enum role role)
+static void add_symbol(const char *symbol, enum role role)
 {
 	struct image *stripped = NULL, *image = NULL;
+	struct probe probe = { symbol, role };
 	bool found = false;
 
-	for (size_t i = 0; i < objects->count; i++) {
-		image = open_object(objects->at[i]);
-		found |= add_matches(probes, image, symbol, role);
+	for_each(object, spec.objects) {
+		int cursor = 0;
+
+		image = open_object(*object);
+		probe.path = image->path;
+		while (image_next_function(image, symbol, &cursor,
+					   &probe.offset)) {
+			add_probe(&probe);
+			if (image_inlines(image, probe.offset))
+				probes.inlined[role] = symbol;
+			found = true;
+		}
 		if (image_is_stripped(image))
 			stripped = image;
 	}
@@ -120,24 +141,25 @@ static void add_symbol(struct probes *probes, const struct words *objects,
 		fail("%s is stripped and exports no function %s; "
 		     "install its debug symbols, use an unstripped build, or "
 		     "name the library that has it with --object",
-		     printable(image_path(stripped)), printable(symbol));
+		     printable(stripped->path), printable(symbol));
 	fail("no function %s in %s; "
 	     "check the name with nm, name the library that has it with "
 	     "--object, or build with -fno-inline if it was inlined",
 	     printable(symbol),
-	     objects->count > 1 ? "any --object" :
-				  printable(image_path(image)));
+	     image && spec.objects.count == 1 ? printable(image->path) :
+						"any --object");
 }
 
-struct probes probes_find(const struct spec *spec, const char *program)
+void probes_find(void)
 {
-	struct probes probes = { xcalloc(MAX_PROBES, sizeof(struct probe)), 0 };
-	const struct words own = { &program, 1, 1 };
-	const struct words *objects = spec->objects.count ? &spec->objects :
-							    &own;
+	const char *program;
 
+	if (ARCH_ELF_MACHINE == EM_NONE)
+		fail("tracing works on x86-64 and arm64 only");
+	program = find_program(*spec.argv);
+	if (!spec.objects.count)
+		*scratch_add(spec.objects) = program;
 	for (int role = 0; role < NR_ROLES; role++)
-		for_each(symbol, spec->symbols[role])
-			add_symbol(&probes, objects, *symbol, role);
-	return probes;
+		for_each(symbol, spec.symbols[role])
+			add_symbol(*symbol, role);
 }

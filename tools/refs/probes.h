@@ -7,6 +7,9 @@
 
 #include "refs/spec.h"
 
+/* Each costs two descriptors, and a wait for RCU when it is removed. */
+#define MAX_PROBES 256
+
 struct probe {
 	const char *symbol;
 	enum role role;
@@ -15,12 +18,14 @@ struct probe {
 };
 
 struct probes {
-	struct probe *probe;
+	struct probe at[MAX_PROBES];
 	size_t count;
 	/* For each role, a function that is known to be inlined as well. */
 	const char *inlined[NR_ROLES];
 };
 
-struct probes probes_find(const struct spec *spec, const char *program);
+extern struct probes probes;
+
+void probes_find(void);
 
 #endif

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verdict as text and as JSON. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "lib/color.h"
 #include "lib/json.h"
 #include "lib/table.h"
-#include "lib/text.h"
 #include "refs/report.h"
 
 static const char *class_name(const struct group *group)
@@ -34,13 +31,13 @@ static const char *caller_places(const struct caller *caller)
 {
 	const char *text = NULL;
 
-	for_each(site, caller->sites) {
+	for_each(tally, caller->sites) {
+		const struct site *site = tally->site;
 		const char *place;
 
 		if (!site->location.file)
 			continue;
-		place = scratch("%s %s",
-				role_names[site->tally->site->probe->role],
+		place = scratch("%s %s", role_names[site->probe->role],
 				short_place(&site->location));
 		/* A compiler may make several calls of one line. */
 		if (!text ||
@@ -68,8 +65,9 @@ static void print_finding(const struct blame *blame)
 	printf("  made by    %s, called from %s",
 	       printable(group->origin->probe->symbol),
 	       printable(blame->creator));
-	if (blame->created_at.file)
-		printf(" (%s)", printable(short_place(&blame->created_at)));
+	if (group->origin->location.file)
+		printf(" (%s)",
+		       printable(short_place(&group->origin->location)));
 	printf("\n  look at    %s\n\n",
 	       blame->callers.at->name ?
 		       printable(caller_name(blame->callers.at)) :
@@ -88,20 +86,15 @@ static void print_finding(const struct blame *blame)
 	putchar('\n');
 }
 
-void report_text(const struct verdict *verdict, const struct books *books,
-		 const struct run *run)
+void report_text(const struct verdict *verdict)
 {
-	size_t mark = scratch_mark();
-
-	for_each(blame, verdict->findings) {
+	for_each(blame, verdict->findings)
 		print_finding(blame);
-		scratch_release(mark);
-	}
 
-	if (verdict->reason.name)
+	if (verdict->reason)
 		printf("%s: %s\n",
 		       colored(COLOR_YELLOW, verdict_name(verdict->status)),
-		       verdict->reason.text);
+		       verdict->explanation);
 	else if (verdict->findings.count)
 		printf("%s\n",
 		       counted((int64_t)verdict->findings.count, "finding"));
@@ -110,25 +103,26 @@ void report_text(const struct verdict *verdict, const struct books *books,
 		       colored(COLOR_GREEN, verdict_name(verdict->status)));
 
 	printf("traced: %s, %s and %s in %" PRId64 " process%s\n",
-	       counted(books->objects, "object"),
-	       counted(books->calls[ROLE_GET], "get"),
-	       counted(books->calls[ROLE_PUT], "put"), run->processes,
-	       run->processes == 1 ? "" : "es");
+	       counted(books.objects, "object"),
+	       counted(books.calls[ROLE_GET], "get"),
+	       counted(books.calls[ROLE_PUT], "put"), books.processes,
+	       books.processes == 1 ? "" : "es");
 	if (verdict->suppressed)
 		printf("ignored: %s\n",
 		       counted(verdict->suppressed, "finding"));
-	if (run->status)
-		printf("command: %s\n", ending(run->argv[0], run->status));
+	if (verdict->wait_status)
+		printf("command: %s\n",
+		       ending(spec.argv[0], verdict->wait_status));
 	print_remarks(verdict->not_covered, "", "not covered", stdout);
 }
 
-static void put_site(struct json_object *to, const struct site *site,
-		     const struct location *location)
+static void put_site(struct json_object *to, const struct site *site)
 {
+	const struct location *location = &site->location;
+
 	json_put_text(to, "symbol", site->probe->symbol);
 	json_put_text(to, "role", role_names[site->probe->role]);
-	json_put_text(to, "binary",
-		      site->image ? image_path(site->image) : NULL);
+	json_put_text(to, "binary", site->image ? site->image->path : NULL);
 	json_put_number(to, "offset",
 			site->image ? (int64_t)site->offset : ABSENT);
 	json_put_text(to, "file", location->file);
@@ -145,11 +139,11 @@ static void put_caller(struct json_object *to, const struct caller *caller)
 	json_put_number(to, "gets", caller->gets);
 	json_put_number(to, "puts", caller->puts);
 	sites = json_put_array(to, "sites");
-	for_each(site, caller->sites) {
+	for_each(tally, caller->sites) {
 		struct json_object *entry = json_put_object(sites, NULL);
 
-		put_site(entry, site->tally->site, &site->location);
-		json_put_number(entry, "calls", site->tally->calls);
+		put_site(entry, tally->site);
+		json_put_number(entry, "calls", tally->calls);
 	}
 }
 
@@ -165,38 +159,32 @@ static void put_finding(struct json_object *to, const struct blame *blame)
 					  group->references);
 	created = json_put_object(to, "created");
 	json_put_text(created, "function", blame->creator);
-	put_site(created, group->origin, &blame->created_at);
+	put_site(created, group->origin);
 	callers = json_put_array(to, "callers");
 	for_each(caller, blame->callers)
 		put_caller(json_put_object(callers, NULL), caller);
 }
 
-static void put_totals(struct json_object *to, const struct books *books,
-		       const struct run *run)
+void report_json(const struct verdict *verdict)
 {
-	json_put_number(to, "objects", books->objects);
-	json_put_number(to, "news", books->calls[ROLE_NEW]);
-	json_put_number(to, "gets", books->calls[ROLE_GET]);
-	json_put_number(to, "puts", books->calls[ROLE_PUT]);
-	json_put_number(to, "null_calls", books->null_calls);
-	json_put_number(to, "lost_calls", run->lost_calls);
-	json_put_number(to, "processes", run->processes);
-}
-
-void report_json(const struct verdict *verdict, const struct books *books,
-		 const struct run *run)
-{
-	struct json_object *report = json_new(), *list;
+	struct json_object *report = json_new(), *list, *to;
 
 	json_put_text(report, "verdict", verdict_name(verdict->status));
-	json_put_text(report, "reason", verdict->reason.name);
-	json_put_text(report, "explanation", verdict->reason.text);
+	json_put_text(report, "reason", verdict->reason);
+	json_put_text(report, "explanation", verdict->explanation);
 	list = json_put_array(report, "findings");
 	for_each(blame, verdict->findings)
 		put_finding(json_put_object(list, NULL), blame);
 	json_put_number(report, "suppressed", verdict->suppressed);
 	json_put(report, "not_covered", json_object_get(verdict->not_covered));
-	put_totals(json_put_object(report, "traced"), books, run);
-	json_put_command(report, run->argv, run->status);
+	to = json_put_object(report, "traced");
+	json_put_number(to, "objects", books.objects);
+	json_put_number(to, "news", books.calls[ROLE_NEW]);
+	json_put_number(to, "gets", books.calls[ROLE_GET]);
+	json_put_number(to, "puts", books.calls[ROLE_PUT]);
+	json_put_number(to, "null_calls", books.null_calls);
+	json_put_number(to, "lost_calls", verdict->lost_calls);
+	json_put_number(to, "processes", books.processes);
+	json_put_command(report, spec.argv, verdict->wait_status);
 	json_print(report);
 }

@@ -5,9 +5,7 @@
 
 #include "refs/verdict.h"
 
-void report_text(const struct verdict *verdict, const struct books *books,
-		 const struct run *run);
-void report_json(const struct verdict *verdict, const struct books *books,
-		 const struct run *run);
+void report_text(const struct verdict *verdict);
+void report_json(const struct verdict *verdict);
 
 #endif

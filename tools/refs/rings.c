@@ -1,12 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Merges the rings of all CPUs by time. */
+/* Opens a ring on each CPU, and merges their records by time. */
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
+#include "lib/message.h"
 #include "refs/rings.h"
 
 /* The largest record is a mapping's, with its path. */
 #define MAX_RECORD (PATH_MAX + 256)
+
+#define MAX_DEFAULT_RING (16 << 20)
+#define MIN_DEFAULT_RING (1 << 20)
+#define DEFAULT_ALL_RINGS (64 << 20)
+
+/*
+ * Events are per CPU and see every process. A uprobe event cannot be
+ * inherited: the kernel would look for its path in the memory of the task
+ * that forks, and fail the fork.
+ */
+int open_event(struct perf_event_attr *attr, int cpu)
+{
+	attr->size = sizeof(*attr);
+	return syscall(SYS_perf_event_open, attr, -1, cpu, -1,
+		       PERF_FLAG_FD_CLOEXEC);
+}
+
+static size_t default_ring_bytes(size_t cpus)
+{
+	size_t bytes = MAX_DEFAULT_RING;
+
+	while (bytes > MIN_DEFAULT_RING && bytes * cpus > DEFAULT_ALL_RINGS)
+		bytes /= 2;
+	return bytes;
+}
+
+int rings_add(struct rings *rings, int cpu, int cpus)
+{
+	size_t bytes = spec.ring_bytes ?: default_ring_bytes(cpus);
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_BPF_OUTPUT,
+		.sample_period = 1,
+		.sample_type = RING_SAMPLE_ID | PERF_SAMPLE_RAW,
+		.sample_id_all = 1,
+		.mmap = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+		.watermark = 1,
+		.wakeup_watermark = bytes / 16,
+	};
+	int event = open_event(&attr, cpu);
+	void *page;
+
+	if (event < 0 && errno == ENODEV)
+		return -1;
+	if (event < 0)
+		fail("cannot open a perf event on CPU %d: %s; tracing needs root",
+		     cpu, strerror(errno));
+	page = mmap(NULL, getpagesize() + bytes, PROT_READ | PROT_WRITE,
+		    MAP_SHARED, event, 0);
+	if (page == MAP_FAILED)
+		fail("cannot map %zu KiB for CPU %d: %s; try a smaller --buffer-kb",
+		     bytes >> 10, cpu, strerror(errno));
+	*array_add(rings->all) = (struct ring){ page, .event = event };
+	return event;
+}
 
 static uint64_t read_head(const struct ring *ring)
 {
@@ -18,10 +85,8 @@ static void peek(const struct ring *ring, size_t offset, void *to, size_t size)
 {
 	const char *data = (const char *)ring->page + ring->page->data_offset;
 	size_t start = (ring->tail + offset) & (ring->page->data_size - 1);
-	size_t first = ring->page->data_size - start;
+	size_t first = MIN(ring->page->data_size - start, size);
 
-	if (first > size)
-		first = size;
 	memcpy(to, data + start, first);
 	memcpy((char *)to + first, data, size - first);
 }
@@ -45,12 +110,10 @@ static void update_next_time(struct ring *ring)
 /* Returns NULL once every record that is due has been taken. */
 static struct ring *oldest_ring(const struct rings *rings)
 {
-	struct ring *oldest = rings->ring;
+	struct ring *oldest = rings->all.at;
 	bool any_due = false;
 
-	for (size_t i = 0; i < rings->count; i++) {
-		struct ring *ring = &rings->ring[i];
-
+	for_each(ring, rings->all) {
 		any_due |= ring->tail < ring->due;
 		if (ring->next_time < oldest->next_time)
 			oldest = ring;
@@ -76,7 +139,8 @@ static void release(struct rings *rings, struct ring *ring)
  * while the get before it is not yet on another. Hence they are read twice:
  * whatever led to a record of the first reading is within the second.
  */
-void rings_drain(struct rings *rings, record_fn handle, void *data)
+void rings_drain(struct rings *rings,
+		 void (*handle)(const struct perf_event_header *record))
 {
 	static union {
 		struct perf_event_header header;
@@ -84,11 +148,11 @@ void rings_drain(struct rings *rings, record_fn handle, void *data)
 	} record;
 	struct ring *ring;
 
-	for (size_t i = 0; i < rings->count; i++)
-		rings->ring[i].due = read_head(&rings->ring[i]);
-	for (size_t i = 0; i < rings->count; i++) {
-		rings->ring[i].head = read_head(&rings->ring[i]);
-		update_next_time(&rings->ring[i]);
+	for_each(each, rings->all)
+		each->due = read_head(each);
+	for_each(each, rings->all) {
+		each->head = read_head(each);
+		update_next_time(each);
 	}
 
 	while ((ring = oldest_ring(rings))) {
@@ -96,8 +160,8 @@ void rings_drain(struct rings *rings, record_fn handle, void *data)
 		peek(ring, 0, &record, record.header.size);
 		ring->tail += record.header.size;
 		update_next_time(ring);
-		handle(&record.header, data);
+		handle(&record.header);
 	}
-	for (size_t i = 0; i < rings->count; i++)
-		release(rings, &rings->ring[i]);
+	for_each(each, rings->all)
+		release(rings, each);
 }

@@ -4,9 +4,9 @@
 #define REFS_RINGS_H
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+
+#include "refs/spec.h"
 
 /* Samples start with these, and every other record ends with them. */
 #define RING_SAMPLE_ID (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
@@ -20,16 +20,18 @@ struct ring {
 	struct perf_event_mmap_page *page;
 	uint64_t due, head, tail;
 	uint64_t next_time;
+	int event;
 };
 
 struct rings {
-	struct ring *ring;
-	size_t count;
+	ARRAY(struct ring) all;
 	bool filled;
 };
 
-typedef void (*record_fn)(const struct perf_event_header *record, void *data);
-
-void rings_drain(struct rings *rings, record_fn handle, void *data);
+int open_event(struct perf_event_attr *attr, int cpu);
+/* Returns the ring's event, or -1 if this one of the @cpus is offline. */
+int rings_add(struct rings *rings, int cpu, int cpus);
+void rings_drain(struct rings *rings,
+		 void (*handle)(const struct perf_event_header *record));
 
 #endif

@@ -1,62 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads presets, and joins them with the options. */
+/* Reads the options and the presets. */
 #include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "lib/message.h"
+#include "lib/options.h"
 #include "lib/text.h"
 #include "refs/spec.h"
 
+#define MIN_BUFFER_KB 64
+#define MAX_BUFFER_KB (1 << 20)
 #define MAX_PRESET_BYTES 65536
 #define MAX_COUNT_OFFSET (1 << 20)
 #define DEFAULT_COUNT_SIZE 4
 #define BLANKS " \t"
 #define UTF8_BOM "\xef\xbb\xbf"
 
+static const struct syntax syntax = {
+	.usage =
+		"perfaudit refs [OPTION...] --new SYM [--get SYM] --put SYM -- COMMAND...\n"
+		"       perfaudit refs [OPTION...] --preset NAME -- COMMAND...\n"
+		"Runs COMMAND under uprobes and balances its references, object by object.\n"
+		"The first six options can repeat.",
+	.examples =
+		"  perfaudit refs --new conn_new --get conn_get --put conn_put -- ./server\n"
+		"  perfaudit refs --preset ctf-writer -- perf data convert --to-ctf out\n",
+	.statuses = "0 balanced, 1 findings, 2 trouble, 3 inconclusive",
+	.version = "perfaudit-refs " PERFAUDIT_VERSION,
+	.color = true,
+	.runs_command = true,
+};
+
 const char *const role_names[NR_ROLES] = { "new", "get", "put" };
+struct spec spec;
+static bool has_offset;
 
-static const char *set_offset(struct spec *spec, const char *value)
+static const char *set_offset(const char *value)
 {
-	unsigned long offset;
 	char *end;
+	unsigned long offset =
+		strtoul(value, &end, strncmp(value, "0x", 2) ? 10 : 16);
 
-	offset = strtoul(value, &end, strncmp(value, "0x", 2) ? 10 : 16);
 	if (!isdigit((unsigned char)*value) || *end ||
 	    offset > MAX_COUNT_OFFSET)
 		return "needs a number of bytes from 0 to 1048576";
-	spec->counter.offset = offset;
-	spec->has_offset = true;
+	spec.count_offset = offset;
+	spec.count_size = spec.count_size ?: DEFAULT_COUNT_SIZE;
+	has_offset = true;
 	return NULL;
 }
 
 /* A key is an option's name. Returns what is wrong with it, or NULL. */
-static const char *spec_set(struct spec *spec, const char *key,
-			    const char *value)
+static const char *spec_set(const char *key, const char *value)
 {
 	struct words *names = NULL;
 
 	if (!strcmp(key, "count-offset"))
-		return set_offset(spec, value);
+		return set_offset(value);
 	if (!strcmp(key, "count-size")) {
 		if (strcmp(value, "4") != 0 && strcmp(value, "8") != 0)
 			return "must be 4 or 8";
-		spec->counter.size = *value - '0';
+		spec.count_size = *value - '0';
 		return NULL;
 	}
 
 	if (!strcmp(key, "object"))
-		names = &spec->objects;
+		names = &spec.objects;
 	if (!strcmp(key, "ignore"))
-		names = &spec->ignored;
+		names = &spec.ignored;
 	for (int role = 0; role < NR_ROLES; role++)
 		if (!strcmp(key, role_names[role]))
-			names = &spec->symbols[role];
+			names = &spec.symbols[role];
 	if (!names)
 		return "is none of object, new, get, put, count-offset, "
 		       "count-size and ignore";
@@ -66,8 +85,7 @@ static const char *spec_set(struct spec *spec, const char *key,
 	return NULL;
 }
 
-static void parse_line(struct spec *spec, char *line, const char *path,
-		       unsigned int number)
+static void parse_line(char *line, const char *path, unsigned int number)
 {
 	char *end = line + strlen(line);
 	const char *problem;
@@ -82,13 +100,13 @@ static void parse_line(struct spec *spec, char *line, const char *path,
 	value = key + strcspn(key, BLANKS);
 	if (*value)
 		*value++ = '\0';
-	problem = spec_set(spec, key, value + strspn(value, BLANKS));
+	problem = spec_set(key, value + strspn(value, BLANKS));
 	if (problem)
 		fail("%s:%u: '%s' %s", printable(path), number, printable(key),
 		     problem);
 }
 
-static void parse_file(struct spec *spec, const char *path)
+static void parse_file(const char *path)
 {
 	static char text[MAX_PRESET_BYTES + 1];
 	FILE *file = fopen(path, "re");
@@ -115,7 +133,7 @@ static void parse_file(struct spec *spec, const char *path)
 	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM)))
 		rest += strlen(UTF8_BOM);
 	while (rest)
-		parse_line(spec, strsep(&rest, "\n"), path, ++number);
+		parse_line(strsep(&rest, "\n"), path, ++number);
 }
 
 /* The shipped presets are found from the binary, wherever it is installed. */
@@ -141,38 +159,93 @@ static const char *find_preset(const char *name)
 	return path;
 }
 
-void spec_add_preset(struct spec *spec, const char *name)
+static void add_preset(const char *path, bool first)
 {
-	const struct count_field earlier = spec->counter;
-	const char *path = find_preset(name);
+	const struct spec earlier = spec;
 
-	spec->counter = (struct count_field){};
-	spec->has_offset = false;
-	parse_file(spec, path);
-	if (spec->has_offset && !spec->counter.size)
-		spec->counter.size = DEFAULT_COUNT_SIZE;
-	if (spec->presets++ && (earlier.offset != spec->counter.offset ||
-				earlier.size != spec->counter.size))
+	spec.count_offset = 0;
+	spec.count_size = 0;
+	has_offset = false;
+	parse_file(path);
+	if (!first && (earlier.count_offset != spec.count_offset ||
+		       earlier.count_size != spec.count_size))
 		fail("%s keeps its count elsewhere than the preset before it; "
 		     "trace them in separate runs",
 		     printable(path));
 }
 
-static void override(struct spec *spec, const char *key, const char *value)
+static void override(const char *key, const char *value)
 {
-	const char *problem = value ? spec_set(spec, key, value) : NULL;
+	const char *problem = value ? spec_set(key, value) : NULL;
 
 	if (problem)
 		fail_usage("--%s %s", key, problem);
 }
 
-void spec_override_count(struct spec *spec, const char *offset,
-			 const char *size)
+static size_t parse_ring_bytes(const char *text)
 {
-	override(spec, "count-offset", offset);
-	override(spec, "count-size", size);
-	if (spec->counter.size && !spec->has_offset)
+	size_t kb =
+		parse_number("--buffer-kb", text, MIN_BUFFER_KB, MAX_BUFFER_KB);
+
+	if (kb & (kb - 1))
+		fail_usage("--buffer-kb takes a power of two, such as 65536");
+	return kb << 10;
+}
+
+void spec_read(int argc, char **argv)
+{
+	const char *offset = NULL, *size = NULL, *kb = NULL;
+	struct words presets = {}, objects = {};
+	const struct option_row rows[] = {
+		{ "new", "", "SYM",
+		  "a function that returns an object with one reference",
+		  .list = &spec.symbols[ROLE_NEW] },
+		{ "get", "", "SYM",
+		  "one that takes a reference to its first argument",
+		  .list = &spec.symbols[ROLE_GET] },
+		{ "put", "", "SYM",
+		  "one that drops a reference to its first argument",
+		  .list = &spec.symbols[ROLE_PUT] },
+		{ "object", "", "FILE",
+		  "the library or program that has them (COMMAND's own)",
+		  .list = &objects },
+		{ "preset", "", "NAME",
+		  "read such settings from a file: nsinfo, ctf-writer",
+		  .list = &presets },
+		{ "ignore", "", "PATTERN",
+		  "accept leaks of objects made in these functions",
+		  .list = &spec.ignored },
+		{ "count-offset", "", "N",
+		  "read each object's real count, N bytes into it",
+		  .text = &offset },
+		{ "count-size", "", "N",
+		  "the count's size: 4 (the default) or 8 bytes",
+		  .text = &size },
+		{ "buffer-kb", "", "N",
+		  "the buffer of each CPU, a power of two", .text = &kb },
+		{ "json", "J", NULL, "report as JSON", .flag = &spec.json },
+		{ "report", "", "FILE", "write the report there",
+		  .text = &spec.output },
+		{ "output", "", "FILE", "the same", .text = &spec.output },
+		{},
+	};
+
+	spec.argv = parse_options(&syntax, rows, argc, argv);
+	spec.ring_bytes = kb ? parse_ring_bytes(kb) : 0;
+	if (!compare_text(spec.output, "-"))
+		spec.output = NULL;
+	/* Options add to the presets' functions, and replace their other settings. */
+	for_each(preset, presets)
+		add_preset(find_preset(*preset), preset == presets.at);
+	if (objects.count)
+		spec.objects = objects;
+	override("count-offset", offset);
+	override("count-size", size);
+	if (spec.count_size && !has_offset)
 		fail("--count-size needs --count-offset");
-	if (spec->has_offset && !spec->counter.size)
-		spec->counter.size = DEFAULT_COUNT_SIZE;
+
+	if (!spec.symbols[ROLE_NEW].count || !spec.symbols[ROLE_PUT].count)
+		fail_usage("name the functions with --new and --put, or with --preset");
+	if (!*spec.argv)
+		fail_usage("give the command to run after --");
 }

@@ -16,25 +16,21 @@ enum role {
 
 extern const char *const role_names[NR_ROLES];
 
-/* Where an object keeps its count. A size of 0 means that nobody said. */
-struct count_field {
-	unsigned int offset;
-	unsigned int size;
-};
-
 struct spec {
+	char **argv;
 	struct words objects;
 	struct words symbols[NR_ROLES];
 	struct words ignored;
-	struct count_field counter;
-	bool has_offset;
-	unsigned int presets;
+	/* Where an object keeps its count. A size of 0 means that nobody said. */
+	unsigned int count_offset, count_size;
+	size_t ring_bytes; /* 0 for the default */
+	const char *output;
+	bool json;
 };
 
-void spec_add_preset(struct spec *spec, const char *name);
+/* Constant once the tracing has begun. */
+extern struct spec spec;
 
-/* The arguments of --count-offset and --count-size, or NULL. */
-void spec_override_count(struct spec *spec, const char *offset,
-			 const char *size);
+void spec_read(int argc, char **argv);
 
 #endif

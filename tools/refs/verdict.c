@@ -1,21 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns the books into findings, or says why they cannot be trusted. */
 #include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
 #include "lib/json.h"
 #include "lib/text.h"
 #include "refs/verdict.h"
 
-static struct reason because(const char *name, const char *text)
+/* Looks the site's location up, and returns the name of its function. */
+static const char *locate(struct site *site)
 {
-	return (struct reason){ name, text };
+	if (!site->image)
+		return "[unknown]";
+	site->location = image_locate_call(site->image, site->offset);
+	return site->location.function ?:
+		       scratch("%s+0x%" PRIx64, basename(site->image->path),
+			       site->offset);
+}
+
+/* Copies of an inlined function are one caller only within one function. */
+static struct caller *caller_of(struct blame *blame, struct site *site)
+{
+	const char *name = locate(site);
+	struct caller *added;
+
+	for_each(caller, blame->callers)
+		if (caller->image == site->image &&
+		    caller->inlined_in == site->location.inlined_in &&
+		    !strcmp(caller->name, name))
+			return caller;
+	added = scratch_add(blame->callers);
+	added->name = name;
+	added->image = site->image;
+	added->inlined_in = site->location.inlined_in;
+	return added;
+}
+
+/*
+ * A function that puts what it gets is even, and explains nothing. Of those
+ * that could explain equally much, the one whose calls work out least often,
+ * on these objects or on sound ones, is the likeliest.
+ */
+static void weigh(struct caller *caller, const struct group *group)
+{
+	int64_t surplus = 0, sound_surplus = 0, explains = 0;
+
+	for_each(tally, caller->sites) {
+		enum role role = tally->site->probe->role;
+		int sign = (role == ROLE_PUT) == group->over_put ? 1 : -1;
+
+		*(role == ROLE_PUT ? &caller->puts : &caller->gets) +=
+			tally->calls;
+		caller->creates |= role == ROLE_NEW;
+		surplus += sign * tally->calls;
+		sound_surplus += sign * tally->site->balanced;
+		if (sign > 0)
+			explains += tally->explains;
+	}
+	explains = MIN(explains, group->references);
+	caller->explains = MAX(MIN(explains, surplus), 0);
+	caller->matched = MAX(surplus - caller->explains, 0) +
+			  MAX(sound_surplus, 0);
+}
+
+static void add_unseen(struct blame *blame)
+{
+	const struct group *group = blame->group;
+	struct caller *caller = scratch_add(blame->callers);
+
+	caller->gets = MAX(group->unseen, 0);
+	caller->puts = MAX(-group->unseen, 0);
+	caller->explains = group->unseen_explains;
+	caller->matched = MAX(llabs(group->unseen) - caller->explains, 0);
+}
+
+static int compare_callers(const void *a, const void *b)
+{
+	const struct caller *x = a, *y = b;
+	int order = compare_numbers(y->explains, x->explains);
+
+	order = order ?: compare_numbers(x->matched, y->matched);
+	order = order ?: compare_numbers(x->creates, y->creates);
+	return order ?: compare_text(x->name, y->name);
+}
+
+static struct blame blame_group(const struct group *group)
+{
+	struct blame blame = { group, locate(group->origin) };
+
+	for_each(tally, group->tallies) {
+		struct caller *caller = caller_of(&blame, tally->site);
+
+		*scratch_add(caller->sites) = *tally;
+	}
+	for_each(caller, blame.callers)
+		weigh(caller, group);
+	if (group->unseen)
+		add_unseen(&blame);
+	array_sort(blame.callers, compare_callers);
+	return blame;
 }
 
 /* A put too many is never on purpose, so only leaks can be ignored. */
-static bool is_ignored(const struct blame *blame, const struct words *ignored)
+static bool is_ignored(const struct blame *blame)
 {
-	for_each(pattern, *ignored)
+	for_each(pattern, spec.ignored)
 		if (!fnmatch(*pattern, blame->creator, 0))
 			return !blame->group->over_put;
 	return false;
@@ -32,122 +124,117 @@ static int compare_findings(const void *a, const void *b)
 		       compare_text(x->creator, y->creator);
 }
 
-/* Something that can make up a finding as well as hide one. */
-static struct reason unreliable(const struct books *books,
-				const struct run *run)
-{
-	if (run->lost_calls || run->ring_filled)
-		return because("lost_records",
-			       scratch("a full buffer lost %s; raise --buffer-kb",
-				       counted(run->lost_calls, "call")));
-	if (books->bad_counts)
-		return because("bad_count",
-			       scratch("%s had no likely count there when new; "
-				       "check --count-offset and --count-size",
-				       counted(books->bad_counts, "object")));
-	return (struct reason){};
-}
-
-/* A program that was cut short had no chance to put what it held. */
-static struct reason cut_short(const struct run *run)
-{
-	if (run->abandoned)
-		return because("still_running",
-			       "descendants of the command were still running; let them end");
-	if (WIFSIGNALED(run->status))
-		return because("killed",
-			       "a signal ended the command before it could put what it held; "
-			       "let it exit by itself");
-	return (struct reason){};
-}
-
 /* An inlined put looks like a leak, and an inlined get like a put too many. */
-static struct reason inlining(const struct verdict *verdict,
-			      const struct run *run)
+static const char *inlined_cause(const struct verdict *verdict)
 {
 	const char *inlined = NULL;
 
 	for_each(blame, verdict->findings) {
-		inlined = blame->group->over_put ? run->inlined_get :
-						   run->inlined_put;
-		if (!inlined || run->counted)
-			return (struct reason){};
+		inlined = probes.inlined[blame->group->over_put ? ROLE_GET :
+								  ROLE_PUT];
+		if (!inlined || spec.count_size)
+			return NULL;
 	}
-	return because("inlined",
+	return inlined;
+}
+
+/* The first reason that is given stands. */
+static void unsure(struct verdict *verdict, const char *reason,
+		   const char *text)
+{
+	if (verdict->reason)
+		return;
+	verdict->reason = reason;
+	verdict->explanation = text;
+}
+
+/* What can make a finding up, as well as hide one. */
+static void check_reliable(struct verdict *verdict)
+{
+	const struct blame *first = verdict->findings.at;
+	bool over_put = first && first->group->over_put;
+	const char *inlined = inlined_cause(verdict);
+
+	if (verdict->lost_calls || verdict->ring_filled)
+		unsure(verdict, "lost_records",
+		       scratch("a full buffer lost %s; raise --buffer-kb",
+			       counted(verdict->lost_calls, "call")));
+	if (books.bad_counts)
+		unsure(verdict, "bad_count",
+		       scratch("%s had no likely count there when new; "
+			       "check --count-offset and --count-size",
+			       counted(books.bad_counts, "object")));
+	/* A program that was cut short had no chance to put what it held. */
+	if (verdict->abandoned && !over_put)
+		unsure(verdict, "still_running",
+		       "descendants of the command were still running; let them end");
+	if (WIFSIGNALED(verdict->wait_status) && !over_put)
+		unsure(verdict, "killed",
+		       "a signal ended the command before it could put what it held; "
+		       "let it exit by itself");
+	if (inlined)
+		unsure(verdict, "inlined",
 		       scratch("%s is also inlined, where no probe sees it; "
 			       "give --count-offset, or build with -fno-inline",
 			       printable(inlined)));
 }
 
-static struct reason unseen(const struct books *books)
+/* What can only hide one. */
+static void check_complete(struct verdict *verdict)
 {
-	if (!books->objects)
-		return because("no_objects",
-			       "no --new function returned an object; "
-			       "check that the command uses that very file, and that the "
-			       "calls are not inlined");
-	if (books->late_puts)
-		return because("forgotten",
-			       scratch("%s on unknown objects may be too many, for objects "
-				       "released long before; name every constructor with --new",
-				       counted(books->late_puts, "put")));
-	if (books->unconfirmed)
-		return because("unconfirmed",
-			       scratch("%s had untraced references when last seen, in a process "
-				       "that could not be read at its end; "
-				       "run that program as the command",
-				       counted(books->unconfirmed, "object")));
-	return (struct reason){};
+	if (!books.objects)
+		unsure(verdict, "no_objects",
+		       "no --new function returned an object; "
+		       "check that the command uses that very file, and that the "
+		       "calls are not inlined");
+	if (books.late_puts)
+		unsure(verdict, "forgotten",
+		       scratch("%s on unknown objects may be too many, for objects "
+			       "released long before; name every constructor with --new",
+			       counted(books.late_puts, "put")));
+	if (books.unconfirmed)
+		unsure(verdict, "unconfirmed",
+		       scratch("%s had untraced references when last seen, in a process "
+			       "that could not be read at its end; "
+			       "run that program as the command",
+			       counted(books.unconfirmed, "object")));
 }
 
-static struct json_object *list_not_covered(const struct books *books,
-					    const struct run *run)
+static struct json_object *list_not_covered(void)
 {
 	struct json_object *list = must(json_object_new_array());
-	int64_t gets = books->strays[ROLE_GET], puts = books->strays[ROLE_PUT];
+	int64_t gets = books.strays[ROLE_GET], puts = books.strays[ROLE_PUT];
 
 	json_put_remark(list, "unknown_objects", gets + puts,
 			scratch("%s and %s on objects that no --new function returned",
 				counted(gets, "get"), counted(puts, "put")));
-	json_put_remark(list, "unseen_puts", books->vanished,
+	json_put_remark(list, "unseen_puts", books.vanished,
 			scratch("%s went with no last put, and the memory was reused; "
 				"a reported leak may be such an object",
-				counted(books->vanished, "object")));
-	json_put_remark(list, "inlined_calls", run->counted ? 0 : ABSENT,
+				counted(books.vanished, "object")));
+	json_put_remark(list, "inlined_calls", spec.count_size ? 0 : ABSENT,
 			"inlined gets and puts; --count-offset shows them");
 	return list;
 }
 
-struct verdict verdict_reach(const struct books *books, const struct run *run,
-			     const struct words *ignored)
+void verdict_reach(struct verdict *verdict)
 {
-	struct verdict verdict = {};
-	bool over_put = false;
-
-	for_each(group, books->groups) {
+	for_each(group, books.groups) {
 		struct blame blame = blame_group(group);
 
-		if (is_ignored(&blame, ignored)) {
-			verdict.suppressed++;
-			continue;
-		}
-		over_put |= group->over_put;
-		*scratch_add(verdict.findings) = blame;
+		if (is_ignored(&blame))
+			verdict->suppressed++;
+		else
+			*scratch_add(verdict->findings) = blame;
 	}
-	array_sort(verdict.findings, compare_findings);
-	verdict.not_covered = list_not_covered(books, run);
+	array_sort(verdict->findings, compare_findings);
+	verdict->not_covered = list_not_covered();
 
-	verdict.reason = unreliable(books, run);
-	if (!verdict.reason.name && !over_put)
-		verdict.reason = cut_short(run);
-	if (!verdict.reason.name)
-		verdict.reason = verdict.findings.count ?
-					 inlining(&verdict, run) :
-					 unseen(books);
-
-	if (verdict.reason.name)
-		verdict.status = STATUS_INCONCLUSIVE;
-	else if (verdict.findings.count)
-		verdict.status = STATUS_FOUND;
-	return verdict;
+	check_reliable(verdict);
+	if (!verdict->findings.count)
+		check_complete(verdict);
+	if (verdict->reason)
+		verdict->status = STATUS_INCONCLUSIVE;
+	else if (verdict->findings.count)
+		verdict->status = STATUS_FOUND;
 }

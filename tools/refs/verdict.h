@@ -4,35 +4,47 @@
 #define REFS_VERDICT_H
 
 #include "lib/message.h"
-#include "refs/blame.h"
+#include "refs/ledger.h"
 
-/* How the run went, apart from the calls. */
-struct run {
-	char **argv;
-	/* As wait(2) gives it. */
-	int status;
-	int64_t processes;
-	int64_t lost_calls;
-	bool ring_filled;
-	bool abandoned;
-	bool counted;
-	const char *inlined_get, *inlined_put;
+struct caller {
+	/* NULL stands for the code that moved the count without a traced call. */
+	const char *name;
+	const char *inlined_in;
+	const struct image *image;
+	ARRAY(struct tally) sites;
+	/* A new counts as a get. */
+	int64_t gets, puts;
+	/* How many of the unmatched references it could account for. */
+	int64_t explains;
+	/* Its like calls that were matched elsewhere: they make it less likely. */
+	int64_t matched;
+	bool creates;
 };
 
-/* Why a run is inconclusive: a stable name, and words. */
-struct reason {
-	const char *name, *text;
+/* A group's calls by calling function, the likeliest first. */
+struct blame {
+	const struct group *group;
+	const char *creator;
+	ARRAY(struct caller) callers;
 };
 
 struct verdict {
+	/* How the run went, apart from the calls. */
+	int wait_status;
+	int64_t lost_calls;
+	bool ring_filled;
+	/* Told to stop while descendants were still running. */
+	bool abandoned;
+
+	/* Set by verdict_reach(). */
 	enum status status;
-	struct reason reason;
+	/* Why a run is inconclusive: a stable name, and words. */
+	const char *reason, *explanation;
 	ARRAY(struct blame) findings;
 	int64_t suppressed;
 	struct json_object *not_covered;
 };
 
-struct verdict verdict_reach(const struct books *books, const struct run *run,
-			     const struct words *ignored);
+void verdict_reach(struct verdict *verdict);
 
 #endif
