@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Trends and budgets, on made-up samples. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -9,21 +10,19 @@
 
 typedef double (*shape)(double seconds);
 
-static struct watch watch;
-
 /* Samples @part of a machine on which nothing else moves. */
 static const struct trend *record(enum part part, shape value, double seconds,
 				  double interval)
 {
 	watch = (struct watch){ .chosen_warmup = -1 };
-	watch_begin(&watch);
+	watch_begin();
 	for (int i = 0; i * interval <= seconds; i++) {
 		struct sample sample = { i * interval };
 
 		sample.value[part] = (int64_t)value(sample.seconds);
 		series_add(&watch.series, &sample);
 	}
-	watch_judge(&watch);
+	watch_judge();
 	return &watch.trends[part];
 }
 
@@ -38,7 +37,7 @@ static int status_with(const char *text)
 
 	watch.budgets.at = &budget;
 	watch.budgets.count = 1;
-	return watch_judge(&watch);
+	return watch_judge();
 }
 
 static double steady(double t)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads times and budgets, and holds a trend against a budget. */
-#include <stdlib.h>
+/* Reads times and budgets from the command line. */
 #include <string.h>
 
 #include "lib/message.h"
@@ -97,19 +96,4 @@ struct budget budget_parse(const char *text)
 		budget.is_rate = true;
 	}
 	return budget;
-}
-
-enum budget_result budget_judge(const struct budget *budget,
-				const struct trend *trend)
-{
-	double observed = budget->is_rate ? trend->slope : (double)trend->rise;
-
-	if (trend->direction == TREND_UNKNOWN)
-		return BUDGET_UNKNOWN;
-	if (observed <= budget->limit)
-		return BUDGET_KEPT;
-	/* A slope through noise says nothing either way. */
-	if (budget->is_rate && trend->direction != TREND_GROWING)
-		return BUDGET_UNKNOWN;
-	return BUDGET_EXCEEDED;
 }

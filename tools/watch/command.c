@@ -2,7 +2,6 @@
 /* perfaudit watch: its options, its command, and the loop that takes samples. */
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -38,15 +37,14 @@ static const struct syntax syntax = {
 	.runs_command = true,
 };
 
-struct settings {
+static struct {
 	double duration, interval;
 	int64_t count;
 	const char *csv, *svg;
 	char **command;
 	bool json, quiet, text;
-};
+} settings = { .count = -1 };
 
-static struct watch watch;
 static sigset_t wakeups;
 static pid_t child; /* until it is reaped */
 
@@ -107,9 +105,9 @@ static void end_command(void)
 	watch.command_status = ABSENT;
 }
 
-static void start_command(const struct settings *settings, const sigset_t *mask)
+static void start_command(const sigset_t *mask)
 {
-	struct child command = { settings->command, !settings->text };
+	struct child command = { settings.command, !settings.text };
 
 	child_start(&command, mask, NULL);
 	if (!child_executed(&command))
@@ -118,10 +116,10 @@ static void start_command(const struct settings *settings, const sigset_t *mask)
 	atexit(end_command);
 	watch.scope.root.pid = child;
 	snprintf(watch.scope.root.comm, sizeof(watch.scope.root.comm), "%s",
-		 basename(*settings->command));
+		 basename(*settings.command));
 }
 
-static void start(const struct settings *settings)
+static void start(void)
 {
 	struct sigaction hangup;
 	sigset_t blocked, before;
@@ -136,8 +134,8 @@ static void start(const struct settings *settings)
 	blocked = wakeups;
 	sigaddset(&blocked, SIGPIPE);
 	sigprocmask(SIG_BLOCK, &blocked, &before);
-	if (settings->command)
-		start_command(settings, &before);
+	if (settings.command)
+		start_command(&before);
 	scope_choose_source(&watch.scope);
 }
 
@@ -152,33 +150,43 @@ static FILE *open_csv(const char *path)
 
 	if (!out)
 		fail_write(path, errno);
-	csv_print_heading(out);
+	fputs("seconds", out);
+	for (int part = 0; part < NR_PARTS; part++)
+		fprintf(out, ",%s", parts[part].csv_name);
+	fputc('\n', out);
 	return out;
+}
+
+static void csv_print_sample(FILE *out, const struct sample *sample)
+{
+	fprintf(out, "%.3f", sample->seconds);
+	for (int part = 0; part < NR_PARTS; part++)
+		fprintf(out, ",%s", number_text(sample->value[part]) ?: "");
+	fputc('\n', out);
 }
 
 /* Leaves the cursor at the top, where the command's own output belongs. */
 static void refresh(void)
 {
-	watch_judge(&watch);
+	watch_judge();
 	fputs("\033[J\033[?7l", stdout);
-	watch_print_table(&watch);
+	watch_print_table();
 	printf("\033[?7h\033[%dA", WATCH_TABLE_LINES);
 	fflush(stdout);
 }
 
 /* However slow a sample is, the default leaves half the time to others. */
-static double interval(const struct settings *settings, double cost)
+static double interval(double cost)
 {
-	if (settings->interval > 0)
-		return settings->interval;
+	if (settings.interval > 0)
+		return settings.interval;
 	return fmax(fmax(FIRST_INTERVAL, 2 * cost),
 		    fmin(watch.series.spacing / 0.9, LONGEST_INTERVAL));
 }
 
-static void take_samples(const struct settings *settings, FILE *csv)
+static void take_samples(FILE *csv)
 {
-	bool live = settings->text && !settings->quiet &&
-		    isatty(STDOUT_FILENO) &&
+	bool live = settings.text && !settings.quiet && isatty(STDOUT_FILENO) &&
 		    strcmp(getenv("TERM") ?: "dumb", "dumb");
 	double began = now(), refreshed = -REFRESH, next;
 	size_t mark = scratch_mark();
@@ -196,17 +204,17 @@ static void take_samples(const struct settings *settings, FILE *csv)
 				csv_print_sample(csv, &sample);
 		}
 		if (csv && fflush(csv))
-			fail_write(settings->csv, errno);
+			fail_write(settings.csv, errno);
 		if (live && sample.seconds >= refreshed + REFRESH) {
 			refreshed = sample.seconds;
 			refresh();
 		}
-		if (sample.seconds >= settings->duration ||
-		    watch.series.samples == settings->count)
+		if (sample.seconds >= settings.duration ||
+		    watch.series.samples == settings.count)
 			break;
 		next = sample.seconds +
-		       interval(settings, now() - began - sample.seconds);
-		if (!sleep_until(began + fmin(next, settings->duration)))
+		       interval(now() - began - sample.seconds);
+		if (!sleep_until(began + fmin(next, settings.duration)))
 			goto out;
 		sample.seconds = now() - began;
 	}
@@ -224,17 +232,18 @@ static void add_budget(const char *text)
 	*scratch_add(watch.budgets) = budget_parse(text);
 }
 
-static void read_settings(struct settings *settings, int argc, char **argv)
+static void read_settings(int argc, char **argv)
 {
 	const char *duration = NULL, *gap = NULL, *warmup = NULL;
 	int64_t pid = 0;
+	int writers;
 	const struct option_row options[] = {
 		{ "pid", "p", "PID", "watch this process", .number = &pid },
 		{ "duration", "d", "TIME",
 		  "stop after TIME, such as 5, 90s, 10min or 2h",
 		  .text = &duration },
 		{ "count", "c", "N", "stop after N samples",
-		  .number = &settings->count },
+		  .number = &settings.count },
 		{ "interval", "i", "TIME",
 		  "between samples (200ms, rising to 5s in a long run)",
 		  .text = &gap },
@@ -245,68 +254,59 @@ static void read_settings(struct settings *settings, int argc, char **argv)
 		  "PART=+AMOUNT or PART=AMOUNT/TIME; may be repeated",
 		  .take = add_budget },
 		{ "csv", "", "FILE", "write each sample as it is taken",
-		  .text = &settings->csv },
+		  .text = &settings.csv },
 		{ "svg", "", "FILE", "write a plot at the end",
-		  .text = &settings->svg },
-		{ "json", "J", NULL, "report as JSON",
-		  .flag = &settings->json },
+		  .text = &settings.svg },
+		{ "json", "J", NULL, "report as JSON", .flag = &settings.json },
 		{ "quiet", "q", NULL, "do not refresh the table on a terminal",
-		  .flag = &settings->quiet },
+		  .flag = &settings.quiet },
 		{},
 	};
 	char **command = parse_options(&syntax, options, argc, argv);
 
-	settings->command = *command ? command : NULL;
-	settings->duration = duration ? parse_seconds("--duration", duration) :
-					INFINITY;
-	settings->interval = gap ? parse_seconds("--interval", gap) : 0;
-	if (gap && settings->interval < SHORTEST_INTERVAL)
+	settings.command = *command ? command : NULL;
+	settings.duration = duration ? parse_seconds("--duration", duration) :
+				       INFINITY;
+	settings.interval = gap ? parse_seconds("--interval", gap) : 0;
+	if (gap && settings.interval < SHORTEST_INTERVAL)
 		fail_usage("--interval must be at least 10ms");
 	watch.chosen_warmup = warmup ? parse_seconds("--warmup", warmup) : -1;
 	watch.scope.root.pid = (int)pid;
-}
 
-static void check_settings(struct settings *settings)
-{
-	int pid = watch.scope.root.pid;
-	int writers = settings->json + is_stdout(settings->csv) +
-		      is_stdout(settings->svg);
-
+	writers = settings.json + is_stdout(settings.csv) +
+		  is_stdout(settings.svg);
 	if (writers > 1)
 		fail_usage("only one of --json, --csv and --svg can have standard output");
-	settings->text = !writers;
-	if (pid && settings->command)
+	settings.text = !writers;
+	if (pid && settings.command)
 		fail_usage("give either --pid or a command");
 	if (pid && !scope_update(&watch.scope))
 		fail("no running process has pid %d; 'ps -e' lists them. A thread will not do",
-		     pid);
-	file_try(settings->csv);
-	file_try(settings->svg);
+		     (int)pid);
+	file_try(settings.csv);
+	file_try(settings.svg);
 }
 
 int command_watch(int argc, char **argv)
 {
-	struct settings settings = { .count = -1 };
 	enum status status;
 	FILE *csv = NULL;
 
-	read_settings(&settings, argc, argv);
-	check_settings(&settings);
-
-	watch_begin(&watch);
-	start(&settings);
+	read_settings(argc, argv);
+	watch_begin();
+	start();
 	if (settings.csv)
 		csv = open_csv(settings.csv);
-	take_samples(&settings, csv);
+	take_samples(csv);
 	end_command();
 
-	status = watch_judge(&watch);
+	status = watch_judge();
 	if (settings.json)
-		watch_print_json(&watch, status);
+		watch_print_json(status);
 	else if (settings.text)
-		watch_print_report(&watch);
+		watch_print_report();
 	if (settings.svg)
-		watch_write_plot(&watch, settings.svg);
+		watch_write_plot(settings.svg);
 	if (csv && csv != stdout && fclose(csv))
 		fail_write(settings.csv, errno);
 	return status;

@@ -22,20 +22,22 @@ struct axis {
 	double end, step;
 };
 
-struct panel {
-	FILE *out;
+static FILE *out;
+
+/* The panel that is being drawn. */
+static struct {
 	struct axis time, value;
 	int top;
-};
+} panel;
 
-static double x_of(const struct panel *panel, double seconds)
+static double x_of(double seconds)
 {
-	return LEFT + (RIGHT - LEFT) * fmin(seconds / panel->time.end, 1);
+	return LEFT + (RIGHT - LEFT) * fmin(seconds / panel.time.end, 1);
 }
 
-static double y_of(const struct panel *panel, double value)
+static double y_of(double value)
 {
-	return panel->top + PANEL * (1 - value / panel->value.end);
+	return panel.top + PANEL * (1 - value / panel.value.end);
 }
 
 /* The least of 1, 2, 5, 10, 20 and so on that reaches @least. */
@@ -73,7 +75,7 @@ static struct axis time_axis(double seconds)
 }
 
 /* @text is printable already. */
-static void draw_text(FILE *out, double x, double y, const char *attributes,
+static void draw_text(double x, double y, const char *attributes,
 		      const char *text)
 {
 	fprintf(out, "<text x='%.1f' y='%.1f' %s>", x, y, attributes);
@@ -85,111 +87,101 @@ static void draw_text(FILE *out, double x, double y, const char *attributes,
 	fputs("</text>\n", out);
 }
 
-static void draw_grid(const struct panel *panel, enum part part, double warmup)
+static void draw_grid(enum part part)
 {
-	fprintf(panel->out,
+	fprintf(out,
 		"<rect x='%d' y='%d' width='%.1f' height='%d' fill='#eee'/>\n",
-		LEFT, panel->top, x_of(panel, warmup) - LEFT, PANEL);
-	for (int i = 0; i * panel->value.step <= panel->value.end; i++) {
-		double value = i * panel->value.step, y = y_of(panel, value);
+		LEFT, panel.top, x_of(watch.warmup) - LEFT, PANEL);
+	for (int i = 0; i * panel.value.step <= panel.value.end; i++) {
+		double value = i * panel.value.step, y = y_of(value);
 
-		fprintf(panel->out, "<path d='M%d %.1fH%d' stroke='#ddd'/>\n",
-			LEFT, y, RIGHT);
-		draw_text(panel->out, LEFT - 8, y + 4, "text-anchor='end'",
+		fprintf(out, "<path d='M%d %.1fH%d' stroke='#ddd'/>\n", LEFT, y,
+			RIGHT);
+		draw_text(LEFT - 8, y + 4, "text-anchor='end'",
 			  part_amount(part, llround(value)));
 	}
-	for (int i = 0; i * panel->time.step <= panel->time.end; i++) {
-		double seconds = i * panel->time.step, x = x_of(panel, seconds);
+	for (int i = 0; i * panel.time.step <= panel.time.end; i++) {
+		double seconds = i * panel.time.step, x = x_of(seconds);
 
-		fprintf(panel->out, "<path d='M%.1f %dv%d' stroke='#ddd'/>\n",
-			x, panel->top, PANEL);
+		fprintf(out, "<path d='M%.1f %dv%d' stroke='#ddd'/>\n", x,
+			panel.top, PANEL);
 		if (part == NR_PARTS - 1)
-			draw_text(panel->out, x, BOTTOM + 20,
-				  "text-anchor='middle'",
+			draw_text(x, BOTTOM + 20, "text-anchor='middle'",
 				  i ? human_age(llround(seconds * 1000)) : "0");
 	}
 }
 
-static void draw_samples(const struct panel *panel, const struct series *series,
-			 enum part part, const char *color)
+static void draw_samples(enum part part, const char *color)
 {
 	char pen = 'M';
 
-	fprintf(panel->out,
-		"<path fill='none' stroke='%s' stroke-width='2' d='M0 0",
+	fprintf(out, "<path fill='none' stroke='%s' stroke-width='2' d='M0 0",
 		color);
-	for (size_t i = 0; i < series->count; i++) {
-		const struct sample *sample = &series->points[i].sample;
+	for (size_t i = 0; i < watch.series.count; i++) {
+		const struct sample *sample = &watch.series.points[i].sample;
 		int64_t value = sample->value[part];
 
 		if (known(value))
-			fprintf(panel->out, "%c%.1f %.1f", pen,
-				x_of(panel, sample->seconds),
-				y_of(panel, (double)value));
+			fprintf(out, "%c%.1f %.1f", pen, x_of(sample->seconds),
+				y_of((double)value));
 		pen = known(value) ? 'L' : 'M';
 	}
-	fputs("'/>\n", panel->out);
+	fputs("'/>\n", out);
 }
 
-static void draw_fit(const struct panel *panel, const struct trend *trend,
-		     double until)
+static void draw_fit(const struct trend *trend, double until)
 {
 	/* Only as much of the line as lies inside the panel. */
 	double from = fmax(trend->since, -trend->intercept / trend->slope);
 	double to = fmin(until,
-			 (panel->value.end - trend->intercept) / trend->slope);
+			 (panel.value.end - trend->intercept) / trend->slope);
 
-	fprintf(panel->out,
+	fprintf(out,
 		"<path d='M%.1f %.1fL%.1f %.1f' stroke='#000' stroke-dasharray='5 4'/>\n",
-		x_of(panel, from),
-		y_of(panel, trend->intercept + trend->slope * from),
-		x_of(panel, to),
-		y_of(panel, trend->intercept + trend->slope * to));
+		x_of(from), y_of(trend->intercept + trend->slope * from),
+		x_of(to), y_of(trend->intercept + trend->slope * to));
 }
 
-static void draw_panel(FILE *out, const struct watch *watch, enum part part)
+static void draw_panel(enum part part)
 {
-	const struct sample *last = series_last(&watch->series);
-	const struct trend *trend = &watch->trends[part];
-	const struct panel panel = { out, time_axis(last->seconds),
-				     value_axis(part, trend->peak),
-				     TOP + (int)part * PITCH };
+	const struct sample *last = series_last(&watch.series);
+	const struct trend *trend = &watch.trends[part];
 	bool growing = trend->direction == TREND_GROWING;
 	const char *color = growing ? ALARM : CALM;
 	const char *label = direction_names[trend->direction];
 
-	draw_grid(&panel, part, watch->warmup);
-	draw_samples(&panel, &watch->series, part, color);
+	panel.time = time_axis(last->seconds);
+	panel.value = value_axis(part, trend->peak);
+	panel.top = TOP + (int)part * PITCH;
+	draw_grid(part);
+	draw_samples(part, color);
 	if (growing)
-		draw_fit(&panel, trend, last->seconds);
+		draw_fit(trend, last->seconds);
 	if (trend->direction > TREND_FLAT)
 		label = scratch("%s, %s", label, part_rate(part, trend->slope));
 	if (known(last->value[part]))
 		label = scratch("%s at the end; %s",
 				part_amount(part, last->value[part]), label);
-	draw_text(out, LEFT, panel.top - 9, "font-weight='bold'",
-		  parts[part].title);
-	draw_text(out, RIGHT, panel.top - 9,
+	draw_text(LEFT, panel.top - 9, "font-weight='bold'", parts[part].title);
+	draw_text(RIGHT, panel.top - 9,
 		  scratch("text-anchor='end' fill='%s'", color), label);
 }
 
-void watch_write_plot(const struct watch *watch, const char *path)
+void watch_write_plot(const char *path)
 {
-	FILE *out = file_begin(path, 0644);
-
+	out = file_begin(path, 0644);
 	fprintf(out,
 		"<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#333'>\n"
 		"<rect width='100%%' height='100%%' fill='#fff'/>\n",
 		WIDTH, HEIGHT, WIDTH, HEIGHT);
-	draw_text(out, LEFT, 26, "font-size='16' font-weight='bold'",
-		  watch_title(watch));
-	draw_text(out, LEFT, 44, "fill='#666'",
+	draw_text(LEFT, 26, "font-size='16' font-weight='bold'", watch_title());
+	draw_text(LEFT, 44, "fill='#666'",
 		  scratch("Shaded: warm-up. Dashed: fitted growth.%s",
-			  watch->scope.no_module ?
+			  watch.scope.no_module ?
 				  " Events and rings as far as /proc shows them." :
 				  ""));
 	for (int part = 0; part < NR_PARTS; part++)
-		draw_panel(out, watch, part);
+		draw_panel(part);
 	fputs("</svg>\n", out);
 	file_commit(out);
 }

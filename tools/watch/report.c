@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Judges the trends against the budgets, and reports as text, JSON or CSV. */
+/* Judges the trends against the budgets, and reports as text or JSON. */
 #include <math.h>
 
 #include "lib/color.h"
@@ -11,50 +11,58 @@
 
 static const char *const result_names[] = { "kept", "unknown", "exceeded" };
 
-static enum budget_result result_of(const struct watch *watch,
-				    const struct budget *budget)
-{
-	enum budget_result result =
-		budget_judge(budget, &watch->trends[budget->part]);
+struct watch watch;
 
-	if (result == BUDGET_KEPT && watch->scope.records_lost &&
-	    (budget->part == PART_EVENTS || budget->part == PART_RINGS))
+static enum budget_result judge(const struct budget *budget)
+{
+	const struct trend *trend = &watch.trends[budget->part];
+	double observed = budget->is_rate ? trend->slope : (double)trend->rise;
+	bool unsure =
+		watch.scope.records_lost &&
+		(budget->part == PART_EVENTS || budget->part == PART_RINGS);
+
+	if (trend->direction == TREND_UNKNOWN)
 		return BUDGET_UNKNOWN;
-	return result;
+	if (observed <= budget->limit)
+		return unsure ? BUDGET_UNKNOWN : BUDGET_KEPT;
+	/* A slope through noise says nothing either way. */
+	if (budget->is_rate && trend->direction != TREND_GROWING)
+		return BUDGET_UNKNOWN;
+	return BUDGET_EXCEEDED;
 }
 
-static bool too_short(const struct watch *watch)
+static bool too_short(void)
 {
-	return watch->trends[PART_ANON].direction == TREND_UNKNOWN;
+	return watch.trends[PART_ANON].direction == TREND_UNKNOWN;
 }
 
-void watch_begin(struct watch *watch)
+void watch_begin(void)
 {
-	watch->command_status = ABSENT;
-	watch->series.warmup = watch->chosen_warmup >= 0 ?
-				       watch->chosen_warmup :
-				       LONGEST_WARMUP;
+	watch.command_status = ABSENT;
+	watch.series.warmup = watch.chosen_warmup >= 0 ? watch.chosen_warmup :
+							 LONGEST_WARMUP;
 	for (int part = 0; part < NR_PARTS; part++)
-		watch->series.first.value[part] = ABSENT;
+		watch.series.first.value[part] = ABSENT;
 }
 
-enum status watch_judge(struct watch *watch)
+enum status watch_judge(void)
 {
-	double seconds = series_last(&watch->series)->seconds;
+	double seconds = series_last(&watch.series)->seconds;
 	enum status status;
 
-	watch->warmup = watch->chosen_warmup >= 0 ?
-				watch->chosen_warmup :
-				fmin(seconds / 4, LONGEST_WARMUP);
+	watch.warmup = watch.chosen_warmup >= 0 ?
+			       watch.chosen_warmup :
+			       fmin(seconds / 4, LONGEST_WARMUP);
 	for (int part = 0; part < NR_PARTS; part++)
-		watch->trends[part] =
-			trend_of(&watch->series, part, watch->warmup);
+		watch.trends[part] =
+			trend_of(&watch.series, part, watch.warmup);
 
-	status = too_short(watch) ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
-	for_each(budget, watch->budgets) {
-		if (result_of(watch, budget) == BUDGET_EXCEEDED)
-			return STATUS_FOUND;
-		if (result_of(watch, budget) == BUDGET_UNKNOWN)
+	status = too_short() ? STATUS_INCONCLUSIVE : STATUS_CLEAN;
+	for_each(budget, watch.budgets) {
+		budget->result = judge(budget);
+		if (budget->result == BUDGET_EXCEEDED)
+			status = STATUS_FOUND;
+		if (budget->result == BUDGET_UNKNOWN && status != STATUS_FOUND)
 			status = STATUS_INCONCLUSIVE;
 	}
 	return status;
@@ -65,41 +73,41 @@ static const char *name_of(const struct process *process)
 	return task_words(printable(process->comm), process->pid);
 }
 
-const char *watch_title(const struct watch *watch)
+const char *watch_title(void)
 {
-	const struct process *root = &watch->scope.root;
-	double seconds = series_last(&watch->series)->seconds;
+	const struct process *root = &watch.scope.root;
+	double seconds = series_last(&watch.series)->seconds;
 
 	return scratch("%s over %s", root->pid ? name_of(root) : "this machine",
 		       human_age(llround(seconds * 1000)));
 }
 
-static bool grows(const struct watch *watch, enum part part)
+static bool grows(enum part part)
 {
-	return watch->trends[part].direction == TREND_GROWING;
+	return watch.trends[part].direction == TREND_GROWING;
 }
 
 /* One direction for the kernel's parts, or for all. */
-static enum direction summary_of(const struct watch *watch, bool kernel_only)
+static enum direction summary_of(bool kernel_only)
 {
 	bool unknown = false, moves = false;
 
 	for (int part = 0; part < NR_PARTS; part++) {
 		if (kernel_only && !parts[part].kernel)
 			continue;
-		if (grows(watch, part))
+		if (grows(part))
 			return TREND_GROWING;
-		unknown |= watch->trends[part].direction == TREND_UNKNOWN;
-		moves |= watch->trends[part].direction != TREND_FLAT;
+		unknown |= watch.trends[part].direction == TREND_UNKNOWN;
+		moves |= watch.trends[part].direction != TREND_FLAT;
 	}
-	if (unknown || watch->scope.records_lost)
+	if (unknown || watch.scope.records_lost)
 		return TREND_UNKNOWN;
 	return moves ? TREND_UNEVEN : TREND_FLAT;
 }
 
-static const char *kernel_side_remark(const struct watch *watch)
+static const char *kernel_side_remark(void)
 {
-	enum direction side = summary_of(watch, true);
+	enum direction side = summary_of(true);
 
 	if (side == TREND_GROWING)
 		return "";
@@ -107,29 +115,29 @@ static const char *kernel_side_remark(const struct watch *watch)
 		return "; the kernel side is not known";
 	return scratch(", while the kernel side %s%s",
 		       side == TREND_UNEVEN ? "does not grow" : "is flat",
-		       watch->scope.no_module ? " as far as /proc shows" : "");
+		       watch.scope.no_module ? " as far as /proc shows" : "");
 }
 
-static const char *growth_sentence(const struct watch *watch, enum part part)
+static const char *growth_sentence(enum part part)
 {
-	const struct process *grower = &watch->scope.growers[part];
+	const struct process *grower = &watch.scope.growers[part];
 	/* Without the sign. */
-	const char *rate = part_rate(part, watch->trends[part].slope) + 1;
+	const char *rate = part_rate(part, watch.trends[part].slope) + 1;
 	const char *where =
 		grower->pid ? scratch(", most in %s", name_of(grower)) : "";
 
 	if (part == PART_ANON)
 		return scratch("user memory grows by %s%s%s", rate, where,
-			       kernel_side_remark(watch));
+			       kernel_side_remark());
 	return scratch("%s grow by %s%s", parts[part].title, rate, where);
 }
 
 /* What to say if no part grows, else NULL. */
-static const char *calm_sentence(const struct watch *watch)
+static const char *calm_sentence(void)
 {
-	enum direction summary = summary_of(watch, false);
+	enum direction summary = summary_of(false);
 
-	if (too_short(watch))
+	if (too_short())
 		return scratch("too short to judge: that takes %d samples after the warm-up",
 			       TREND_MIN_POINTS);
 	if (summary == TREND_GROWING)
@@ -161,17 +169,17 @@ static struct json_object *find_gaps(const struct scope *scope)
 	return gaps;
 }
 
-void watch_print_table(const struct watch *watch)
+void watch_print_table(void)
 {
-	const struct series *series = &watch->series;
+	const struct series *series = &watch.series;
 
-	printf("%s: %s, warm-up %s\n", watch_title(watch),
+	printf("%s: %s, warm-up %s\n", watch_title(),
 	       counted(series->samples, "sample"),
-	       human_age(llround(watch->warmup * 1000)));
+	       human_age(llround(watch.warmup * 1000)));
 	printf("%-24s %9s %9s %9s %12s  %s\n", "PART", "START", "NOW", "PEAK",
 	       "SLOPE", "TREND");
 	for (int part = 0; part < NR_PARTS; part++) {
-		const struct trend *trend = &watch->trends[part];
+		const struct trend *trend = &watch.trends[part];
 
 		printf("%-7s %-16s %9s %9s %9s %12s  %s\n", parts[part].name,
 		       parts[part].title,
@@ -179,20 +187,20 @@ void watch_print_table(const struct watch *watch)
 		       part_amount(part, series_last(series)->value[part]),
 		       part_amount(part, trend->peak),
 		       trend->direction ? part_rate(part, trend->slope) : "?",
-		       colored(grows(watch, part) ? COLOR_RED : COLOR_NONE,
+		       colored(grows(part) ? COLOR_RED : COLOR_NONE,
 			       direction_names[trend->direction]));
 	}
 }
 
-static void print_budget(const struct watch *watch, const struct budget *budget)
+static void print_budget(const struct budget *budget)
 {
-	const struct trend *trend = &watch->trends[budget->part];
-	enum budget_result result = result_of(watch, budget);
+	const struct trend *trend = &watch.trends[budget->part];
+	enum budget_result result = budget->result;
 
 	printf("budget %s ", printable(budget->text));
 	if (result == BUDGET_UNKNOWN)
 		printf("cannot be judged: %s\n",
-		       trend->direction && !watch->scope.records_lost ?
+		       trend->direction && !watch.scope.records_lost ?
 			       "the slope is above it but unsteady; watch for longer" :
 			       "too little was seen");
 	else
@@ -205,34 +213,36 @@ static void print_budget(const struct watch *watch, const struct budget *budget)
 				       part_amount(budget->part, trend->rise)));
 }
 
-void watch_print_report(const struct watch *watch)
+void watch_print_report(void)
 {
-	struct json_object *gaps = find_gaps(&watch->scope);
-	const char *calm;
+	struct json_object *gaps = find_gaps(&watch.scope);
+	const char *calm = calm_sentence();
 
-	watch_print_table(watch);
+	watch_print_table();
 	putchar('\n');
-	calm = calm_sentence(watch);
 	if (calm)
 		puts(calm);
 	for (int part = 0; part < NR_PARTS; part++)
-		if (grows(watch, part))
-			printf("%s\n  next: %s\n", growth_sentence(watch, part),
+		if (grows(part))
+			printf("%s\n  next: %s\n", growth_sentence(part),
 			       parts[part].next_step);
-	for_each(budget, watch->budgets)
-		print_budget(watch, budget);
-	if (or_zero(watch->command_status))
+	for_each(budget, watch.budgets)
+		print_budget(budget);
+	if (or_zero(watch.command_status))
 		printf("the command ended with status %d\n",
-		       watch->command_status);
+		       watch.command_status);
 	print_remarks(gaps, "", "not covered", stdout);
 	json_object_put(gaps);
 }
 
+/* NAN becomes null. */
 static void put_real(struct json_object *to, const char *key, double number)
 {
+	const char *text = scratch("%.9g", number);
+
 	json_put(to, key,
-		 must(json_object_new_double_s(number,
-					       scratch("%.9g", number))));
+		 isnan(number) ? NULL :
+				 must(json_object_new_double_s(number, text)));
 }
 
 static void put_process(struct json_object *to, const char *key,
@@ -247,28 +257,23 @@ static void put_process(struct json_object *to, const char *key,
 	json_put_text(to, "comm", process->comm);
 }
 
-static void put_part(struct json_object *to, const struct watch *watch,
-		     enum part part)
+static void put_part(struct json_object *to, enum part part)
 {
-	const struct trend *trend = &watch->trends[part];
-	bool growing = grows(watch, part);
+	const struct trend *trend = &watch.trends[part];
+	bool growing = grows(part);
 
 	json_put_text(to, "unit", parts[part].bytes ? "bytes" : "count");
-	json_put_number(to, "start", watch->series.first.value[part]);
-	json_put_number(to, "now", series_last(&watch->series)->value[part]);
+	json_put_number(to, "start", watch.series.first.value[part]);
+	json_put_number(to, "now", series_last(&watch.series)->value[part]);
 	json_put_number(to, "peak", trend->peak);
 	json_put_number(to, "rise", trend->direction ? trend->rise : ABSENT);
-	if (trend->direction)
-		put_real(to, "per_second", trend->slope);
-	else
-		json_put(to, "per_second", NULL);
+	put_real(to, "per_second", trend->direction ? trend->slope : NAN);
 	json_put_text(to, "trend", direction_names[trend->direction]);
-	put_process(to, "most_in",
-		    growing ? &watch->scope.growers[part] : NULL);
+	put_process(to, "most_in", growing ? &watch.scope.growers[part] : NULL);
 	json_put_text(to, "next", growing ? parts[part].next_step : NULL);
 }
 
-void watch_print_json(const struct watch *watch, enum status status)
+void watch_print_json(enum status status)
 {
 	static const char *const verdicts[] = {
 		[STATUS_CLEAN] = "within_budget",
@@ -278,41 +283,23 @@ void watch_print_json(const struct watch *watch, enum status status)
 	struct json_object *report = json_new(), *all;
 
 	json_put_text(report, "verdict", verdicts[status]);
-	put_process(report, "process", &watch->scope.root);
-	json_put_number(report, "command_status", watch->command_status);
-	put_real(report, "seconds", series_last(&watch->series)->seconds);
-	put_real(report, "warmup_seconds", watch->warmup);
-	json_put_number(report, "samples", watch->series.samples);
-	json_put_text(report, "kernel_side",
-		      direction_names[summary_of(watch, true)]);
+	put_process(report, "process", &watch.scope.root);
+	json_put_number(report, "command_status", watch.command_status);
+	put_real(report, "seconds", series_last(&watch.series)->seconds);
+	put_real(report, "warmup_seconds", watch.warmup);
+	json_put_number(report, "samples", watch.series.samples);
+	json_put_text(report, "kernel_side", direction_names[summary_of(true)]);
 	all = json_put_object(report, "parts");
 	for (int part = 0; part < NR_PARTS; part++)
-		put_part(json_put_object(all, parts[part].name), watch, part);
+		put_part(json_put_object(all, parts[part].name), part);
 	all = json_put_array(report, "budgets");
-	for_each(budget, watch->budgets) {
+	for_each(budget, watch.budgets) {
 		struct json_object *entry = json_put_object(all, NULL);
 
 		json_put_text(entry, "budget", budget->text);
 		json_put_text(entry, "part", parts[budget->part].name);
-		json_put_text(entry, "result",
-			      result_names[result_of(watch, budget)]);
+		json_put_text(entry, "result", result_names[budget->result]);
 	}
-	json_put(report, "not_covered", find_gaps(&watch->scope));
+	json_put(report, "not_covered", find_gaps(&watch.scope));
 	json_print(report);
-}
-
-void csv_print_heading(FILE *out)
-{
-	fputs("seconds", out);
-	for (int part = 0; part < NR_PARTS; part++)
-		fprintf(out, ",%s", parts[part].csv_name);
-	fputc('\n', out);
-}
-
-void csv_print_sample(FILE *out, const struct sample *sample)
-{
-	fprintf(out, "%.3f", sample->seconds);
-	for (int part = 0; part < NR_PARTS; part++)
-		fprintf(out, ",%s", number_text(sample->value[part]) ?: "");
-	fputc('\n', out);
 }

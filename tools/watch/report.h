@@ -18,20 +18,19 @@ struct watch {
 	struct trend trends[NR_PARTS];
 };
 
+extern struct watch watch;
+
 /* Once the warm-up is chosen, before the first sample. */
-void watch_begin(struct watch *watch);
-enum status watch_judge(struct watch *watch);
+void watch_begin(void);
+enum status watch_judge(void);
 
 /* Scratch text such as "perf[812] over 10 s". */
-const char *watch_title(const struct watch *watch);
+const char *watch_title(void);
 
 #define WATCH_TABLE_LINES (NR_PARTS + 2)
-void watch_print_table(const struct watch *watch);
-void watch_print_report(const struct watch *watch);
-void watch_print_json(const struct watch *watch, enum status status);
-void watch_write_plot(const struct watch *watch, const char *path);
-
-void csv_print_heading(FILE *out);
-void csv_print_sample(FILE *out, const struct sample *sample);
+void watch_print_table(void);
+void watch_print_report(void);
+void watch_print_json(enum status status);
+void watch_write_plot(const char *path);
 
 #endif

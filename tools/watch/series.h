@@ -87,23 +87,22 @@ struct trend {
 struct trend trend_of(const struct series *series, enum part part,
 		      double warmup);
 
-struct budget {
-	const char *text;
-	enum part part;
-	bool is_rate;
-	double limit; /* per second, or in all */
-};
-
 enum budget_result {
 	BUDGET_KEPT,
 	BUDGET_UNKNOWN,
 	BUDGET_EXCEEDED
 };
 
+struct budget {
+	const char *text;
+	enum part part;
+	bool is_rate;
+	double limit; /* per second, or in all */
+	enum budget_result result;
+};
+
 /* A malformed budget is a usage error. */
 struct budget budget_parse(const char *text);
-enum budget_result budget_judge(const struct budget *budget,
-				const struct trend *trend);
 
 /* Seconds from "2.5", "200ms", "10s", "5min", "2h" or "7d"; or usage error. */
 double parse_seconds(const char *option, const char *text);

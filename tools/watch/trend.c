@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "lib/memory.h"
 #include "watch/series.h"
 
 /* Mann-Kendall score in standard deviations; TREND_MIN_POINTS can reach it. */
@@ -67,7 +66,7 @@ static double median(struct stretch points)
 /* Fits the Theil-Sen line, and returns the Mann-Kendall score. */
 static double fit_line(struct stretch points, struct trend *trend)
 {
-	double *slopes = xcalloc(points.count * points.count, sizeof(*slopes));
+	static double slopes[SERIES_POINTS * SERIES_POINTS / 2];
 	double n = (double)points.count, rising = 0;
 	size_t pairs = 0;
 
@@ -82,7 +81,6 @@ static double fit_line(struct stretch points, struct trend *trend)
 	trend->slope = quantile(slopes, pairs, 0.5);
 	trend->intercept = level(points, trend->slope, 0.5);
 	trend->since = points.time[0];
-	free(slopes);
 	return rising / sqrt(n * (n - 1) * (2 * n + 5) / 18);
 }
 
