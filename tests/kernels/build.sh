@@ -7,8 +7,7 @@
 # IBT and kCFI trap a call to a function that was found by name, and QEMU
 # enforces neither. So each call through a pointer is listed here, once it is
 # known that only the module's own functions are passed to it.
-readonly CALLBACKS='capture.c: action(entry);
-sample.c: visit(pmu, data);
+readonly CALLBACKS='sample.c: visit(pmu, data);
 stacks.c: length += print_frame(text + length, MAX_TEXT - length,'
 
 test_only_the_modules_own_callbacks_are_called_indirectly()
