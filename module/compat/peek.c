@@ -19,6 +19,9 @@ static bool is_ram(const void *address)
 	unsigned long pfn;
 	pte_t pte;
 
+	/* Above the first megabyte, the direct map has no device's registers. */
+	if (address >= __va(ISA_END_ADDRESS) && address < high_memory)
+		return true;
 	/* The lookup has no fault handler, and Xen keeps its own tables here. */
 	if ((unsigned long)address < GUARD_HOLE_END_ADDR)
 		return false;
@@ -28,7 +31,7 @@ static bool is_ram(const void *address)
 	if (!(pte_flags(pte) & _PAGE_PRESENT) ||
 	    (pte_flags(pte) & (_PAGE_PCD | _PAGE_PWT)))
 		return false;
-	/* The direct map covers the legacy video and ROM window too. */
+	/* The legacy video and ROM window is mapped like RAM. */
 	if (pfn >= PHYS_PFN(ISA_START_ADDRESS) &&
 	    pfn < PHYS_PFN(ISA_END_ADDRESS))
 		return false;

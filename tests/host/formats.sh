@@ -37,7 +37,7 @@ test_the_healthy_samples_are_judged_as_they_were()
 	done
 }
 
-test_a_saved_confirmation_still_proves_its_faults()
+test_a_saved_confirmation_still_shows_its_faults()
 {
 	expect 1 perfaudit check --json "$TOP/tests/unit/data/format-1-x86_64-faults.jsonl"
 	assert_eq "$(jq -c '[.findings[].class] | unique' <<<"$stdout")" \

@@ -6,14 +6,14 @@
 
 test_no_healthy_sample_has_a_finding()
 {
-	local samples=("$TOP"/tests/unit/data/healthy-*.jsonl) sample accused=''
+	local samples=("$TOP"/tests/unit/data/healthy-*.jsonl) sample wrong=''
 
 	assert test "${#samples[@]}" -ge 9
 	for sample in "${samples[@]}"; do
 		assert grep -q '^{"record":"suspect"' "$sample"
 		run perfaudit check "$sample"
 		((status == 0)) ||
-			accused+="${sample##*/}: status $status"$'\n'"$stdout$stderr"$'\n'
+			wrong+="${sample##*/}: status $status"$'\n'"$stdout$stderr"$'\n'
 	done
-	[[ -z $accused ]] || fail "$accused"
+	[[ -z $wrong ]] || fail "$wrong"
 }

@@ -5,7 +5,7 @@
 # vm: --append museum=damaged
 # timeout: 400
 #
-# A kernel that only counts differently is not accused. With "keep" it takes the
+# A kernel that only counts differently gets no finding. With "keep" it takes the
 # same references and never gives them back, and calibration must not hide that.
 
 # shellcheck source=tests/museum/exhibits.sh
@@ -29,8 +29,8 @@ differs()
 		"^this kernel counts differently:.* $1(,|\$)"
 }
 
-# accused CLASS COUNT: the last report finds it, and makes no excuse for it.
-accused()
+# is_found CLASS COUNT: the last report finds it, and makes no excuse for it.
+is_found()
 {
 	assert_match "$(report '.findings[].class')" "^$1\$"
 	refute_match "$(report '.not_covered[].text')" "differently:.* $2"
@@ -50,7 +50,7 @@ test_an_extra_reference_on_every_event()
 
 	speak keep
 	audit keep events count=2
-	accused event-refcount event.refcount
+	is_found event-refcount event.refcount
 }
 
 test_an_extra_reference_on_every_context()
@@ -66,7 +66,7 @@ test_an_extra_reference_on_every_context()
 
 	speak keep
 	audit keep events count=2
-	accused context-refcount task_context.refcount
+	is_found context-refcount task_context.refcount
 }
 
 test_a_global_count_that_moves_by_two()
@@ -81,7 +81,7 @@ test_a_global_count_that_moves_by_two()
 	reload_module
 	assert_match "$(<"$DEBUGFS/status")" '^nr_comm_events +module +2 +1 +2$'
 	audit keep events count=2 bits=comm
-	accused global-count nr_comm_events
+	is_found global-count nr_comm_events
 }
 
 test_clear_holds_on_a_kernel_that_leaks_at_every_close()
@@ -104,7 +104,7 @@ test_an_extra_page_for_every_ring()
 
 	speak keep
 	audit keep events pages=1 "uid=$VISITOR"
-	accused user-drift user.charged
+	is_found user-drift user.charged
 }
 
 test_a_hook_that_does_not_fire_gives_no_verdict()

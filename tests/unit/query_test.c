@@ -154,9 +154,9 @@ static void old_and_new_spellings_agree(void **state)
 	assert_contains(perfaudit("metrics", "-S", "/no/list").err, "/no/list");
 	assert_contains(perfaudit("metrics", "-s", "/no/list").err, "/no/list");
 	assert_contains(perfaudit("run", "--report=", "true").err,
-			"name is empty");
+			"got an empty one");
 	assert_contains(perfaudit("run", "--output=", "true").err,
-			"name is empty");
+			"got an empty one");
 }
 
 static void list_draws_trees(void **state)
