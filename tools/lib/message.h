@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <stdnoreturn.h>
 
-#include "lib/memory.h"
-
 enum status {
 	STATUS_CLEAN,
 	STATUS_FOUND,
@@ -22,7 +20,7 @@ const char *verdict_name(enum status status);
 extern const char *program_name;
 
 /* To standard error. Pass untrusted text through printable() first. */
-void complain(const char *format, ...) PRINTF(1, 2);
+void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* These exit with STATUS_TROUBLE; the last two also point at --help. */
 #define fail(...) (complain(__VA_ARGS__), exit(STATUS_TROUBLE))
