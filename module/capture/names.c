@@ -69,13 +69,14 @@ static const char *const hardware_events[] = {
 /* The clocks have PMUs of their own, with no name or a private one. */
 const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu)
 {
-	const char *name;
+	const char *name = pa_recall(capture->pool, PA_MEMO_PMU, pmu);
 
-	if (!pmu)
-		return NULL;
+	if (name || !pmu)
+		return name;
 	name = pa_text_at(capture->pool, pa_peek(pmu->name));
 	if (!*name || !strcmp(name, "cpu_clock") || !strcmp(name, "task_clock"))
-		return "software";
+		name = "software";
+	pa_note(capture->pool, PA_MEMO_PMU, pmu, name);
 	return name;
 }
 

@@ -19,6 +19,7 @@ enum pa_topic {
 	PA_MEMO_MM,
 	PA_MEMO_USER,
 	PA_MEMO_CGROUP,
+	PA_MEMO_PMU,
 	PA_MEMO_BPF,
 };
 

@@ -19,8 +19,9 @@ static bool is_ram(const void *address)
 	unsigned long pfn;
 	pte_t pte;
 
-	/* Above the first megabyte, the direct map has no device's registers. */
-	if (address >= __va(ISA_END_ADDRESS) && address < high_memory)
+	/* The kernel's image, and the direct map above 1 MiB, have none. */
+	if ((address >= __va(ISA_END_ADDRESS) && address < high_memory) ||
+	    (unsigned long)address - __START_KERNEL_map < KERNEL_IMAGE_SIZE)
 		return true;
 	/* The lookup has no fault handler, and Xen keeps its own tables here. */
 	if ((unsigned long)address < GUARD_HOLE_END_ADDR)

@@ -33,16 +33,19 @@ static bool needs_escape(u8 c, enum quoting quoting)
 static void print_text(struct seq_file *out, const char *text,
 		       enum quoting quoting)
 {
-	u8 c;
+	const char *end;
 
-	while ((c = *text++)) {
-		if (needs_escape(c, quoting))
-			seq_printf(out, "%sx%02x",
-				   quoting == FOR_JSON ? "\\\\" : "\\", c);
-		else if (c == '"' && quoting == FOR_JSON)
-			seq_puts(out, "\\\"");
+	for (;; text = end + 1) {
+		for (end = text; *end != '"' && !needs_escape(*end, quoting);)
+			end++;
+		seq_write(out, text, end - text);
+		if (!*end)
+			return;
+		if (*end == '"')
+			seq_puts(out, quoting == FOR_JSON ? "\\\"" : "\"");
 		else
-			seq_putc(out, c);
+			seq_printf(out, "%sx%02x",
+				   quoting == FOR_JSON ? "\\\\" : "\\", (u8)*end);
 	}
 }
 

@@ -173,6 +173,7 @@ void tally_holders(struct pass *pass)
 {
 	const struct snapshot *snap = pass->snap;
 	struct tallies *all = xcalloc(1, sizeof(*all));
+	bool any_uninstalled = false;
 
 	all->events = xcalloc(snap->events.count, sizeof(struct tally));
 	all->contexts = xcalloc(snap->contexts.count, sizeof(struct tally));
@@ -183,8 +184,10 @@ void tally_holders(struct pass *pass)
 	all->borrowed = xcalloc(snap->borrowed.count, sizeof(struct tally));
 	pass->tallies = all;
 
-	for_each(event, snap->events)
+	for_each(event, snap->events) {
 		count_references_of(pass, event);
+		any_uninstalled |= event->state == STATE_UNINSTALLED;
+	}
 	for_each(ctx, snap->contexts) {
 		const struct context *parent =
 			snapshot_context(snap, ctx->parent);
@@ -194,7 +197,8 @@ void tally_holders(struct pass *pass)
 		if (ctx->task_state == TASK_REAPED)
 			count_pin(pass, WHAT_TASK, ctx->tid, NULL);
 	}
-	mark_superseded(pass);
+	if (any_uninstalled)
+		mark_superseded(pass);
 	all->cpu_pmu_refs = cpu_pmu_refs(pass);
 }
 
