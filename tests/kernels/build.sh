@@ -54,7 +54,7 @@ flags_for_checkers()
 
 test_the_module_opts_out_of_the_checkers_that_it_would_upset()
 {
-	cp -r "$TOP"/{Kbuild,VERSION,module} .
+	cp -r "$TOP"/{Kbuild,VERSION,module,schema} .
 	assert_eq "$(flags_for_checkers)" msan-disable-checks
 	sed -Ei '/^K(COV|CSAN|MSAN)_/d' Kbuild
 	assert_eq "$(flags_for_checkers)" 'WITH_KCOV WITH_KCSAN'
@@ -92,7 +92,7 @@ test_mmput_async_is_used_only_where_it_is_exported()
 
 	cp -as "$("$TOP/tools/vm/kernel-tree" 6.1)" kernel
 	sed -i '/\bmmput_async\b/d' kernel/Module.symvers
-	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module} .
+	cp -r "$TOP"/{Makefile,Kbuild,VERSION,module,schema} .
 	expect 0 make -sj2 module KDIR="$PWD/kernel" CONFIG_DEBUG_INFO_BTF_MODULES=
 	expect 0 nm -u perfaudit.ko
 	assert_match "$stdout" ' mmput$'

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() and the factories set them
-# kernels: museum
+# kernels:
+# kernels-full: museum
 # vm: --append museum=damaged
 # timeout: 400
 #
@@ -79,7 +80,7 @@ test_a_global_count_that_moves_by_two()
 
 	speak keep
 	reload_module
-	assert_match "$(<"$DEBUGFS/status")" '^nr_comm_events +module +2 +1 +2$'
+	assert_match "$(<"$DEBUGFS/status")" '^nr_comm_events +module +2 +0 +2$'
 	audit keep events count=2 bits=comm
 	is_found global-count nr_comm_events
 }

@@ -164,6 +164,8 @@ kernel_make()
 		      --bind "$top" "$top" "${make[@]}")
 	# A module's own BTF needs pahole and a vmlinux, and nothing here reads it.
 	make+=(CONFIG_DEBUG_INFO_BTF_MODULES=)
+	# W=1 would run kernel-doc, and a toolchain's root has no perl or python.
+	[[ -z $kernel_toolchain ]] || make+=(cmd_checkdoc=)
 	[[ -z ${WERROR:-} ]] || make+=(W=1 KCFLAGS=-Werror)
 	"${make[@]}" "$@"
 }
