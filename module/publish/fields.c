@@ -13,7 +13,7 @@
 
 #define RECORD(kind, ...)	static const struct pa_field kind##_fields[] = {
 #define KEY(kind, name, type, presence, help)				\
-	{ #name, ",\"" #name "\":",					\
+	{ #name, ",\"" #name "\":", sizeof(#name) + 3,			\
 	  offsetof(struct pa_##kind##_record, name), PA_##presence,	\
 	  PA_FIELD_##type },
 #define END_RECORD		{} };

@@ -26,6 +26,7 @@ enum pa_field_type {
 struct pa_field {
 	const char *name;
 	const char *json_key; /* with the punctuation around it */
+	unsigned int json_key_length;
 	unsigned int offset;
 	enum pa_presence presence;
 	enum pa_field_type type;

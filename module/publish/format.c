@@ -45,7 +45,8 @@ static void print_text(struct seq_file *out, const char *text,
 			seq_puts(out, quoting == FOR_JSON ? "\\\"" : "\"");
 		else
 			seq_printf(out, "%sx%02x",
-				   quoting == FOR_JSON ? "\\\\" : "\\", (u8)*end);
+				   quoting == FOR_JSON ? "\\\\" : "\\",
+				   (u8)*end);
 	}
 }
 
@@ -76,27 +77,25 @@ static void print_member(struct seq_file *out, const struct pa_field *field,
 			 const void *row)
 {
 	s64 value = value_of(field, row);
+	bool is_text = field->type >= PA_FIELD_TEXT;
 	char buffer[CELL_SIZE];
 	const char *text;
 
 	if (value == PA_NONE || (!value && field->presence == PA_NONZERO))
 		return;
-	if (field->type == PA_FIELD_INT64) {
-		seq_put_decimal_ll(out, field->json_key, value);
+	text = is_text ? text_of(field, row, buffer) : NULL;
+	if (is_text && !text)
 		return;
-	}
-	if (field->type == PA_FIELD_FLAG) {
-		seq_puts(out, field->json_key);
+	seq_write(out, field->json_key, field->json_key_length);
+	if (is_text) {
+		seq_putc(out, '"');
+		print_text(out, text, FOR_JSON);
+		seq_putc(out, '"');
+	} else if (field->type == PA_FIELD_FLAG) {
 		seq_puts(out, value ? "true" : "false");
-		return;
+	} else {
+		seq_put_decimal_ll(out, NULL, value);
 	}
-	text = text_of(field, row, buffer);
-	if (!text)
-		return;
-	seq_puts(out, field->json_key);
-	seq_putc(out, '"');
-	print_text(out, text, FOR_JSON);
-	seq_putc(out, '"');
 }
 
 void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row)

@@ -58,21 +58,18 @@ static struct expectation context_stat_events(const struct pass *pass,
 
 /*
  * From Linux 6.2 to 6.4 the two clocks have one type, so their events cannot be
- * told apart. One of such a pair is judged on the sum of both.
+ * told apart. The first of such a pair is judged on the sum of both.
  */
 static const struct pmu_context *twin_of(const struct pass *pass,
 					 const struct pmu_context *epc)
 {
 	const struct snapshot *snap = pass->snap;
-	const struct pmu_context *first = snap->pmu_contexts.at;
+	const struct pmu_context *next = epc + 1;
 
-	for (const struct pmu_context *other = epc > first ? epc - 1 : epc;
-	     other <= epc + 1 && other < first + snap->pmu_contexts.count;
-	     other++)
-		if (other != epc && other->context == epc->context &&
-		    other->type == epc->type)
-			return other;
-	return NULL;
+	if (next == snap->pmu_contexts.at + snap->pmu_contexts.count ||
+	    next->context != epc->context || next->type != epc->type)
+		return NULL;
+	return next;
 }
 
 /*

@@ -252,7 +252,10 @@ const struct field *record_lacks(const struct record_kind *kind,
 	for (size_t i = 0; i < kind->nr_fields; i++) {
 		const struct field *field = &kind->fields[i];
 
+		/* Only a key that reads as absent or 0 needs looking up. */
 		if (is_required(field, record, has_layout) &&
+		    !or_zero(field_number(field, record)) &&
+		    !field_text(field, record) &&
 		    !json_object_object_get(object, field->name))
 			return field;
 	}
