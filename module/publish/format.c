@@ -100,9 +100,10 @@ static void print_member(struct seq_file *out, const struct pa_field *field,
 
 void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row)
 {
+	static const char opening[] = "{\"record\":\"";
 	const struct pa_field *field;
 
-	seq_puts(out, "{\"record\":\"");
+	seq_write(out, opening, sizeof(opening) - 1);
 	seq_puts(out, pa_layouts[kind].name);
 	seq_putc(out, '"');
 	for_each_field(field, kind)
