@@ -11,7 +11,11 @@
 #if defined(CONFIG_X86)
 #include <asm/e820/types.h>
 
-/* Drivers map their registers uncached, or outside of RAM. */
+/*
+ * Drivers map their registers uncached, or outside of RAM. The direct map is no
+ * exception: memremap_pages() puts device memory there. It also has holes, and
+ * up to Linux 5.13 even a handled fault in a hook counts as a missed probe.
+ */
 static bool is_ram(const void *address)
 {
 	const pte_t *entry;
@@ -19,10 +23,6 @@ static bool is_ram(const void *address)
 	unsigned long pfn;
 	pte_t pte;
 
-	/* The kernel's image, and the direct map above 1 MiB, have none. */
-	if ((address >= __va(ISA_END_ADDRESS) && address < high_memory) ||
-	    (unsigned long)address - __START_KERNEL_map < KERNEL_IMAGE_SIZE)
-		return true;
 	/* The lookup has no fault handler, and Xen keeps its own tables here. */
 	if ((unsigned long)address < GUARD_HOLE_END_ADDR)
 		return false;
