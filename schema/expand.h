@@ -22,6 +22,9 @@
 #ifndef MEMBER
 #define MEMBER(declaration)
 #endif
+#ifndef DERIVED
+#define DERIVED(declaration)
+#endif
 
 #include "presence.def"
 #include "words.def"
@@ -35,3 +38,4 @@
 #undef KEY
 #undef END_RECORD
 #undef MEMBER
+#undef DERIVED

@@ -25,7 +25,7 @@ static void holder_answers_for_inherited_copies(void **state)
 
 	assert_string_equal(party.comm, "a\nb");
 	assert_int_equal(party.uid, 1000);
-	assert_int_equal(snapshot_event(snap, 7)->nr_children, 1);
+	assert_int_equal(snapshot_event(snap, 7)->tally.events, 1);
 	assert_int_equal(snapshot_event(snap, 7)->holders[0].fd, 3);
 }
 

@@ -6,7 +6,7 @@
  */
 #include <sys/param.h>
 
-#include "check/rules.h"
+#include "check/rule.h"
 
 /* Where a module has other holders, one may have come during such a call. */
 #define STRAYS_BEYOND_CHANCE 3
@@ -20,12 +20,9 @@ static int64_t held_by_driver(const struct borrowed *module, int64_t events)
 }
 
 /* perf_try_init_event() takes one per event, and _free_event() puts it. */
-static struct expectation module_refs(const struct pass *pass,
-				      const struct borrowed *module)
+static struct expectation module_refs(const struct borrowed *module)
 {
-	const struct feature *counted =
-		snapshot_feature(pass->snap, "module_references");
-	int64_t events = count_pins(pass, module);
+	int64_t events = module->tally.events;
 	int64_t held = held_by_driver(module, events);
 	int64_t surplus = module->refs - events - held;
 	int64_t stray = or_zero(module->stray_refs) - held, ours;
@@ -36,9 +33,6 @@ static struct expectation module_refs(const struct pass *pass,
 	struct expectation refs = { .above = module->churn *
 					     or_zero(module->event_refs) };
 
-	/* Without CONFIG_MODULE_UNLOAD the kernel counts nothing. */
-	if (counted && !counted->available)
-		return NOT_APPLICABLE;
 	if (possible && (certain || module->churn)) {
 		ours = stray;
 		refs.count = module->refs - stray;
@@ -73,10 +67,9 @@ static int64_t sure_refs(const struct borrowed *task)
  * perf_event_open(), perf_event_alloc() and alloc_perf_context() each take one;
  * the call's end, _free_event() and put_ctx() put them.
  */
-static struct expectation task_refs(const struct pass *pass,
-				    const struct borrowed *task)
+static struct expectation task_refs(const struct borrowed *task)
 {
-	int64_t pins = count_pins(pass, task), surplus = task->refs - pins;
+	int64_t pins = task->tally.events, surplus = task->refs - pins;
 
 	if (!task->released || task->stray_refs <= 0)
 		return NOT_APPLICABLE;
@@ -96,15 +89,13 @@ static struct expectation task_refs(const struct pass *pass,
 }
 
 /* perf_cgroup_connect() takes one per event, and perf_detach_cgroup() puts it. */
-static struct expectation cgroup_refs(const struct pass *pass,
-				      const struct borrowed *cgroup)
+static struct expectation cgroup_refs(const struct borrowed *cgroup)
 {
-	int64_t pins = count_pins(pass, cgroup);
+	int64_t pins = cgroup->tally.events;
 
 	if (!cgroup->released || cgroup->refs + cgroup->churn <= pins)
 		return NOT_APPLICABLE;
-	return (struct expectation){ pins,
-				     .unseen = !pass->snap->header.census };
+	return (struct expectation){ pins, .unseen = true };
 }
 
 /* clang-format off */

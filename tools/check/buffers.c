@@ -1,60 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rules: the lifetime, references, mappings and stored shares of buffers. */
 #include "check/drift.h"
-#include "check/rules.h"
 
-static bool is_stranded(const struct pass *pass, const struct buffer *buffer)
+static bool is_stranded(const struct buffer *buffer)
 {
 	return !buffer->mmap_count && buffer->refcount > 0 &&
-	       !or_zero(buffer->mapped) &&
-	       !TALLY(pass, buffers, buffer)->mappings;
+	       !or_zero(buffer->mapped) && !buffer->tally.mappings;
 }
 
 /* The counts of a leaked buffer add nothing to that finding. */
-static struct expectation while_mapped(const struct pass *pass,
-				       const struct buffer *buffer,
+static struct expectation while_mapped(const struct buffer *buffer,
 				       int64_t count)
 {
-	return is_stranded(pass, buffer) ? NOT_APPLICABLE : exactly(count);
-}
-
-static bool may_have_unseen_events(const struct pass *pass,
-				   const struct buffer *buffer)
-{
-	return !pass->snap->header.census && !known(buffer->mapped);
+	return is_stranded(buffer) ? NOT_APPLICABLE : exactly(count);
 }
 
 /* The last perf_mmap_close() takes every event off it, which frees it. */
-static struct expectation buffer_ends_with_mappings(const struct pass *pass,
-						    const struct buffer *buffer)
+static struct expectation buffer_ends_with_mappings(const struct buffer *buffer)
 {
-	return leaked_if(is_stranded(pass, buffer));
+	return leaked_if(is_stranded(buffer));
 }
 
 /*
  * ring_buffer_get() and ring_buffer_put(): one per event that writes here, and
  * one from perf_aux_output_begin() to perf_aux_output_end().
  */
-static struct expectation buffer_refcount(const struct pass *pass,
-					  const struct buffer *buffer)
+static struct expectation buffer_refcount(const struct buffer *buffer)
 {
 	struct expectation holders =
-		while_mapped(pass, buffer,
-			     TALLY(pass, buffers, buffer)->events +
-				     buffer->aux_active);
+		while_mapped(buffer, buffer->tally.events + buffer->aux_active);
 
 	/* The handle shows as open just before and after it has its counts. */
 	holders.below = buffer->aux_active;
-	holders.unseen = may_have_unseen_events(pass, buffer);
+	holders.unseen = !known(buffer->mapped);
 	return holders;
 }
 
 /* rb_alloc_aux() and perf_aux_output_begin() take one, and rb_free_aux() puts it. */
-static struct expectation aux_refcount(const struct pass *pass,
-				       const struct buffer *buffer)
+static struct expectation aux_refcount(const struct buffer *buffer)
 {
 	struct expectation holders =
-		while_mapped(pass, buffer,
+		while_mapped(buffer,
 			     (buffer->aux_pages > 0) + buffer->aux_active);
 
 	holders.below = buffer->aux_active;
@@ -62,37 +48,32 @@ static struct expectation aux_refcount(const struct pass *pass,
 }
 
 /* perf_mmap() and perf_mmap_open() add one for either area; perf_mmap_close() takes it. */
-static struct expectation buffer_mappings(const struct pass *pass,
-					  const struct buffer *buffer)
+static struct expectation buffer_mappings(const struct buffer *buffer)
 {
 	struct expectation mappings =
-		while_mapped(pass, buffer,
-			     TALLY(pass, buffers, buffer)->mappings +
-				     hidden_mappings(pass, buffer));
+		while_mapped(buffer,
+			     buffer->tally.mappings + hidden_mappings(buffer));
 
-	mappings.unseen = may_have_unseen_events(pass, buffer);
+	mappings.unseen = !known(buffer->mapped);
 	return mappings;
 }
 
 /* The same three functions, for the AUX area alone. */
-static struct expectation aux_mappings(const struct pass *pass,
-				       const struct buffer *buffer)
+static struct expectation aux_mappings(const struct buffer *buffer)
 {
 	struct expectation mappings =
-		while_mapped(pass, buffer,
-			     TALLY(pass, buffers, buffer)->aux_mappings);
+		while_mapped(buffer, buffer->tally.aux_mappings);
 
 	if (known(buffer->aux_mapped))
-		return while_mapped(pass, buffer, buffer->aux_mapped);
-	mappings.tolerance = hidden_mappings(pass, buffer);
+		return while_mapped(buffer, buffer->aux_mapped);
+	mappings.tolerance = hidden_mappings(buffer);
 	return mappings;
 }
 
-static struct expectation share_within(const struct pass *pass,
-				       const struct buffer *buffer,
+static struct expectation share_within(const struct buffer *buffer,
 				       int64_t share, int64_t size)
 {
-	if (is_stranded(pass, buffer) || (share >= 0 && share <= size))
+	if (is_stranded(buffer) || (share >= 0 && share <= size))
 		return NOT_APPLICABLE;
 	return (struct expectation){
 		.count = share < 0 ? 0 : size,
@@ -102,23 +83,20 @@ static struct expectation share_within(const struct pass *pass,
 }
 
 /* perf_mmap() stores what pinned_vm paid of the area, for perf_mmap_close(). */
-static struct expectation data_share(const struct pass *pass,
-				     const struct buffer *buffer)
+static struct expectation data_share(const struct buffer *buffer)
 {
 	if (!known(buffer->data_pages))
 		return NOT_APPLICABLE;
-	return share_within(pass, buffer, buffer->mmap_locked,
+	return share_within(buffer, buffer->mmap_locked,
 			    1 + buffer->data_pages);
 }
 
 /* Likewise. The share of an AUX area that is gone stays behind, unused. */
-static struct expectation aux_share(const struct pass *pass,
-				    const struct buffer *buffer)
+static struct expectation aux_share(const struct buffer *buffer)
 {
 	if (buffer->aux_pages <= 0)
 		return NOT_APPLICABLE;
-	return share_within(pass, buffer, buffer->aux_mmap_locked,
-			    buffer->aux_pages);
+	return share_within(buffer, buffer->aux_mmap_locked, buffer->aux_pages);
 }
 
 /* perf_mmap_close() frees the pages of rb_alloc_aux() before the buffer goes. */

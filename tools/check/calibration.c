@@ -23,10 +23,9 @@ enum moment {
 };
 
 /* As a calibration record names the count; NULL if none can have it. */
-static const char *count_name(const struct snapshot *snap,
-			      const struct reading *reading)
+static const char *count_name(const struct reading *reading)
 {
-	const struct context *ctx = reading_context(snap, reading);
+	const struct context *ctx = reading_context(reading);
 	const struct counter *counter = reading->record;
 	const struct event *event = reading->record;
 	const struct rule *rule = reading->rule;
@@ -48,10 +47,9 @@ static const char *count_name(const struct snapshot *snap,
 }
 
 /* The specimen takes part in these, beside everybody else. */
-static bool is_shared(const struct snapshot *snap,
-		      const struct reading *reading)
+static bool is_shared(const struct reading *reading)
 {
-	const struct context *ctx = reading_context(snap, reading);
+	const struct context *ctx = reading_context(reading);
 
 	return ctx ? known(ctx->cpu) : reading->rule->object == OBJECT_COUNTER;
 }
@@ -76,13 +74,13 @@ static struct sum sum_up(const struct pass *pass, const char *comm,
 
 	for_each(reading, pass->readings) {
 		int64_t excess = reading->observed - reading->expected;
-		bool shared = is_shared(pass->snap, reading);
+		bool shared = is_shared(reading);
 
 		if (!shared &&
 		    compare_text(subject_of(pass->snap, reading).comm, comm))
 			continue;
 		sum.leaks += is_leak_of(reading, like->rule->object);
-		if (compare_text(count_name(pass->snap, reading), name))
+		if (compare_text(count_name(reading), name))
 			continue;
 		sum.excess += excess;
 		sum.objects += !!excess;
@@ -95,7 +93,7 @@ static void measure_count(const struct pass *const *passes, const char *comm,
 			  const struct reading *like,
 			  struct calibration *result)
 {
-	bool shared = is_shared(passes[BEFORE]->snap, like);
+	bool shared = is_shared(like);
 	struct sum at[MOMENTS];
 	int64_t cycle, left;
 
@@ -180,7 +178,7 @@ static const char *name_to_calibrate(const struct audit *audit,
 	    (op && op->op == OP_UNMAP &&
 	     was_charged_right(audit->first.snap, op)))
 		return NULL;
-	return count_name(audit->first.snap, mismatch->reading);
+	return count_name(mismatch->reading);
 }
 
 static bool is_measured(const struct audit *audit, const char *name)
@@ -259,8 +257,7 @@ bool counts_differently(const struct audit *audit, const char *name)
 void audit_apply_calibration(struct audit *audit)
 {
 	for_each(mismatch, audit->mismatches) {
-		const char *name =
-			count_name(audit->first.snap, mismatch->reading);
+		const char *name = count_name(mismatch->reading);
 
 		if (name && counts_differently(audit, name))
 			mismatch->outcome = OUTCOME_DIFFERENT;

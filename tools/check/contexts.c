@@ -1,99 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rules: the lifetime, references and lists of contexts and PMU contexts. */
-#include "check/rules.h"
+#include "check/rule.h"
 
-static int64_t context_holders(const struct pass *pass,
-			       const struct context *ctx)
+static int64_t context_holders(const struct context *ctx)
 {
-	const struct tally *tally = TALLY(pass, contexts, ctx);
+	return (ctx->task_state != TASK_GONE) + ctx->tally.events +
+	       ctx->tally.clones;
+}
 
-	return (ctx->task_state != TASK_GONE) + tally->events + tally->clones;
+/* The events on its list that have that attribute. */
+static int64_t count_flagged(const struct context *ctx, const char *flag)
+{
+	int64_t count = 0;
+
+	for (const struct event *e = ctx->tally.next; e; e = e->tally.next)
+		count += event_has_flag(e, flag);
+	return count;
 }
 
 /* get_ctx() and put_ctx(): one for the task or CPU, one per event, one per clone. */
-static struct expectation context_refcount(const struct pass *pass,
-					   const struct context *ctx)
+static struct expectation context_refcount(const struct context *ctx)
 {
-	int64_t holders = context_holders(pass, ctx);
+	int64_t holders = context_holders(ctx);
 
 	return (struct expectation){
 		.count = holders || ctx->refcount <= 0 ? holders : ABSENT,
-		.above = TALLY(pass, contexts, ctx)->leaving,
+		.above = ctx->tally.leaving,
 	};
 }
 
 /* The last put_ctx() frees what alloc_perf_context() made. */
-static struct expectation context_is_held(const struct pass *pass,
-					  const struct context *ctx)
+static struct expectation context_is_held(const struct context *ctx)
 {
 	return (struct expectation){
-		.count = context_holders(pass, ctx) || ctx->refcount <= 0 ?
-				 ABSENT :
-				 0,
-		.above = TALLY(pass, contexts, ctx)->leaving,
+		.count = context_holders(ctx) || ctx->refcount <= 0 ? ABSENT :
+								      0,
+		.above = ctx->tally.leaving,
 	};
 }
 
 /* find_get_context() attaches it, and perf_event_exit_task() detaches it. */
-static struct expectation context_ends_with_task(const struct pass *pass,
-						 const struct context *ctx)
+static struct expectation context_ends_with_task(const struct context *ctx)
 {
 	return leaked_if(ctx->task_state == TASK_ZOMBIE ||
 			 ctx->task_state == TASK_REAPED);
 }
 
 /* list_add_event() and list_del_event(): one per listed event. */
-static struct expectation context_events(const struct pass *pass,
-					 const struct context *ctx)
+static struct expectation context_events(const struct context *ctx)
 {
-	return exactly(count_listed(pass, ctx, NULL));
+	return exactly(ctx->tally.listed);
 }
 
 /* list_add_event() and list_del_event(): one per listed event with the bit. */
-static struct expectation context_stat_events(const struct pass *pass,
-					      const struct context *ctx)
+static struct expectation context_stat_events(const struct context *ctx)
 {
-	return exactly(count_listed(pass, ctx, "inherit_stat"));
-}
-
-/*
- * From Linux 6.2 to 6.4 the two clocks have one type, so their events cannot be
- * told apart. The first of such a pair is judged on the sum of both.
- */
-static const struct pmu_context *twin_of(const struct pass *pass,
-					 const struct pmu_context *epc)
-{
-	const struct snapshot *snap = pass->snap;
-	const struct pmu_context *next = epc + 1;
-
-	if (next == snap->pmu_contexts.at + snap->pmu_contexts.count ||
-	    next->context != epc->context || next->type != epc->type)
-		return NULL;
-	return next;
+	return exactly(count_flagged(ctx, "inherit_stat"));
 }
 
 /*
  * find_get_pmu_context() and put_pmu_ctx(): one per event. Since 4eabf533fb18 a
- * CPU's has one more, until perf_pmu_unregister().
+ * CPU's has one more, until perf_pmu_unregister(). The events of twins cannot be
+ * told apart, so the first is judged on the sum of both.
  */
-static struct expectation pmu_context_refcount(const struct pass *pass,
-					       const struct pmu_context *epc)
+static struct expectation pmu_context_refcount(const struct pmu_context *epc)
 {
-	const struct pmu_context *twin = twin_of(pass, epc);
-	int64_t own = epc->embedded ? pass->tallies->cpu_pmu_refs : 0;
-
-	return exactly(TALLY(pass, pmu_contexts, epc)->events + own +
-		       (twin ? own - twin->refcount : 0));
+	return exactly(epc->tally.events + epc->own_refs +
+		       (epc->twin ? epc->own_refs - epc->twin->refcount : 0));
 }
 
 /* list_add_event() and list_del_event(): one per listed event of that PMU. */
-static struct expectation pmu_context_events(const struct pass *pass,
-					     const struct pmu_context *epc)
+static struct expectation pmu_context_events(const struct pmu_context *epc)
 {
-	const struct pmu_context *twin = twin_of(pass, epc);
-
-	return exactly(TALLY(pass, pmu_contexts, epc)->listed -
-		       (twin ? twin->nr_events : 0));
+	return exactly(epc->tally.listed -
+		       (epc->twin ? epc->twin->nr_events : 0));
 }
 
 /* clang-format off */

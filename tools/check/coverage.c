@@ -2,7 +2,6 @@
 /* Lists what a verdict does not cover, each with a stable name. */
 #include "check/calibration.h"
 #include "check/coverage.h"
-#include "check/tally.h"
 #include "snapshot/notes.h"
 
 /* A line begins with a count if it has a @noun. */
@@ -76,7 +75,7 @@ static void count_objects(const struct pass *pass, int64_t *counts)
 			!event->churn && event->state != STATE_DEAD;
 	for_each(buffer, snap->buffers)
 		counts[GAP_HIDDEN_MAPPINGS] += !buffer->churn &&
-					       hidden_mappings(pass, buffer);
+					       hidden_mappings(buffer);
 	for_each(user, snap->users)
 		counts[GAP_SHARED_COUNTER] +=
 			(user->unpriced || snapshot_shares_counter(snap)) &&

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rules: every event has a holder, and its count equals its holders. */
-#include "check/rules.h"
 #include "check/words.h"
 
 /* It has lost its file or its place in a context, and is held by nothing known. */
-static bool is_stranded(const struct pass *pass, const struct event *event)
+static bool is_stranded(const struct event *event)
 {
 	return event_is_installed(event) && !event_has_base(event) &&
-	       event->refcount > holders_of(pass, event).total;
+	       event->refcount > event_references(event).total;
 }
 
 static bool is_attached_copy(const struct event *event)
@@ -16,95 +15,80 @@ static bool is_attached_copy(const struct event *event)
 	       !event->detached;
 }
 
-static bool has_lost_task(const struct pass *pass, const struct event *event)
+static bool has_lost_task(const struct event *event)
 {
-	const struct context *ctx =
-		snapshot_context(pass->snap, event->context);
-
-	return is_attached_copy(event) && ctx && ctx->task_state == TASK_GONE;
+	return is_attached_copy(event) && event->ctx &&
+	       event->ctx->task_state == TASK_GONE;
 }
 
-static bool has_lost_root(const struct pass *pass, const struct event *event)
+static bool has_lost_root(const struct event *event)
 {
-	const struct event *root = snapshot_event(pass->snap, event->parent);
-
-	return is_attached_copy(event) && !has_lost_task(pass, event) &&
-	       (!root || root->state == STATE_DEAD);
+	return is_attached_copy(event) && !has_lost_task(event) &&
+	       (event->root == event || event->root->state == STATE_DEAD);
 }
 
 /* An exit or a close may still be on its way to this event. */
-static struct expectation leaked_unless_busy(const struct pass *pass,
-					     const struct event *event)
+static struct expectation leaked_unless_busy(const struct event *event)
 {
-	const struct snapshot *snap = pass->snap;
-	const struct event *root = event_root(snap, event);
-	const struct tally *family = TALLY(pass, events, root);
+	const struct event *root = event->root;
 	struct expectation leak = {
 		.above = event->opening,
-		.unseen = !snap->header.census && event_is_copy(root),
+		.unseen = event_is_copy(root),
 	};
 
 	if (event_is_copy(event) || !event->detached)
-		leak.above +=
-			context_is_busy(snapshot_context(snap, event->context));
+		leak.above += context_is_busy(event->ctx);
 	/* A close reaps the copies one by one, and may wait for the lock of each. */
-	if (root->state == STATE_DEAD && !has_lost_task(pass, event)) {
-		leak.above += root->churn + root->locked + family->leaving;
-		leak.progress = root->refcount * UNBOUNDED + family->listed;
+	if (root->state == STATE_DEAD && !has_lost_task(event)) {
+		leak.above += root->churn + root->locked + root->tally.leaving;
+		leak.progress = root->refcount * UNBOUNDED + root->tally.listed;
 	}
 	return leak;
 }
 
 /* inherit_event() makes a copy, and perf_event_exit_task() frees it. */
-static struct expectation copy_ends_with_task(const struct pass *pass,
-					      const struct event *event)
+static struct expectation copy_ends_with_task(const struct event *event)
 {
-	return has_lost_task(pass, event) ? leaked_unless_busy(pass, event) :
-					    NOT_APPLICABLE;
+	return has_lost_task(event) ? leaked_unless_busy(event) :
+				      NOT_APPLICABLE;
 }
 
 /* perf_event_release_kernel() frees the copies that inherit_event() made. */
-static struct expectation copy_ends_with_root(const struct pass *pass,
-					      const struct event *event)
+static struct expectation copy_ends_with_root(const struct event *event)
 {
-	return has_lost_root(pass, event) ? leaked_unless_busy(pass, event) :
-					    NOT_APPLICABLE;
+	return has_lost_root(event) ? leaked_unless_busy(event) :
+				      NOT_APPLICABLE;
 }
 
 /* perf_event_exit_event() puts the reference that a copy was born with. */
-static struct expectation detached_copy_ends(const struct pass *pass,
-					     const struct event *event)
+static struct expectation detached_copy_ends(const struct event *event)
 {
-	return event_is_copy(event) && is_stranded(pass, event) ?
-		       leaked_unless_busy(pass, event) :
+	return event_is_copy(event) && is_stranded(event) ?
+		       leaked_unless_busy(event) :
 		       NOT_APPLICABLE;
 }
 
 /* perf_event_release_kernel() puts the reference that a root was born with. */
-static struct expectation closed_root_ends(const struct pass *pass,
-					   const struct event *event)
+static struct expectation closed_root_ends(const struct event *event)
 {
-	return !event_is_copy(event) && is_stranded(pass, event) ?
-		       leaked_unless_busy(pass, event) :
+	return !event_is_copy(event) && is_stranded(event) ?
+		       leaked_unless_busy(event) :
 		       NOT_APPLICABLE;
 }
 
 /* After perf_event_alloc() comes perf_install_in_context() or free_event(). */
-static struct expectation creation_ends(const struct pass *pass,
-					const struct event *event)
+static struct expectation creation_ends(const struct event *event)
 {
 	if (event->state != STATE_UNINSTALLED)
 		return NOT_APPLICABLE;
 	/* Its creator is in such a call, which may be this one or a later one. */
-	if (event->opening && !TALLY(pass, events, event)->superseded &&
-	    snapshot_task(pass->snap, event->creator_pid))
+	if (event->opening && !event->tally.abandoned)
 		return (struct expectation){ .count = 1, .below = 1 };
 	return exactly(0);
 }
 
 /* What perf_event_alloc() has returned, only _free_event() may free. */
-static struct expectation freed_with_teardown(const struct pass *pass,
-					      const struct event *event)
+static struct expectation freed_with_teardown(const struct event *event)
 {
 	return leaked_if(event->state == STATE_VANISHED);
 }
@@ -113,49 +97,42 @@ static struct expectation freed_with_teardown(const struct pass *pass,
  * perf_event_alloc(), inherit_event(), perf_get_aux_event() and a queued SIGTRAP
  * each take one, and put_event() releases it.
  */
-static struct expectation event_refcount(const struct pass *pass,
-					 const struct event *event)
+static struct expectation event_refcount(const struct event *event)
 {
-	const struct snapshot *snap = pass->snap;
-	const struct context *ctx = snapshot_context(snap, event->context);
-	const struct buffer *buffer = snapshot_buffer(snap, event->buffer);
-	const struct tally *tally = TALLY(pass, events, event);
+	const struct tally *tally = &event->tally;
 	int64_t moving = event->opening + event->locked * UNBOUNDED;
 
-	if (!event_is_installed(event) || is_stranded(pass, event) ||
-	    has_lost_task(pass, event) || has_lost_root(pass, event))
+	if (!event_is_installed(event) || is_stranded(event) ||
+	    has_lost_task(event) || has_lost_root(event))
 		return NOT_APPLICABLE;
-	if (ctx && tally->aux_users)
-		moving += ctx->churn + ctx->locked;
+	if (event->ctx && tally->aux_users)
+		moving += event->ctx->churn + event->ctx->locked;
 	return (struct expectation){
-		.count = holders_of(pass, event).total,
+		.count = event_references(event).total,
 		/* The last unmap holds each event that it takes off the buffer. */
-		.above = moving + tally->leaving + (buffer && buffer->churn),
+		.above = moving + tally->leaving +
+			 (event->rb && event->rb->churn),
 		/* Up to Linux 6.14 a close puts for all copies, and then frees them. */
 		.below = moving + tally->opening +
 			 (event->state == STATE_DEAD ?
 				  tally->events - tally->listed :
 				  0),
-		.unseen = !snap->header.census && !known(event->age_ms),
+		.unseen = !known(event->age_ms),
 	};
 }
 
 /* perf_mmap() and perf_mmap_open() add one, and perf_mmap_close() takes it. */
-static struct expectation event_mappings(const struct pass *pass,
-					 const struct event *event)
+static struct expectation event_mappings(const struct event *event)
 {
-	const struct buffer *buffer =
-		snapshot_buffer(pass->snap, event->buffer);
-
 	if (!event_is_installed(event))
 		return NOT_APPLICABLE;
 	return (struct expectation){
-		.count = TALLY(pass, events, event)->mappings,
+		.count = event->tally.mappings,
 		.above = event->locked * UNBOUNDED,
 		.below = event->locked * UNBOUNDED,
 		/* Where its buffer is not listed, any number may be hidden. */
-		.tolerance = buffer ? hidden_mappings(pass, buffer) :
-				      known(event->buffer) * UNBOUNDED,
+		.tolerance = event->rb ? hidden_mappings(event->rb) :
+					 known(event->buffer) * UNBOUNDED,
 	};
 }
 

@@ -82,13 +82,13 @@ static void put_keys(struct finding *finding)
 		json_put(json, optional[i], NULL);
 }
 
-static void add_finding(struct judgement *judgement, const struct pass *pass,
+static void add_finding(struct judgement *judgement,
+			const struct snapshot *snap,
 			const struct member *members, size_t count)
 {
 	enum finding_class class = members->reading->rule->class;
 	struct finding finding = {
-		.pass = pass,
-		.snap = pass->snap,
+		.snap = snap,
 		.members = members,
 		.count = count,
 		.reading = members->reading,
@@ -172,7 +172,8 @@ void collect_findings(struct judgement *judgement, const struct audit *audit,
 		if (first->suppressed)
 			judgement->suppressed++;
 		else
-			add_finding(judgement, &audit->first, first, next - i);
+			add_finding(judgement, audit->first.snap, first,
+				    next - i);
 	}
 	join_sides(judgement, members.at, members.count);
 	free(members.at);

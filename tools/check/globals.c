@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rules: global counters and breakpoint slots equal what the live events imply. */
-#include "check/rules.h"
+#include "check/rule.h"
 
 /* account_event() and unaccount_event(): one per root that asks for it. */
-static struct expectation global_count(const struct pass *pass,
-				       const struct counter *counter)
+static struct expectation global_count(const struct counter *counter)
 {
 	struct expectation events = exactly(counter->events);
 
@@ -21,10 +20,9 @@ static struct expectation global_count(const struct pass *pass,
  * reserve_bp_slot() and release_bp_slot(): one per CPU-wide breakpoint. One of
  * kgdb's has it only from dbg_reserve_bp_slot() to dbg_release_bp_slot().
  */
-static struct expectation cpu_slots(const struct pass *pass,
-				    const struct slots *slots)
+static struct expectation cpu_slots(const struct slots *slots)
 {
-	const struct tally *tally = TALLY(pass, slots, slots);
+	const struct tally *tally = &slots->tally;
 	int64_t surplus = slots->cpu_pinned - tally->events;
 
 	return (struct expectation){
@@ -37,11 +35,9 @@ static struct expectation cpu_slots(const struct pass *pass,
 }
 
 /* reserve_bp_slot() and release_bp_slot(): one per task's breakpoint that can run here. */
-static struct expectation task_slots(const struct pass *pass,
-				     const struct slots *slots)
+static struct expectation task_slots(const struct slots *slots)
 {
-	return exactly(TALLY(pass, slots, slots)->task_breakpoints +
-		       pass->tallies->breakpoints_on_any_cpu);
+	return exactly(slots->tally.task_breakpoints);
 }
 
 #define RESERVERS \

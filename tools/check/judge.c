@@ -4,7 +4,6 @@
 #include "check/coverage.h"
 #include "check/judge.h"
 #include "check/saved.h"
-#include "check/tally.h"
 #include "snapshot/notes.h"
 
 static const char unconfirmed_words[] =
@@ -46,7 +45,7 @@ static void give_up(struct judgement *judgement, const char *reason,
 static bool misses_mappings(const struct pass *pass)
 {
 	for_each(event, pass->snap->events) {
-		if (event->mmap_count > TALLY(pass, events, event)->mappings)
+		if (event->mmap_count > event->tally.mappings)
 			return true;
 	}
 	return false;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Applies the rules, with the margins that each kind of object needs. */
 #include "check/pass.h"
-#include "check/rules.h"
 #include "snapshot/fields.h"
 
 /* Saved snapshots hold these ids: FNV-1a, cut to what JSON readers keep exact. */
@@ -23,10 +22,9 @@ static void locate(struct reading *reading, int64_t id, int64_t moving)
 }
 
 /* A move between contexts puts before it gets, so a lock counts both ways. */
-static void locate_context(const struct pass *pass, struct reading *reading,
-			   const struct context *ctx)
+static void locate_context(const struct snapshot *snap, struct reading *reading)
 {
-	const struct snapshot *snap = pass->snap;
+	const struct context *ctx = reading_context(reading);
 	const struct task *task = snapshot_task(snap, ctx->tid);
 	bool young = task && task->start_ns > snap->header.loaded_ns &&
 		     snapshot_has(snap, "births");
@@ -34,33 +32,27 @@ static void locate_context(const struct pass *pass, struct reading *reading,
 		      ctx->task_state == TASK_REAPED;
 
 	locate(reading, ctx->id,
-	       ctx->churn + ctx->locked * UNBOUNDED +
-		       TALLY(pass, contexts, ctx)->opening);
+	       ctx->churn + ctx->locked * UNBOUNDED + ctx->tally.opening);
 	reading->above += ctx->pins;
 	/* No event, seen or not, keeps a context attached past its task's exit. */
-	reading->unseen = !snap->header.census && !young &&
-			  (reading->rule->key || !exited);
+	reading->unseen = !young && (reading->rule->key || !exited);
 }
 
-static struct expectation expect_of_pmu_context(const struct pass *pass,
-						struct reading *reading)
+/* Without CONFIG_MODULE_UNLOAD the kernel counts nothing on a module. */
+static bool is_counted(const struct snapshot *snap, const struct borrowed *item)
 {
-	const struct pmu_context *epc = reading->record;
-	const struct context *ctx = snapshot_context(pass->snap, epc->context);
+	const struct feature *modules =
+		snapshot_feature(snap, "module_references");
 
-	if (!ctx ||
-	    epc != snapshot_pmu_context(pass->snap, epc->context, epc->type))
-		return NOT_APPLICABLE;
-	locate_context(pass, reading, ctx);
-	reading->part = reading->part * (INT64_C(1) << 32) + epc->type;
-	return reading->rule->pmu_context(pass, epc);
+	return item->what != WHAT_MODULE || !modules || modules->available;
 }
 
-static struct expectation expect(const struct pass *pass,
+static struct expectation expect(const struct snapshot *snap,
 				 struct reading *reading)
 {
 	const struct rule *rule = reading->rule;
 	const struct event *event = reading->record;
+	const struct pmu_context *epc = reading->record;
 	const struct buffer *buffer = reading->record;
 	const struct counter *counter = reading->record;
 	const struct slots *slots = reading->record;
@@ -69,34 +61,39 @@ static struct expectation expect(const struct pass *pass,
 	switch (rule->object) {
 	case OBJECT_EVENT:
 		locate(reading, event->id, event->churn);
-		return rule->event(pass, event);
+		return rule->event(event);
 	case OBJECT_CONTEXT:
-		locate_context(pass, reading, reading->record);
-		return rule->context(pass, reading->record);
+		locate_context(snap, reading);
+		return rule->context(reading->record);
 	case OBJECT_PMU_CONTEXT:
-		return expect_of_pmu_context(pass, reading);
+		if (!epc->ctx)
+			return NOT_APPLICABLE;
+		locate_context(snap, reading);
+		reading->part = reading->part * (INT64_C(1) << 32) + epc->type;
+		return rule->pmu_context(epc);
 	case OBJECT_BUFFER:
 		locate(reading, buffer->id, buffer->churn);
-		return rule->buffer(pass, buffer);
+		return rule->buffer(buffer);
 	case OBJECT_COUNTER:
 		locate(reading, id_of_name(counter->name),
 		       or_zero(counter->in_flight));
-		reading->unseen = !pass->snap->header.census;
-		return rule->counter(pass, counter);
+		reading->unseen = true;
+		return rule->counter(counter);
 	case OBJECT_CPU:
 		locate(reading, slots->cpu, slots->churn);
-		reading->above += pass->tallies->opening;
-		reading->unseen = !pass->snap->header.census;
-		return rule->slots(pass, slots);
+		reading->above += slots->tally.opening;
+		reading->unseen = true;
+		return rule->slots(slots);
 	default:
 		if (strcmp(what_names[item->what],
-			   object_names[rule->object]) != 0)
+			   object_names[rule->object]) != 0 ||
+		    !is_counted(snap, item))
 			return NOT_APPLICABLE;
 		locate(reading,
 		       item->what == WHAT_MODULE ? id_of_name(item->name) :
 						   item->id,
 		       item->churn);
-		return rule->borrowed(pass, item);
+		return rule->borrowed(item);
 	}
 }
 
@@ -122,7 +119,7 @@ static void apply(struct pass *pass, const struct rule *rule, int64_t part)
 			.cause = rule->cause,
 			.record = records->at + i * kind->size,
 		};
-		struct expectation expected = expect(pass, &reading);
+		struct expectation expected = expect(pass->snap, &reading);
 
 		reading.expected = expected.count;
 		reading.observed =
@@ -131,7 +128,8 @@ static void apply(struct pass *pass, const struct rule *rule, int64_t part)
 		reading.below += expected.below;
 		reading.tolerance = expected.tolerance;
 		reading.progress = expected.progress;
-		reading.unseen |= expected.unseen;
+		reading.unseen = (reading.unseen || expected.unseen) &&
+				 !pass->snap->header.census;
 		pass->gaps[expected.gap]++;
 		pass_add(pass, &reading);
 	}
@@ -182,7 +180,6 @@ void pass_take(struct pass *pass, const struct snapshot *snap, int64_t old_seq)
 	};
 
 	*pass = (struct pass){ .snap = snap, .old_seq = old_seq };
-	tally_holders(pass);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		for (const struct rule *rule = tables[i];
 		     rule->read || rule->noun; rule++) {
@@ -199,7 +196,6 @@ void pass_take(struct pass *pass, const struct snapshot *snap, int64_t old_seq)
 void pass_free(struct pass *pass)
 {
 	free(pass->readings.at);
-	tally_free(pass->tallies);
 }
 
 const struct reading *pass_find(const struct pass *pass,

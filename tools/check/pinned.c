@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rule: pinned_vm covers perf's share, and each refund goes to who paid. */
 #include "check/drift.h"
-#include "check/rules.h"
 
 static bool refunds_wrong_mm(const struct operation *op)
 {

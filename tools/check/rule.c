@@ -87,12 +87,11 @@ int64_t reading_utmost(const struct reading *reading, int sign)
 	       (sign > 0 ? reading->below : reading->above);
 }
 
-const struct context *reading_context(const struct snapshot *snap,
-				      const struct reading *reading)
+const struct context *reading_context(const struct reading *reading)
 {
-	enum object object = reading->rule->object;
+	const struct pmu_context *epc = reading->record;
 
-	if (object != OBJECT_CONTEXT && object != OBJECT_PMU_CONTEXT)
-		return NULL;
-	return snapshot_context(snap, reading->id);
+	if (reading->rule->object == OBJECT_PMU_CONTEXT)
+		return epc->ctx;
+	return reading->rule->object == OBJECT_CONTEXT ? reading->record : NULL;
 }

@@ -79,7 +79,7 @@ enum gap {
 struct expectation {
 	int64_t count; /* ABSENT where the rule does not apply */
 	int64_t above, below, tolerance, progress; /* as in a reading */
-	bool unseen;
+	bool unseen; /* it counts only where there was no census */
 	enum gap gap;
 };
 
@@ -106,20 +106,13 @@ struct rule {
 	const char *key;
 	/* The one that fits @object. Modules, tasks and cgroups are borrowed. */
 	union {
-		struct expectation (*event)(const struct pass *pass,
-					    const struct event *event);
-		struct expectation (*context)(const struct pass *pass,
-					      const struct context *ctx);
-		struct expectation (*pmu_context)(const struct pass *pass,
-						  const struct pmu_context *epc);
-		struct expectation (*buffer)(const struct pass *pass,
-					     const struct buffer *buffer);
-		struct expectation (*counter)(const struct pass *pass,
-					      const struct counter *counter);
-		struct expectation (*slots)(const struct pass *pass,
-					    const struct slots *slots);
-		struct expectation (*borrowed)(const struct pass *pass,
-					       const struct borrowed *item);
+		struct expectation (*event)(const struct event *event);
+		struct expectation (*context)(const struct context *ctx);
+		struct expectation (*pmu_context)(const struct pmu_context *epc);
+		struct expectation (*buffer)(const struct buffer *buffer);
+		struct expectation (*counter)(const struct counter *counter);
+		struct expectation (*slots)(const struct slots *slots);
+		struct expectation (*borrowed)(const struct borrowed *item);
 	};
 	const char *cause;
 
@@ -132,6 +125,14 @@ struct rule {
 	void (*read)(struct pass *pass, const struct rule *rule);
 	void (*explain)(struct finding *finding);
 };
+
+/*
+ * The tables of rules. Each ends with an empty row. Saved snapshots tell rules
+ * of one class and object apart by their order, so a new one goes after those.
+ */
+extern const struct rule event_rules[], context_rules[], buffer_rules[];
+extern const struct rule global_rules[], borrowed_rules[];
+extern const struct rule user_rules[], pinned_rules[];
 
 /* A count that is exactly right, and at rest, has no reading. */
 struct reading {
@@ -163,7 +164,6 @@ struct pass {
 	const struct snapshot *snap;
 	/* Operations up to this one are no news. */
 	int64_t old_seq;
-	struct tallies *tallies;
 	ARRAY(struct reading) readings;
 	int64_t gaps[NR_GAPS];
 };
@@ -180,8 +180,7 @@ int reading_is_off(const struct reading *reading);
 int64_t reading_utmost(const struct reading *reading, int sign);
 
 /* The context of a reading on a context or PMU context; else NULL. */
-const struct context *reading_context(const struct snapshot *snap,
-				      const struct reading *reading);
+const struct context *reading_context(const struct reading *reading);
 
 static inline int sign_of(int64_t number)
 {

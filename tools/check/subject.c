@@ -13,7 +13,7 @@ static struct subject of_task(const struct task *task, int64_t age_ms)
 struct subject subject_of(const struct snapshot *snap,
 			  const struct reading *reading)
 {
-	const struct context *ctx = reading_context(snap, reading);
+	const struct context *ctx = reading_context(reading);
 	const struct operation *op = reading->operation;
 	const struct holder *holder = reading->record;
 	const struct event *event = reading->record;
@@ -83,22 +83,18 @@ static void keep(struct keepings *all, int what, int64_t id, int64_t within,
 }
 
 /* Tids come round again in a long leak, so the context tells tasks apart. */
-static void keep_event(const struct snapshot *snap, struct keepings *all,
-		       const struct event *event)
+static void keep_event(struct keepings *all, const struct event *event)
 {
-	const struct context *ctx = snapshot_context(snap, event->context);
-
 	keep(all, KEPT_EVENTS, event->id, 0, 1);
-	if (ctx && ctx->task_state == TASK_GONE)
-		keep(all, KEPT_CONTEXTS, ctx->id, 0, 1);
+	if (event->ctx && event->ctx->task_state == TASK_GONE)
+		keep(all, KEPT_CONTEXTS, event->context, 0, 1);
 	if (event->target_state == TASK_REAPED)
 		keep(all, KEPT_TASKS, event->target_tid, event->context, 1);
 }
 
-static void keep_member(const struct snapshot *snap, struct keepings *all,
-			const struct reading *reading)
+static void keep_member(struct keepings *all, const struct reading *reading)
 {
-	const struct context *ctx = reading_context(snap, reading);
+	const struct context *ctx = reading_context(reading);
 	const struct event *event = reading->record;
 
 	if (ctx) {
@@ -106,9 +102,9 @@ static void keep_member(const struct snapshot *snap, struct keepings *all,
 		keep(all, KEPT_TASKS, ctx->id, 0,
 		     ctx->task_state == TASK_REAPED);
 	} else if (reading->rule->object == OBJECT_EVENT) {
-		keep_event(snap, all, event);
-		if (event_root(snap, event)->state == STATE_DEAD)
-			keep_event(snap, all, event_root(snap, event));
+		keep_event(all, event);
+		if (event->root->state == STATE_DEAD)
+			keep_event(all, event->root);
 	} else if (reading->rule->object == OBJECT_BUFFER) {
 		keep(all, KEPT_PAGES, reading->id, 0,
 		     reading->journalled ?: buffer_pages(reading->record));
@@ -130,7 +126,7 @@ const char *sum_holds(const struct snapshot *snap, const struct member *members,
 	const char *list = NULL;
 
 	for (size_t i = 0; i < count; i++)
-		keep_member(snap, &all, members[i].reading);
+		keep_member(&all, members[i].reading);
 	array_sort(all, compare_kept);
 	for_each(kept, all)
 		if (kept == all.at || compare_kept(kept - 1, kept))

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rule: a user's counter equals its share of the live buffers. */
 #include "check/drift.h"
-#include "check/rules.h"
 
 static bool refunds_wrong_user(const struct snapshot *snap,
 			       const struct operation *op)

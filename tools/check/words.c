@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One wording for all rules: the count, then the object, then where to look. */
-#include "check/tally.h"
 #include "check/words.h"
 
 void headline(struct finding *finding, const char *format, ...)
@@ -73,8 +72,8 @@ static void detail_stack(struct finding *finding, const struct stack *stack)
 
 static void detail_event(struct finding *finding, const struct event *event)
 {
-	const struct event *root = event_root(finding->snap, event);
-	struct event_references refs = holders_of(finding->pass, event);
+	const struct event *root = event->root;
+	struct event_references refs = event_references(event);
 
 	json_put_text(finding->json, "origin", origin_names[event->origin]);
 	json_put_number(finding->json, "root", event->parent);
@@ -114,16 +113,14 @@ static const char *context_words(const struct context *ctx)
 
 static void detail_context(struct finding *finding, const struct context *ctx)
 {
-	const struct tally *tally = TALLY(finding->pass, contexts, ctx);
-
 	if (finding->reading->rule->fate)
 		detail(finding, "context", "%" PRId64 ", %s; refcount %" PRId64,
 		       ctx->id, context_words(ctx), ctx->refcount);
 	else if (finding->reading->rule->class == CONTEXT_REFCOUNT)
 		detail(finding, "holders",
 		       "%d for its task or CPU, %d for events, %d for clones",
-		       ctx->task_state != TASK_GONE, tally->events,
-		       tally->clones);
+		       ctx->task_state != TASK_GONE, ctx->tally.events,
+		       ctx->tally.clones);
 }
 
 static void detail_buffer(struct finding *finding, const struct buffer *buffer)
@@ -139,7 +136,7 @@ static void detail_buffer(struct finding *finding, const struct buffer *buffer)
 	if (finding->reading->rule->fate)
 		detail(finding, "holders",
 		       "refcount %" PRId64 "; %d for events", buffer->refcount,
-		       TALLY(finding->pass, buffers, buffer)->events);
+		       buffer->tally.events);
 }
 
 static void detail_borrowed(struct finding *finding,
@@ -162,7 +159,7 @@ static void detail_borrowed(struct finding *finding,
 static const char *object_words(const struct finding *finding)
 {
 	const struct reading *reading = finding->reading;
-	const struct context *ctx = reading_context(finding->snap, reading);
+	const struct context *ctx = reading_context(reading);
 	const struct pmu_context *epc = reading->record;
 
 	switch (reading->rule->object) {

@@ -7,7 +7,6 @@
 
 /* Like discrepancies. @reading and @subject are those of the first. */
 struct finding {
-	const struct pass *pass;
 	const struct snapshot *snap;
 	const struct member *members;
 	size_t count;

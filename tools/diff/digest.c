@@ -297,13 +297,9 @@ static void digest_buffers(struct maker *maker)
 	const struct event **writers =
 		scratch_alloc(snap->buffers.count, sizeof(*writers));
 
-	for_each(event, snap->events) {
-		const struct buffer *buffer =
-			snapshot_buffer(snap, event->buffer);
-
-		if (buffer && !writers[buffer - snap->buffers.at])
-			writers[buffer - snap->buffers.at] = event;
-	}
+	for_each(event, snap->events)
+		if (event->rb && !writers[event->rb - snap->buffers.at])
+			writers[event->rb - snap->buffers.at] = event;
 	for (size_t i = 0; i < snap->buffers.count; i++)
 		add(maker,
 		    digest_buffer(maker, &snap->buffers.at[i], writers[i]));

@@ -53,11 +53,9 @@ static int *find_mappers(const struct snapshot *snap)
 
 	for_each(holder, snap->holders) {
 		const struct event *event = snapshot_event(snap, holder->event);
-		const struct buffer *buffer =
-			event ? snapshot_buffer(snap, event->buffer) : NULL;
 
-		if (buffer && holder->via == VIA_MAPPING)
-			mappers[buffer - snap->buffers.at] = holder->pid;
+		if (event && event->rb && holder->via == VIA_MAPPING)
+			mappers[event->rb - snap->buffers.at] = holder->pid;
 	}
 	return mappers;
 }

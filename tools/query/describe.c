@@ -175,7 +175,7 @@ static struct keeper bpf_keeper(const struct snapshot *snap,
 struct keeper event_keeper(const struct snapshot *snap,
 			   const struct event *event)
 {
-	const struct event *root = event_root(snap, event);
+	const struct event *root = event->root;
 	struct party party;
 
 	if (event_is_ptrace(root)) {

@@ -31,7 +31,7 @@
 	X(CREATOR, TEXT, "who opened it",				\
 	  describe_process(event->creator_comm, event->creator_pid))	\
 	X(OPENED_AT, TEXT, "the code that opened it",			\
-	  describe_site(snap, member->root))				\
+	  describe_site(snap, member->event->root))				\
 	X(AGE, AGE, "time since then; empty if older than the module",	\
 	  event->age_ms)						\
 	X(FLAGS, TEXT, NULL, event->flags)				\
@@ -41,14 +41,14 @@
 	X(PROGRAM, NUMBER, NULL, event->program)			\
 	X(MODULE, TEXT, NULL, event->module)				\
 	X(PAYER, TEXT, "who paid for its ring's data area",		\
-	  describe_payer(snapshot_buffer(snap, event->buffer), AREA_DATA)) \
+	  describe_payer(event->rb, AREA_DATA)) \
 	X(BUFFER, NUMBER, NULL, event->buffer)				\
 	X(CONTEXT, NUMBER, NULL, event->context)			\
 	X(PARENT, NUMBER, NULL, event->parent)				\
 	X(LEADER, NUMBER, NULL, event->leader)				\
 	X(REFCOUNT, NUMBER, NULL, event->refcount)			\
 	X(OWN, FLAG, "'perfaudit refs' opened it",			\
-	  event_is_ours(member->root))					\
+	  event_is_ours(member->event->root))					\
 	X(EVENTS, NUMBER, "events, without inherited copies",		\
 	  !event_is_copy(event))					\
 	X(COPIES, NUMBER, "inherited copies", event_is_copy(event))	\
@@ -158,10 +158,8 @@ static void weigh(struct events *events, const struct snapshot *snap)
 
 	for_each(member, events->members) {
 		const struct event *event = member->event;
-		const struct buffer *buffer =
-			snapshot_buffer(snap, event->buffer);
-		const struct context *context =
-			snapshot_context(snap, event->context);
+		const struct buffer *buffer = event->rb;
+		const struct context *context = event->ctx;
 
 		if (buffer && first_time(buffers, buffer - snap->buffers.at))
 			member->ring_bytes =
@@ -190,8 +188,9 @@ static int compare_traits(const struct member *a, const struct member *b,
 
 	switch (grouping) {
 	case BY_SITE:
-		return compare_text(a->root->kind, b->root->kind) ?:
-			       compare_numbers(a->root->stack, b->root->stack);
+		return compare_text(a->event->root->kind, b->event->root->kind) ?:
+			       compare_numbers(a->event->root->stack,
+					       b->event->root->stack);
 	case BY_PMU:
 		if (x->pmu == y->pmu)
 			return compare_numbers(x->cpu, y->cpu);
@@ -219,8 +218,8 @@ static int compare_members(const void *left, const void *right, void *grouping)
 {
 	const struct member *a = left, *b = right;
 
-	return compare_groups_of(a, b, *(enum grouping *)grouping)   ?:
-		       (a->event != a->root) - (b->event != b->root) ?:
+	return compare_groups_of(a, b, *(enum grouping *)grouping) ?:
+		       (a->event != a->event->root) - (b->event != b->event->root) ?:
 		       compare_numbers(a->event->id, b->event->id);
 }
 
@@ -247,7 +246,7 @@ static void form_groups(struct events *events, enum grouping grouping)
 			group->members = member;
 		}
 		group->count++;
-		group->originals += member->event == member->root;
+		group->originals += member->event == member->event->root;
 		group->bytes += member->ring_bytes + member->kernel_bytes;
 	}
 	if (grouping <= BY_SITE)
@@ -260,7 +259,7 @@ void events_fill(struct events *events, const struct snapshot *snap,
 	for_each(event, snap->events)
 		if (chosen[event - snap->events.at])
 			*scratch_add(events->members) =
-				(struct member){ event, event_root(snap, event),
+				(struct member){ event,
 						 event_keeper(snap, event) };
 	weigh(events, snap);
 	form_groups(events, grouping);

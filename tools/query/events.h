@@ -7,7 +7,7 @@
 #include "query/view.h"
 
 struct member {
-	const struct event *event, *root;
+	const struct event *event;
 	struct keeper keeper;
 	/* A ring or context that events share counts for the first of them. */
 	int64_t ring_bytes, kernel_bytes;

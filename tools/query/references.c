@@ -224,7 +224,7 @@ void references_add(struct table *references, const struct snapshot *snap,
 
 	for_each(group, events->groups) {
 		for (size_t i = 0; i < group->count; i++) {
-			writer.event = group->members[i].root;
+			writer.event = group->members[i].event->root;
 			if (!done[writer.event - snap->events.at])
 				add_event(&writer);
 			done[writer.event - snap->events.at] = true;

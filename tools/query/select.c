@@ -150,8 +150,7 @@ static void narrow(const struct view *view, const struct file *file,
 	const bool *by_uid = events_held_by(snap, uid);
 
 	for (size_t i = 0; i < snap->events.count; i++) {
-		const struct event *root =
-			event_root(snap, &snap->events.at[i]);
+		const struct event *root = snap->events.at[i].root;
 
 		if (known(view->uid))
 			chosen[i] &= by_uid[i] ||

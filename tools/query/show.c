@@ -66,7 +66,7 @@ static void say_creator(const struct view *view, const struct event *event)
 
 static void say_ring(const struct view *view, const struct event *root)
 {
-	const struct buffer *buffer = snapshot_buffer(view->snap, root->buffer);
+	const struct buffer *buffer = root->rb;
 	const char *aux_payer = NULL;
 
 	if (!buffer) {
@@ -93,25 +93,22 @@ static void say_refcount(const struct view *view, const struct event *event)
 		[ORIGIN_INHERIT] = "its task",
 		[ORIGIN_KERNEL] = "its owner",
 	};
-	struct event_references refs;
-	int64_t users = 0, rest;
+	struct event_references refs = event_references(event);
+	int64_t rest = event->refcount - refs.total;
 	const char *text;
 
 	if (!known(event->refcount))
 		return;
-	for_each(other, view->snap->events)
-		users += other->aux_event == event->id;
-	refs = event_references(event, event->nr_children, users);
-	rest = event->refcount - refs.total;
 	json_put_number(view->json, "unexplained_refs", rest);
 
 	text = scratch("%" PRId64 " = %" PRId64 " for %s", event->refcount,
 		       refs.base, bases[event->origin]);
-	if (event->nr_children)
-		text = scratch("%s + %u for copies", text, event->nr_children);
-	if (users)
+	if (refs.copies)
+		text = scratch("%s + %" PRId64 " for copies", text,
+			       refs.copies);
+	if (refs.aux_users)
 		text = scratch("%s + %" PRId64 " for its AUX area", text,
-			       users);
+			       refs.aux_users);
 	if (refs.task_work)
 		text = scratch("%s + 1 for task work", text);
 	if (rest)
@@ -134,7 +131,7 @@ static void say_facts(const struct view *view, const struct member *member)
 
 	view_say(view, "Event %" PRId64 ": %s, in state %s%s", event->id,
 		 printable(event->kind), event_state_names[event->state],
-		 event_is_ours(member->root) ? "; perfaudit's own" : "");
+		 event_is_ours(member->event->root) ? "; perfaudit's own" : "");
 	fact(view, "target",
 	     scratch("%s on %s", describe_target(event) ?: "unknown",
 		     known(event->cpu) ? scratch("CPU %d", event->cpu) :
@@ -161,7 +158,7 @@ static void say_facts(const struct view *view, const struct member *member)
 	     scratch("enabled %s, running %s",
 		     human_age(event->enabled_ns / NS_PER_MS),
 		     human_age(event->running_ns / NS_PER_MS)));
-	say_ring(view, member->root);
+	say_ring(view, member->event->root);
 	say_refcount(view, event);
 }
 

@@ -33,7 +33,7 @@ static const char *elsewhere(const struct view *view)
 static bool lacks_sites(const struct events *events)
 {
 	for_each(group, events->groups) {
-		const struct event *event = group->members->root;
+		const struct event *event = group->members->event->root;
 
 		if (group->originals > 1 && event->origin == ORIGIN_OPEN &&
 		    !known(event->stack))

@@ -104,7 +104,7 @@ struct site *site_get(const struct probe *probe, struct image *image,
 	return site;
 }
 
-static struct tally *tally_of(struct tallies *tallies, struct site *site)
+static struct site_tally *tally_of(struct tallies *tallies, struct site *site)
 {
 	for_each(tally, *tallies)
 		if (tally->site == site)
@@ -112,7 +112,7 @@ static struct tally *tally_of(struct tallies *tallies, struct site *site)
 
 	tallies->at = must(reallocarray(tallies->at, tallies->count + 1,
 					sizeof(*tallies->at)));
-	tallies->at[tallies->count] = (struct tally){ .site = site };
+	tallies->at[tallies->count] = (struct site_tally){ .site = site };
 	return &tallies->at[tallies->count++];
 }
 
@@ -150,7 +150,7 @@ static void settle(const struct object *object, int64_t left)
 	if (group->over_put ? unseen < 0 : unseen > 0)
 		group->unseen_explains += MIN(llabs(unseen), off_by);
 	for_each(t, object->tallies) {
-		struct tally *sum = tally_of(&group->tallies, t->site);
+		struct site_tally *sum = tally_of(&group->tallies, t->site);
 
 		sum->calls += t->calls;
 		sum->explains += MIN(t->calls, off_by);

@@ -25,7 +25,7 @@ struct site {
 	struct location location;
 };
 
-struct tally {
+struct site_tally {
 	struct site *site;
 	int64_t calls;
 	/* How many of a group's unmatched references these could account for. */
@@ -34,7 +34,7 @@ struct tally {
 
 /* Every object has one, so it has none of an ARRAY()'s spare room. */
 struct tallies {
-	struct tally *at;
+	struct site_tally *at;
 	unsigned int count;
 };
 

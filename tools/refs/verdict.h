@@ -11,7 +11,7 @@ struct caller {
 	const char *name;
 	const char *inlined_in;
 	const struct image *image;
-	ARRAY(struct tally) sites;
+	ARRAY(struct site_tally) sites;
 	/* A new counts as a get. */
 	int64_t gets, puts;
 	/* How many of the unmatched references it could account for. */

@@ -54,13 +54,6 @@ int64_t snapshot_bytes(const struct snapshot *snap, int64_t pages)
 	return known(pages) ? pages * snap->header.page_size : ABSENT;
 }
 
-/* The kernel points every generation of copies at the original. */
-const struct event *event_root(const struct snapshot *snap,
-			       const struct event *event)
-{
-	return snapshot_event(snap, event->parent) ?: event;
-}
-
 /* Inherited descriptors can give an event any number of holders. */
 #define HOLDERS_SEARCHED 64
 
@@ -93,7 +86,7 @@ static int holding_pid(const struct snapshot *snap, const struct event *root)
 
 struct party event_party(const struct snapshot *snap, const struct event *event)
 {
-	const struct event *root = event_root(snap, event);
+	const struct event *root = event->root;
 	int pid = holding_pid(snap, root);
 	const struct task *task = snapshot_task(snap, pid);
 
@@ -155,7 +148,7 @@ bool *events_held_by(const struct snapshot *snap, struct holder_filter filter)
 	for (size_t i = 0; i < snap->events.count; i++)
 		held[i] = is_held_by(snap, &all[i], filter, bpf_kept);
 	for (size_t i = 0; i < snap->events.count; i++)
-		held[i] |= held[event_root(snap, &all[i]) - all];
+		held[i] |= held[all[i].root - all];
 	return held;
 }
 
@@ -175,7 +168,7 @@ bool *events_of_pid(const struct snapshot *snap, int64_t pid)
 								    &pid });
 
 	for_each(event, snap->events) {
-		const struct event *root = event_root(snap, event);
+		const struct event *root = event->root;
 
 		chosen[event - snap->events.at] |=
 			pid_names(pid, root->creator_pid, root->creator_tid) ||
@@ -219,13 +212,13 @@ bool event_has_base(const struct event *event)
 				      event->state != STATE_DEAD;
 }
 
-struct event_references event_references(const struct event *event,
-					 int64_t copies, int64_t aux_users)
+struct event_references event_references(const struct event *event)
 {
-	struct event_references refs = { event_has_base(event), copies,
-					 aux_users };
+	struct event_references refs = { event_has_base(event),
+					 event->tally.events,
+					 event->tally.aux_users };
 
-	refs.total = refs.base + copies + aux_users;
+	refs.total = refs.base + refs.copies + refs.aux_users;
 	/* Task work holds none in some kernels, and not all headers show it. */
 	refs.task_work = event->pending_work && event->refcount > refs.total;
 	refs.total += refs.task_work;
@@ -235,9 +228,9 @@ struct event_references event_references(const struct event *event,
 /* Copies of it may still be counting the task's children. */
 bool event_outlived_task(const struct event *event)
 {
-	return !event->nr_children && (event->state == STATE_EXIT ||
-				       event->target_state == TASK_ZOMBIE ||
-				       event->target_state == TASK_REAPED);
+	return !event->tally.events && (event->state == STATE_EXIT ||
+					event->target_state == TASK_ZOMBIE ||
+					event->target_state == TASK_REAPED);
 }
 
 bool event_is_stale(const struct event *event)

@@ -49,21 +49,6 @@ void snapshot_index(struct snapshot *snap)
 {
 	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
 		sort_records(snapshot_array(snap, kind), kind);
-
-	for_each(event, snap->events) {
-		struct event *parent =
-			(struct event *)snapshot_event(snap, event->parent);
-
-		if (parent)
-			parent->nr_children++;
-	}
-	for_each(holder, snap->holders) {
-		struct event *event =
-			(struct event *)snapshot_event(snap, holder->event);
-
-		if (event && !event->nr_holders++)
-			event->holders = holder;
-	}
 }
 
 /* Unlike bsearch(), this returns the first of several that match. */

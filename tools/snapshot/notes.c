@@ -89,8 +89,7 @@ static void add_inheritance(struct json_object *to, const struct snapshot *snap)
 	struct party party;
 
 	for_each(event, snap->events) {
-		const struct context *context =
-			snapshot_context(snap, event->context);
+		const struct context *context = event->ctx;
 
 		if (!context || !known(context->pid) || event->detached ||
 		    !event_has_flag(event, "inherit") ||
@@ -112,7 +111,7 @@ static void add_inheritance(struct json_object *to, const struct snapshot *snap)
 				human_bytes(most *
 					    or_zero(snap->header.event_bytes)),
 				task_words(party.comm, party.pid),
-				event_root(snap, example)->id));
+				example->root->id));
 }
 
 struct json_object *find_notes(const struct snapshot *snapshot)

@@ -322,6 +322,7 @@ struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 		return NULL;
 	}
 	snapshot_index(snap);
+	snapshot_tally(snap);
 	return snap;
 }
 

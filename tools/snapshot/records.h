@@ -16,6 +16,21 @@
 
 #include "lib/absent.h"
 
+/* Who holds an object, by the other records of the same snapshot. */
+struct tally {
+	int events; /* that hold a reference on it, or a slot of that CPU */
+	int listed; /* those of them that are attached */
+	int opening; /* those of them that may not hold it yet */
+	int leaving; /* references that an exit may be about to drop */
+	int clones, aux_users;
+	int mappings, aux_mappings; /* that the walk found */
+	int event_mappings; /* by the counts of a buffer's events */
+	int task_breakpoints, debugger_breakpoints;
+	bool abandoned; /* the event's creator is gone, or has made another */
+	/* From a context, and then from each event, to the next on its list. */
+	const struct event *next;
+};
+
 /* clang-format off */
 
 /* enum via { VIA_UNKNOWN, VIA_FD, ... } and its words, via_names[] */
@@ -36,7 +51,7 @@
 /* struct event { int64_t id; const char *kind; ... } and the like */
 #define RECORD(kind, ...)		struct kind {
 #define KEY(kind, name, type, ...)	MEMBER_##type name;
-#define MEMBER(declaration)		declaration;
+#define DERIVED(declaration)		declaration;
 #define END_RECORD			};
 #include "schema/expand.h"
 

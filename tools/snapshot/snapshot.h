@@ -51,13 +51,6 @@ const struct context *snapshot_context(const struct snapshot *snap, int64_t id);
 const struct buffer *snapshot_buffer(const struct snapshot *snap, int64_t id);
 const struct task *snapshot_task(const struct snapshot *snap, int64_t tid);
 const struct user *snapshot_user(const struct snapshot *snap, int64_t uid);
-const struct pmu_context *snapshot_pmu_context(const struct snapshot *snap,
-					       int64_t context, int type);
-const struct slots *snapshot_slots(const struct snapshot *snap, int cpu);
-/* A module has only a @name; the others go by @id. */
-const struct borrowed *snapshot_borrowed(const struct snapshot *snap,
-					 enum what what, int64_t id,
-					 const char *name);
 const struct suspect *snapshot_suspect(const struct snapshot *snap,
 				       const struct suspect *key);
 const struct feature *snapshot_feature(const struct snapshot *snap,
@@ -93,10 +86,6 @@ struct party {
 	int64_t uid;
 	int pid;
 };
-
-/* The event that @event was inherited from, if listed; otherwise itself. */
-const struct event *event_root(const struct snapshot *snap,
-			       const struct event *event);
 
 /*
  * The process that holds the event's root, directly or through BPF: its
@@ -141,8 +130,10 @@ struct event_references {
 	int64_t base, copies, aux_users, task_work, total;
 };
 
-struct event_references event_references(const struct event *event,
-					 int64_t copies, int64_t aux_users);
+struct event_references event_references(const struct event *event);
+
+/* It is locked or pinned, or its task is exiting. False for NULL. */
+bool context_is_busy(const struct context *ctx);
 
 /* The process of a holder, or one that holds its BPF object; else ABSENT. */
 int holder_pid(const struct snapshot *snap, const struct holder *holder);
@@ -150,6 +141,8 @@ int holder_pid(const struct snapshot *snap, const struct holder *holder);
 /* Control page, data and AUX; 0 for NULL. */
 int64_t buffer_pages(const struct buffer *buffer);
 int64_t buffer_aux_uid(const struct buffer *buffer);
+/* Mappings in address spaces that the walk did not reach. */
+int64_t hidden_mappings(const struct buffer *buffer);
 
 /* Whether perf has anything to do with it; every process has a record. */
 bool task_uses_perf(const struct task *task);

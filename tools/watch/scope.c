@@ -277,7 +277,7 @@ static bool is_watched(const void *context, int pid, const char *pin)
 static bool made_event(const struct scope *scope, const struct snapshot *snap,
 		       const struct event *event, double seconds)
 {
-	const struct event *root = event_root(snap, event);
+	const struct event *root = event->root;
 
 	if (is_watched(scope, root->creator_pid, NULL) && !event_is_copy(root))
 		return true;
@@ -296,8 +296,7 @@ void scope_count_perf(const struct scope *scope, const struct snapshot *snap,
 	int64_t events = 0, pages = 0;
 
 	for_each(event, snap->events) {
-		const struct buffer *buffer =
-			snapshot_buffer(snap, event->buffer);
+		const struct buffer *buffer = event->rb;
 
 		if (scope->root.pid && !held[event - snap->events.at] &&
 		    !made_event(scope, snap, event, sample->seconds))
