@@ -207,7 +207,8 @@ static void strict_wants_everything_judged_or_accepted(void **state)
 static void a_wrong_refund_is_one_fault_with_two_sides(void **state)
 {
 	const char *file =
-		sketch_file("task pid=5 comm=child mm=1 pinned_vm=-16; task pid=6 comm=parent mm=2 pinned_vm=16;"
+		sketch_file("task pid=5 comm=child mm=1 pinned_vm=-16;"
+			    "task pid=6 comm=parent mm=2 pinned_vm=16;"
 			    "operation seq=2 op=unmap pages=16 pid=5 comm=child mm=1 paid_pid=6 paid_mm=2 "
 			    "paid_pinned=16 pinned_due=0 pinned_shift=-16");
 	const char *text = perfaudit("check", file).out;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns the sketches of harness.h into snapshots. */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,6 @@
 #include "lib/json.h"
 #include "lib/text.h"
 #include "snapshot/parse.h"
-#include "snapshot/strings.h"
 
 static const char default_header[] =
 	"header format=1 version='" PERFAUDIT_VERSION "' boot_id=boot "
@@ -157,14 +157,14 @@ static int64_t balance(struct json_object *records, struct json_object *record,
 static const struct field *missing_key(const struct record_kind *kind,
 				       struct json_object *object)
 {
-	struct strings *strings = strings_new();
+	void *strings = NULL;
 	void *record = xcalloc(1, kind->size);
 	const struct field *field;
 
-	record_fill(kind, record, object, strings);
+	record_fill(kind, record, object, &strings);
 	field = record_lacks(kind, record, object, false);
 	free(record);
-	strings_free(strings);
+	tdestroy(strings, free);
 	return field;
 }
 

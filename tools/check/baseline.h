@@ -9,8 +9,7 @@
 
 /* With no passes, @snap is the list of findings that were set aside. */
 struct baseline {
-	struct snapshot
-		*snap; /* of the last pass; NULL if there is no baseline */
+	struct snapshot *snap; /* of the last pass; NULL if there is none */
 	struct pass passes[BASELINE_PASSES];
 	int count;
 };

@@ -32,11 +32,9 @@ static struct expectation context_refcount(const struct context *ctx)
 /* The last put_ctx() frees what alloc_perf_context() made. */
 static struct expectation context_is_held(const struct context *ctx)
 {
-	return (struct expectation){
-		.count = context_holders(ctx) || ctx->refcount <= 0 ? ABSENT :
-								      0,
-		.above = ctx->tally.leaving,
-	};
+	if (context_holders(ctx) || ctx->refcount <= 0)
+		return NOT_APPLICABLE;
+	return (struct expectation){ .above = ctx->tally.leaving };
 }
 
 /* find_get_context() attaches it, and perf_event_exit_task() detaches it. */

@@ -42,9 +42,9 @@ static void give_up(struct judgement *judgement, const char *reason,
 }
 
 /* If the walk found all that the events count, no address space hides any. */
-static bool misses_mappings(const struct pass *pass)
+static bool misses_mappings(const struct snapshot *snap)
 {
-	for_each(event, pass->snap->events) {
+	for_each(event, snap->events) {
 		if (event->mmap_count > event->tally.mappings)
 			return true;
 	}
@@ -55,7 +55,7 @@ static void find_open_questions(const struct audit *audit,
 				struct judgement *judgement)
 {
 	const struct reading *unconfirmed = NULL;
-	bool hidden = misses_mappings(&audit->first);
+	bool hidden = misses_mappings(audit->first.snap);
 	int64_t count = 0;
 
 	for_each(mismatch, audit->mismatches) {

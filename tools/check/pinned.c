@@ -62,6 +62,16 @@ static struct reading *fragment(struct fragments *fragments, int pid,
 	return reading;
 }
 
+static void add_fragment(void *to, const void *from)
+{
+	const struct reading *part = from;
+	struct reading *sum = to;
+
+	sum->record = sum->record ?: part->record;
+	sum->operation = sum->operation ?: part->operation;
+	sum->expected += part->expected;
+}
+
 static void gather(const struct snapshot *snap, struct fragments *fragments)
 {
 	for_each(task, snap->tasks) {
@@ -80,7 +90,7 @@ static void gather(const struct snapshot *snap, struct fragments *fragments)
 		if (op->pinned_shift)
 			fragment(fragments, op->pid, op->mm)->operation = op;
 	}
-	array_sort(*fragments, compare_processes);
+	array_merge(*fragments, compare_processes, add_fragment);
 }
 
 /* perf_mmap() charges what exceeds the user's allowance; perf_mmap_close() refunds it. */
@@ -89,26 +99,16 @@ static void read_pinned(struct pass *pass, const struct rule *rule)
 	struct fragments all = { 0 };
 
 	gather(pass->snap, &all);
-	for (size_t first = 0, i = 0; first < all.count; first = i) {
-		struct reading reading = all.at[first];
-		const struct task *task = NULL;
-		int64_t share = 0;
-		bool shifted = false;
+	for_each(reading, all) {
+		const struct task *task = reading->record;
+		bool shifted = reading->operation;
 
-		for (;
-		     i < all.count && !compare_processes(&reading, &all.at[i]);
-		     i++) {
-			task = task ?: all.at[i].record;
-			share += all.at[i].expected;
-			shifted |= !!all.at[i].operation;
-		}
-		reading.rule = rule;
-		reading.record = task;
-		reading.operation = NULL;
-		reading.expected = task ? share : 0;
-		reading.observed = task ? task->pinned_vm : 0;
-		if (shifted || reading.expected || reading.observed)
-			add_drift(pass, &reading, task ? task->churn : 0,
+		reading->rule = rule;
+		reading->operation = NULL;
+		reading->expected = task ? reading->expected : 0;
+		reading->observed = task ? task->pinned_vm : 0;
+		if (shifted || reading->expected || reading->observed)
+			add_drift(pass, reading, task ? task->churn : 0,
 				  pinned_damage);
 	}
 	free(all.at);

@@ -3,26 +3,10 @@
 #include "check/rule.h"
 
 const char *const class_names[] = {
-	[LEAKED_EVENT] = "leaked-event",
-	[VANISHED_EVENT] = "vanished-event",
-	[DANGLING_FILE] = "dangling-file",
-	[LEAKED_CONTEXT] = "leaked-context",
-	[LEAKED_BUFFER] = "leaked-buffer",
-	[EVENT_REFCOUNT] = "event-refcount",
-	[CONTEXT_REFCOUNT] = "context-refcount",
-	[PMU_CONTEXT_REFCOUNT] = "pmu-context-refcount",
-	[BUFFER_REFCOUNT] = "buffer-refcount",
-	[LIST_COUNT] = "list-count",
-	[MAPPING_COUNT] = "mapping-count",
-	[BAD_CHARGE] = "bad-charge",
-	[USER_DRIFT] = "user-drift",
-	[PINNED_DRIFT] = "pinned-drift",
-	[GLOBAL_COUNT] = "global-count",
-	[BREAKPOINT_SLOTS] = "breakpoint-slots",
-	[MODULE_REFCOUNT] = "module-refcount",
-	[LEAKED_TASK] = "leaked-task",
-	[LEAKED_CGROUP] = "leaked-cgroup",
-	[MAPS_UNREAD] = "maps-unread",
+#define CLASS(constant, name) name,
+#include "check/classes.def"
+#undef CLASS
+	"maps-unread",
 };
 
 const char *const object_names[] = {

@@ -17,25 +17,9 @@
 #define UNBOUNDED (INT64_C(1) << 40)
 
 enum finding_class {
-	LEAKED_EVENT,
-	VANISHED_EVENT,
-	DANGLING_FILE,
-	LEAKED_CONTEXT,
-	LEAKED_BUFFER,
-	EVENT_REFCOUNT,
-	CONTEXT_REFCOUNT,
-	PMU_CONTEXT_REFCOUNT,
-	BUFFER_REFCOUNT,
-	LIST_COUNT,
-	MAPPING_COUNT,
-	BAD_CHARGE,
-	USER_DRIFT,
-	PINNED_DRIFT,
-	GLOBAL_COUNT,
-	BREAKPOINT_SLOTS,
-	MODULE_REFCOUNT,
-	LEAKED_TASK,
-	LEAKED_CGROUP,
+#define CLASS(constant, name) constant,
+#include "check/classes.def"
+#undef CLASS
 	NR_FINDING_CLASSES,
 	/* Confirmed like a finding, but it only makes a verdict inconclusive. */
 	MAPS_UNREAD = NR_FINDING_CLASSES

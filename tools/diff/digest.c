@@ -99,10 +99,9 @@ int compare_items(const void *left, const void *right)
 /* A snapshot's text goes with it. Many items share a name, and so one copy. */
 static const char *copy(const char *text)
 {
-	static struct strings *copies;
+	static void *copies;
 
-	copies = copies ?: strings_new();
-	return strings_intern(copies, text);
+	return strings_intern(&copies, text);
 }
 
 /* @item comes selected if the filter's pid has to do with it in another way. */
@@ -262,9 +261,9 @@ static int64_t both_areas(const struct buffer *buffer, int64_t data,
 
 /* An AUX handle is open whenever its event is scheduled in. */
 static struct item digest_buffer(const struct maker *maker,
-				 const struct buffer *buffer,
-				 const struct event *writer)
+				 const struct buffer *buffer)
 {
+	const struct event *writer = buffer->writer;
 	struct party party = { buffer->comm, buffer->uid, buffer->pid };
 
 	/* Nobody saw who paid for a buffer older than the module. */
@@ -289,20 +288,6 @@ static struct item digest_buffer(const struct maker *maker,
 		.selected = buffer->aux_pid == maker->filter->pid ||
 			    (writer && concerns(maker, writer)),
 	};
-}
-
-static void digest_buffers(struct maker *maker)
-{
-	const struct snapshot *snap = maker->snap;
-	const struct event **writers =
-		scratch_alloc(snap->buffers.count, sizeof(*writers));
-
-	for_each(event, snap->events)
-		if (event->rb && !writers[event->rb - snap->buffers.at])
-			writers[event->rb - snap->buffers.at] = event;
-	for (size_t i = 0; i < snap->buffers.count; i++)
-		add(maker,
-		    digest_buffer(maker, &snap->buffers.at[i], writers[i]));
 }
 
 static struct item digest_counter(const struct counter *counter)
@@ -351,7 +336,8 @@ struct digest *digest_make(const struct snapshot *snap,
 		add(&maker, digest_context(&maker, context));
 	for_each(event, snap->events)
 		add(&maker, digest_event(&maker, event));
-	digest_buffers(&maker);
+	for_each(buffer, snap->buffers)
+		add(&maker, digest_buffer(&maker, buffer));
 	for_each(counter, snap->counters)
 		add(&maker, digest_counter(counter));
 	return digest;

@@ -46,27 +46,12 @@ static void add_areas(void *to, const void *from)
 	payer->areas += other->areas;
 }
 
-/* A ring older than the module has no payer on record; its mapper stands in. */
-static int *find_mappers(const struct snapshot *snap)
-{
-	int *mappers = scratch_alloc(snap->buffers.count, sizeof(*mappers));
-
-	for_each(holder, snap->holders) {
-		const struct event *event = snapshot_event(snap, holder->event);
-
-		if (event && event->rb && holder->via == VIA_MAPPING)
-			mappers[event->rb - snap->buffers.at] = holder->pid;
-	}
-	return mappers;
-}
-
 static void say_payers(const struct view *view, int64_t uid)
 {
 	struct table table =
 		TABLE("payers", payer_columns,
 		      "UID,COMM,PID,NS_PID,AREAS,PAGES,SIZE,CGROUP");
 	const struct snapshot *snap = view->snap;
-	const int *mappers = find_mappers(snap);
 	ARRAY(struct payer) payers = { 0 };
 
 	for_each(buffer, snap->buffers) {
@@ -78,10 +63,9 @@ static void say_payers(const struct view *view, int64_t uid)
 		};
 
 		for (size_t i = 0; i < ARRAY_SIZE(areas); i++) {
+			/* A ring older than the module has only its mapper. */
 			if (!known(areas[i].pid))
-				areas[i].pid =
-					mappers[buffer - snap->buffers.at] ?:
-						ABSENT;
+				areas[i].pid = buffer->tally.mapper ?: ABSENT;
 			if (areas[i].pages > 0 &&
 			    (!known(uid) || areas[i].uid == uid))
 				*scratch_add(payers) = areas[i];

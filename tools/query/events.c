@@ -188,9 +188,8 @@ static int compare_traits(const struct member *a, const struct member *b,
 
 	switch (grouping) {
 	case BY_SITE:
-		return compare_text(a->event->root->kind, b->event->root->kind) ?:
-			       compare_numbers(a->event->root->stack,
-					       b->event->root->stack);
+		return compare_text(x->root->kind, y->root->kind) ?:
+			       compare_numbers(x->root->stack, y->root->stack);
 	case BY_PMU:
 		if (x->pmu == y->pmu)
 			return compare_numbers(x->cpu, y->cpu);

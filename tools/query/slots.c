@@ -35,8 +35,7 @@ static const struct column slot_columns[] = {
  */
 struct occupancy {
 	int64_t wide[MAX_CPUS], most_wide; /* by CPU-wide breakpoints */
-	int64_t thread[MAX_CPUS],
-		most_roaming; /* by the thread that has most */
+	int64_t thread[MAX_CPUS], most_roaming; /* by the fullest thread */
 };
 
 static bool is_breakpoint(const struct event *event)

@@ -7,15 +7,11 @@
 #include "snapshot/fields.h"
 #include "snapshot/index.h"
 
-struct sort_keys {
-	ARRAY(const struct field *) fields;
-};
-
 static int compare_records(const void *a, const void *b, void *argument)
 {
-	const struct sort_keys *keys = argument;
+	const ARRAY(const struct field *) *keys = argument;
 
-	for_each(key, keys->fields) {
+	for_each(key, *keys) {
 		int order = compare_numbers(field_number(*key, a),
 					    field_number(*key, b));
 
@@ -31,17 +27,17 @@ static int compare_records(const void *a, const void *b, void *argument)
 static void sort_records(struct array *array, const struct record_kind *kind)
 {
 	char *order = xstrdup(kind->order), *rest = order, *name;
-	struct sort_keys keys = { 0 };
+	ARRAY(const struct field *) keys = { 0 };
 
 	while ((name = strsep(&rest, " ")) && *name)
-		*array_add(keys.fields) = field_named(kind, name);
+		*array_add(keys) = field_named(kind, name);
 	/* Then by every key, so that the order in the file never shows. */
 	for (size_t i = 0; i < kind->nr_fields; i++)
-		*array_add(keys.fields) = &kind->fields[i];
+		*array_add(keys) = &kind->fields[i];
 	if (array->count)
 		qsort_r(array->at, array->count, kind->size, compare_records,
 			&keys);
-	free(keys.fields.at);
+	free(keys.at);
 	free(order);
 }
 

@@ -91,7 +91,7 @@ void line_parse(struct line *line, struct json_tokener *tokener)
 		line->problem = "neither a record nor a kernel message";
 }
 
-static const char *decode(struct strings *strings, const char *text)
+static const char *decode(void **strings, const char *text)
 {
 	char *decoded;
 
@@ -125,8 +125,7 @@ static bool fits(const struct field *field, struct json_object *value)
 
 /* Returns NULL, or what @value should have been. */
 static const char *fill_field(const struct field *field, void *record,
-			      struct json_object *value,
-			      struct strings *strings)
+			      struct json_object *value, void **strings)
 {
 	enum json_type type = json_object_get_type(value);
 	const char *text;
@@ -173,7 +172,7 @@ static const struct field *find_field(const struct record_kind *kind,
 
 /* Reads on past a problem, so that a header's format is always known. */
 const char *record_fill(const struct record_kind *kind, void *record,
-			struct json_object *object, struct strings *strings)
+			struct json_object *object, void **strings)
 {
 	const char *problem = NULL, *wanted;
 	const struct field *field;

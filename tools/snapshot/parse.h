@@ -28,7 +28,7 @@ void line_parse(struct line *line, struct json_tokener *tokener);
 
 /* Returns NULL, or what is wrong with the record as scratch text. */
 const char *record_fill(const struct record_kind *kind, void *record,
-			struct json_object *object, struct strings *strings);
+			struct json_object *object, void **strings);
 
 /*
  * The first key that @object must have and lacks, or NULL. @record was filled

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <json.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,6 @@
 #include "lib/text.h"
 #include "snapshot/index.h"
 #include "snapshot/parse.h"
-#include "snapshot/strings.h"
 
 #define BUFFER_BYTES (4 * MAX_LINE_BYTES)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -124,7 +124,7 @@ static const char *add_record(struct reader *reader, const struct line *line)
 	if (!kind)
 		return NULL;
 	record = array_grow(snapshot_array(snap, kind), kind->size);
-	problem = record_fill(kind, record, line->object, snap->strings);
+	problem = record_fill(kind, record, line->object, &snap->strings);
 	if (!reader->missing_count && !strcmp(kind->name, "buffer")) {
 		reader->missing_count =
 			record_lacks(kind, record, line->object, true);
@@ -309,7 +309,6 @@ struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 	struct reader reader = { .snap = snap, .in = in, .copy = copy };
 
 	snap->name = xstrdup(name);
-	snap->strings = strings_new();
 	if (is_too_long(in))
 		refuse_length(&reader);
 	else
@@ -332,7 +331,7 @@ void snapshot_free(struct snapshot *snap)
 		return;
 	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
 		free(snapshot_array(snap, kind)->at);
-	strings_free(snap->strings);
+	tdestroy(snap->strings, free);
 	free(snap->name);
 	free(snap);
 }

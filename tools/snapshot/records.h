@@ -24,6 +24,7 @@ struct tally {
 	int leaving; /* references that an exit may be about to drop */
 	int clones, aux_users;
 	int mappings, aux_mappings; /* that the walk found */
+	int mapper; /* the process of the last of those, or 0 */
 	int event_mappings; /* by the counts of a buffer's events */
 	int task_breakpoints, debugger_breakpoints;
 	bool abandoned; /* the event's creator is gone, or has made another */

@@ -19,7 +19,7 @@ struct snapshot {
 	/* events, holders and so on, sorted as schema/records.def says. */
 #define RECORD(kind, KIND, array, order) ARRAY(struct kind) array;
 #include "schema/expand.h"
-	struct strings *strings;
+	void *strings; /* the pool that has its text */
 };
 
 /*

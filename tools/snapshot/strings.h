@@ -3,8 +3,7 @@
 #ifndef PERFAUDIT_SNAPSHOT_STRINGS_H
 #define PERFAUDIT_SNAPSHOT_STRINGS_H
 
-struct strings *strings_new(void);
-const char *strings_intern(struct strings *pool, const char *text);
-void strings_free(struct strings *pool);
+/* *@pool starts as NULL, and ends with tdestroy(*pool, free). */
+const char *strings_intern(void **pool, const char *text);
 
 #endif

@@ -21,6 +21,8 @@ static void link_records(struct snapshot *snap)
 		event->root = snapshot_event(snap, event->parent) ?: event;
 		event->ctx = snapshot_context(snap, event->context);
 		event->rb = snapshot_buffer(snap, event->buffer);
+		if (event->rb && !event->rb->writer)
+			((struct buffer *)event->rb)->writer = event;
 	}
 	/* From Linux 6.2 to 6.4 the two clocks have one type. */
 	for_each(epc, snap->pmu_contexts) {
@@ -67,6 +69,7 @@ static void count_mappings(struct tally *tally, const struct event *event)
 		if (holder->via != VIA_MAPPING)
 			continue;
 		tally->mappings++;
+		tally->mapper = holder->pid;
 		tally->aux_mappings += holder->area == AREA_AUX;
 	}
 	tally->event_mappings += event->mmap_count;
