@@ -19,6 +19,7 @@ struct pa_user_record *pa_user_row(struct pa_capture *capture,
 	row = pa_row_add(capture->pool, PA_RECORD_USER);
 	row->uid = (uid_t)pa_peek_int(&user->uid);
 	row->in_buffers = 0;
+	row->churn = 0;
 	row->source = user;
 	pa_note(capture->pool, PA_MEMO_USER, user, row);
 	return row;
@@ -83,7 +84,7 @@ void pa_capture_users(struct pa_capture *capture)
 		row->locked_vm = pa_user_locked_vm(user);
 		row->perf_mlock = pa_user_perf_mlock(user);
 		row->allowance = pa_allowance();
-		row->churn = pa_churn_of(user);
+		row->churn += pa_churn_of(user);
 		if (capture->has_unknown_payer)
 			row->unpriced = true;
 		/* If it was freed meanwhile, those were somebody else's bytes. */
@@ -184,10 +185,17 @@ static void add_shares(struct pa_capture *capture, const struct pa_entry *data,
 
 void pa_capture_buffers(struct pa_capture *capture)
 {
+	struct pa_user_record *user;
 	struct pa_buffer_record *row;
 	struct pa_buffer_view view;
 	struct pa_entry data, aux;
+	size_t i;
 
+	/* Counted from the capture's start, a busy user would never be still. */
+	for (i = 0; pa_breathe(capture->pool) &&
+		    (user = pa_row(capture->pool, PA_RECORD_USER, i));
+	     i++)
+		user->churn -= pa_churn_past(user->source);
 	pa_ledger_rewind(PA_BUFFER);
 	while (pa_breathe(capture->pool) && next_buffer(&data, &aux, &view)) {
 		if (!data.address)

@@ -26,3 +26,13 @@ u32 pa_churn_in(u16 slot)
 	smp_rmb();
 	return slot ? READ_ONCE(pa_churn_begun[slot]) - ended_before[slot] : 0;
 }
+
+u32 pa_churn_past(const void *address)
+{
+	u16 slot = pa_churn_slot(address);
+	u32 past = READ_ONCE(pa_churn_ended[slot]) - ended_before[slot];
+
+	/* What had ended by now is visible to the reads that follow. */
+	smp_rmb();
+	return past;
+}

@@ -46,6 +46,8 @@ static inline void pa_churn_touch(const void *address)
 
 void pa_churn_restart(void);
 u32 pa_churn_in(u16 slot);
+/* The part of an object's churn that is over, and cannot blur later reads. */
+u32 pa_churn_past(const void *address);
 
 /* Ask after reading the object's counts. */
 static inline u32 pa_churn_of(const void *address)
