@@ -18,7 +18,8 @@ test_a_drift_is_set_aside_and_found_again()
 	assert_match "$stdout" "^findings: 1, on $(uname -r | sed 's/+/./') \\(live\\)\$"
 	expect 0 perfaudit clear
 	assert_match "$stdout" '^set aside: 1 finding, '
-	expect 0 perfaudit check --strict
+	# Not every kernel shows the slots.
+	expect 0 perfaudit check --strict --suppressions <(echo breakpoint_slots)
 	assert_match "$stdout" '^clean: nothing new \(1 set aside\), '
 
 	factory_start wrong-mm comm=again
