@@ -89,7 +89,7 @@ static struct sum sum_up(const struct pass *pass, const char *comm,
 	return sum;
 }
 
-static void measure_count(const struct pass *const *passes, const char *comm,
+static void measure_count(const struct pass *passes, const char *comm,
 			  const struct reading *like,
 			  struct calibration *result)
 {
@@ -98,7 +98,7 @@ static void measure_count(const struct pass *const *passes, const char *comm,
 	int64_t cycle, left;
 
 	for (int moment = 0; moment < MOMENTS; moment++) {
-		at[moment] = sum_up(passes[moment], comm, like, result->name);
+		at[moment] = sum_up(&passes[moment], comm, like, result->name);
 		if (at[moment].blurred)
 			return;
 	}
@@ -192,11 +192,6 @@ static bool is_measured(const struct audit *audit, const char *name)
 static void measure(struct audit *audit, const struct pass *passes,
 		    const char *comm)
 {
-	const struct pass *const all[MOMENTS] = { &audit->first,
-						  &passes[FIRST_CYCLE],
-						  &passes[SECOND_CYCLE],
-						  &passes[AFTER] };
-
 	for_each(mismatch, audit->mismatches) {
 		const char *name = name_to_calibrate(audit, mismatch);
 		struct calibration *result;
@@ -210,13 +205,13 @@ static void measure(struct audit *audit, const struct pass *passes,
 		if (mismatch->reading->rule->class == USER_DRIFT)
 			measure_charge(passes[AFTER].snap, comm, result);
 		else
-			measure_count(all, comm, mismatch->reading, result);
+			measure_count(passes, comm, mismatch->reading, result);
 	}
 }
 
 void audit_calibrate(struct audit *audit)
 {
-	struct pass passes[MOMENTS] = { 0 };
+	struct pass passes[MOMENTS] = { [BEFORE] = audit->first };
 	struct specimen specimen;
 	bool wanted = false;
 
@@ -227,7 +222,7 @@ void audit_calibrate(struct audit *audit)
 	audit->calibration_error = watch_specimen(&specimen, passes);
 	if (!audit->calibration_error)
 		measure(audit, passes, specimen.comm);
-	for (int moment = 0; moment < MOMENTS; moment++) {
+	for (int moment = FIRST_CYCLE; moment < MOMENTS; moment++) {
 		snapshot_free((struct snapshot *)passes[moment].snap);
 		pass_free(&passes[moment]);
 	}

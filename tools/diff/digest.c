@@ -9,7 +9,6 @@
 #include "diff/digest.h"
 #include "lib/text.h"
 #include "snapshot/fields.h"
-#include "snapshot/strings.h"
 
 static const char *const no_yes[] = { "no", "yes" };
 
@@ -101,7 +100,7 @@ static const char *copy(const char *text)
 {
 	static void *copies;
 
-	return strings_intern(&copies, text);
+	return intern(&copies, text);
 }
 
 /* @item comes selected if the filter's pid has to do with it in another way. */

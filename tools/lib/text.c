@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <pwd.h>
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -163,4 +164,22 @@ int compare_text(const char *a, const char *b)
 	if (a == b)
 		return 0;
 	return a && b ? strcmp(a, b) : !b - !a;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* A tree, since other users choose the text and could make hashes collide. */
+const char *intern(void **pool, const char *text)
+{
+	const char **node;
+
+	if (!text)
+		return NULL;
+	node = tfind(text, pool, compare_strings);
+	if (!node)
+		node = must(tsearch(xstrdup(text), pool, compare_strings));
+	return *node;
 }

@@ -55,4 +55,7 @@ static inline int compare_numbers(int64_t a, int64_t b)
 	return (a > b) - (a < b);
 }
 
+/* One copy of each text. *@pool starts as NULL, and ends with tdestroy(). */
+const char *intern(void **pool, const char *text);
+
 #endif

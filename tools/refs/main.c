@@ -15,7 +15,6 @@
 
 #include "lib/child.h"
 #include "lib/file.h"
-#include "lib/text.h"
 #include "refs/family.h"
 #include "refs/hook.h"
 #include "refs/report.h"

@@ -7,7 +7,6 @@
 
 #include "lib/text.h"
 #include "snapshot/parse.h"
-#include "snapshot/strings.h"
 
 struct json_tokener *line_tokener(void)
 {
@@ -96,10 +95,10 @@ static const char *decode(void **strings, const char *text)
 	char *decoded;
 
 	if (!strchr(text, '\\'))
-		return strings_intern(strings, text);
+		return intern(strings, text);
 	decoded = xstrdup(text);
 	unescape(decoded);
-	text = strings_intern(strings, decoded);
+	text = intern(strings, decoded);
 	free(decoded);
 	return text;
 }
