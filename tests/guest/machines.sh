@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # run() and the factories set them
 # What debuggers, io_uring and drivers do to perf's counts on real machines is
 # clean, and a fault of the same shape is still found.
-# kernels: 6.12
+# kernels:
 # kernels-full: stock museum
 
 # shellcheck source=tests/museum/exhibits.sh
