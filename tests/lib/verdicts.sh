@@ -26,14 +26,14 @@ stop_load()
 # check_under_load COUNT [OPTION...]: every one of so many checks is clean, and
 # few leave a busy count unjudged. About 1 in 100 does, so by chance the limit is
 # passed in fewer than one run of a million. COUNT is at least 7.
-# Under KASAN a capture lasts so long that 3 in 10 overlap a call in every pass;
-# the same odds then need a higher limit, which only make test-full can reach.
+# With KASAN 3 in 10 do, and with PREEMPT_RT half: most passes overlap a call.
+# The same odds then need a higher limit, which only make test-full can reach.
 check_under_load()
 {
 	local i busy=0 limit=$((3 + $1 / 10)) start=$SECONDS
 
 	assert test "$1" -gt $((2 * limit))
-	[[ $(uname -r) != *-museum ]] || limit=$((7 + $1 / 2))
+	[[ $KERNEL != @(museum|*-rt) ]] || limit=$((5 + $1 * 3 / 4))
 	start_load "${@:2}"
 	for ((i = 0; i < $1; i++)); do
 		expect 0 perfaudit check
