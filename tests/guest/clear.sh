@@ -12,15 +12,18 @@ setup()
 
 test_a_drift_is_set_aside_and_found_again()
 {
+	local words='nothing new'
+
+	# That kernel does not show its breakpoint slots.
+	[[ $KERNEL != 5.10 ]] || words='no finding, but 1 not judged'
 	factory_start wrong-mm
 	expect 1 perfaudit check
 	assert_match "$stdout" '^pinned-drift: a refund went to the wrong process'
 	assert_match "$stdout" "^findings: 1, on $(uname -r | sed 's/+/./') \\(live\\)\$"
 	expect 0 perfaudit clear
 	assert_match "$stdout" '^set aside: 1 finding, '
-	# Not every kernel shows the slots.
 	expect 0 perfaudit check --strict --suppressions <(echo breakpoint_slots)
-	assert_match "$stdout" '^clean: nothing new \(1 set aside\), '
+	assert_match "$stdout" "^clean: $words \\(1 set aside\\), "
 
 	factory_start wrong-mm comm=again
 	expect 1 perfaudit check --json
