@@ -34,7 +34,7 @@ test_snapshots_cross_between_byte_orders()
 	local verdict=$stdout
 
 	assert_match "$verdict" '^user-drift: uid 4000 .* 256 pages'
-	expect 1 perfaudit check out/s390x
+	expect 1 env -C out perfaudit check s390x
 	assert_eq "$stdout" "$verdict" "the host's verdict"
 	expect 0 perfaudit list --json --from out/x86
 	assert_eq "$stdout" "$(<out/listed)" "the host's list"
