@@ -95,6 +95,9 @@ test_top_growth()
 	wait_until grep -q PerfTop buggy.out
 	wait_until grep -q PerfTop fixed.out
 	make_system_calls
+	# The banner can come seconds before perf top processes its first sample.
+	wait_until grep -Eq 'PerfTop: +[1-9]' buggy.out
+	wait_until grep -Eq 'PerfTop: +[1-9]' fixed.out
 	for twin in buggy fixed; do
 		perfaudit watch --json --count 30 --pid "${pid[$twin]}" >"$twin.json" &
 		watchers+=($!)
