@@ -3,13 +3,7 @@
 obj-m := perfaudit.o
 
 perfaudit-y := module/main.o
-perfaudit-y += $(patsubst %, module/compat/%.o, arch btf layout peek \
-	sample symbols system)
-perfaudit-y += $(patsubst %, module/ledger/%.o, borrowed buffers canary \
-	churn events hooks journal ledger losses mappings selftest stacks)
-perfaudit-y += $(patsubst %, module/capture/%.o, borrowed buffer capture \
-	context event holder names pool status task walk)
-perfaudit-y += $(patsubst %, module/publish/%.o, debugfs fields format)
+perfaudit-y += $(patsubst $(src)/%.c, %.o, $(sort $(wildcard $(src)/module/*/*.c)))
 
 ccflags-y := -I$(src)/module -I$(src) -I$(obj)/.compat
 ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
