@@ -51,10 +51,10 @@ static int compare_members(const void *left, const void *right)
 /* Every finding has every key; its wording fills in the nulls. */
 static void put_keys(struct finding *finding)
 {
-	static const char *const optional[] = { "healed",    "origin",
-						"root",	     "stack",
-						"holds",     "operations",
-						"other_side" };
+	static const char *const optional[] = {
+		"healed",     "origin",	    "root",	"stack",    "holds",
+		"operations", "other_side", "broke_at", "taken_in", "put_in"
+	};
 	const struct reading *reading = finding->reading;
 	const struct subject *subject = finding->subject;
 	struct json_object *json = finding->json, *ids;
