@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Groups like discrepancies into one finding, and gives it its JSON keys. */
+#include "check/drivers.h"
 #include "check/finding.h"
-#include "check/words.h"
 
 #define IDS_SHOWN 100
 
@@ -52,8 +52,9 @@ static int compare_members(const void *left, const void *right)
 static void put_keys(struct finding *finding)
 {
 	static const char *const optional[] = {
-		"healed",     "origin",	    "root",	"stack",    "holds",
-		"operations", "other_side", "broke_at", "taken_in", "put_in"
+		"healed",   "origin",	  "root",	"stack",
+		"holds",    "operations", "other_side", "broke_at",
+		"taken_in", "put_in",	  "pmu",	"module"
 	};
 	const struct reading *reading = finding->reading;
 	const struct subject *subject = finding->subject;
@@ -99,6 +100,7 @@ static void add_finding(struct judgement *judgement,
 	for (size_t i = 0; i < count; i++)
 		finding.excess += members[i].excess;
 	put_keys(&finding);
+	name_driver_of_object(&finding);
 	explain_finding(&finding);
 	judgement->faults++;
 	judgement->findings_of[class]++;
