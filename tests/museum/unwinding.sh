@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # the f_* variables come from the factories
+# kernels:
+# kernels-full: stock
+# vm: --cpus 2
+#
+# Bugs on the error paths of Debian's kernels. What they leak stays until the
+# next boot, so they have one of their own.
+
+# shellcheck source=tests/museum/exhibits.sh
+. "$TOP/tests/museum/exhibits.sh"
+
+setup()
+{
+	# A new load does not see what an earlier case has left.
+	defer unload_module
+}
+
+test_busy_member()
+{
+	audit finish busy-member
+	note "leaders lost: $f_lost"
+	((f_lost)) || { found; return; }
+	found 'leaked-event/closed 1'
+
+	audit keep busy-member count=3
+	found 'event-refcount 3'
+	assert_eq "$(report '.findings[].ids[]')" "${f_ids%% *}" 'the leader'
+}
