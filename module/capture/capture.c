@@ -10,6 +10,7 @@
 #include "capture/context.h"
 #include "capture/event.h"
 #include "capture/holder.h"
+#include "capture/leftover.h"
 #include "capture/status.h"
 #include "capture/task.h"
 #include "compat/system.h"
@@ -100,6 +101,8 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 	pa_capture_address_spaces(capture);
 	pa_capture_borrowed(capture);
 	pa_capture_journal(capture);
+	if (purpose == PA_FOR_SNAPSHOT)
+		pa_capture_leftovers(capture);
 
 	if (hooks_work && !capture->pool->error)
 		pa_repaired(damage);

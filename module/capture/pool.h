@@ -21,6 +21,7 @@ enum pa_topic {
 	PA_MEMO_CGROUP,
 	PA_MEMO_PMU,
 	PA_MEMO_BPF,
+	PA_MEMO_LEFTOVER,
 };
 
 struct pa_rows {

@@ -19,13 +19,13 @@ static int canary_hit(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-static struct kprobe canary_probe = { .pre_handler = canary_hit };
+static struct pa_hook canary = { .probe.kp.pre_handler = canary_hit };
 static bool canary_armed;
 
 /* A call from inside a handler counts as missed, and that shows life too. */
 static unsigned long canary_calls(void)
 {
-	return READ_ONCE(canary_hits) + READ_ONCE(canary_probe.nmissed);
+	return READ_ONCE(canary_hits) + READ_ONCE(canary.probe.kp.nmissed);
 }
 
 /* Locked, since neither count is atomic. */
@@ -112,7 +112,7 @@ static int arm_at(struct pa_hook *hook, const char *name)
 
 #define for_each_name(name, hook) for (name = (hook)->names; *name; name++)
 
-static bool arm(struct pa_hook *hook)
+bool pa_hook_arm(struct pa_hook *hook, bool search)
 {
 	const char *const *name;
 	int error;
@@ -124,18 +124,27 @@ static bool arm(struct pa_hook *hook)
 			return !error;
 	}
 	for_each_name(name, hook)
-		if (pa_find_core_function(*name, hook->found,
-					  sizeof(hook->found)))
+		if (search && pa_find_core_function(*name, hook->found,
+						    sizeof(hook->found)))
 			return !arm_at(hook, hook->found);
 	return false;
 }
 
-static void disarm(struct pa_hook *hook)
+/* Unregistering waits for a grace period, so it is done in two batches. */
+void pa_hooks_disarm(struct pa_hook *const *hooks, int count)
 {
-	if (hook->probe.handler)
-		unregister_kretprobe(&hook->probe);
-	else
-		unregister_kprobe(&hook->probe.kp);
+	struct kretprobe *returns[PA_MAX_HOOKS_AT_ONCE];
+	struct kprobe *entries[PA_MAX_HOOKS_AT_ONCE];
+	int nr_returns = 0, nr_entries = 0, i;
+
+	for (i = 0; i < count; i++) {
+		if (hooks[i]->probe.handler)
+			returns[nr_returns++] = &hooks[i]->probe;
+		else
+			entries[nr_entries++] = &hooks[i]->probe.kp;
+	}
+	unregister_kretprobes(returns, nr_returns);
+	unregister_kprobes(entries, nr_entries);
 }
 
 /* Arms all of @hooks, in their order, or none of them. */
@@ -147,10 +156,10 @@ void pa_hooks_arm(enum pa_hook_set set, struct pa_hook *hooks)
 	for_each_hook(hook, set) {
 		if (BIT(set) & MUST_NOT_MISS)
 			pa_watch_misses(&hook->probe);
-		if (arm(hook))
+		if (pa_hook_arm(hook, true))
 			continue;
 		while (hook-- != hooks)
-			disarm(hook);
+			pa_hooks_disarm(&hook, 1);
 		return;
 	}
 	WRITE_ONCE(sets[set].armed, true);
@@ -165,32 +174,24 @@ void pa_hooks_arm_canary(void)
 	 * Last: for each new probe, ftrace searches its records as far as the
 	 * last probed one, and a module's come after all of the kernel's.
 	 */
-	canary_probe.addr = (kprobe_opcode_t *)pa_canary;
-	WRITE_ONCE(canary_armed, !register_kprobe(&canary_probe));
+	canary.probe.kp.addr = (kprobe_opcode_t *)pa_canary;
+	WRITE_ONCE(canary_armed, !register_kprobe(&canary.probe.kp));
 }
 
-/* Unregistering waits for a grace period, so it is done in two batches. */
 void pa_hooks_stop(void)
 {
-	struct kretprobe *returns[PA_MAX_HOOKS];
-	struct kprobe *entries[PA_MAX_HOOKS];
-	int nr_returns = 0, nr_entries = 0, set;
-	struct pa_hook *hook;
+	struct pa_hook *hooks[PA_MAX_HOOKS_AT_ONCE], *hook;
+	int count = 0, set;
 
 	for (set = 0; set < PA_HOOK_SETS; set++) {
 		if (!sets[set].armed)
 			continue;
-		for_each_hook(hook, set) {
-			if (hook->probe.handler)
-				returns[nr_returns++] = &hook->probe;
-			else
-				entries[nr_entries++] = &hook->probe.kp;
-		}
+		for_each_hook(hook, set)
+			hooks[count++] = hook;
 	}
 	if (canary_armed)
-		entries[nr_entries++] = &canary_probe;
-	unregister_kretprobes(returns, nr_returns);
-	unregister_kprobes(entries, nr_entries);
+		hooks[count++] = &canary;
+	pa_hooks_disarm(hooks, count);
 }
 
 bool pa_hooks_have(enum pa_hook_set set)

@@ -12,6 +12,8 @@
 /* So many tasks may sleep in a hooked function before a record is lost. */
 #define PA_MAX_SLEEPERS 1024
 
+#define PA_MAX_HOOKS_AT_ONCE 56
+
 /* The hooks of a set are armed all together or not at all. */
 enum pa_hook_set {
 	PA_HOOKS_EVENTS,
@@ -34,6 +36,10 @@ struct pa_hook {
 	struct kretprobe probe;
 	char found[64];
 };
+
+/* With @search it also looks for the name with a suffix, which is slow. */
+bool pa_hook_arm(struct pa_hook *hook, bool search);
+void pa_hooks_disarm(struct pa_hook *const *hooks, int count);
 
 /* @hooks ends with one that has no name. */
 void pa_hooks_arm(enum pa_hook_set set, struct pa_hook *hooks);

@@ -10,6 +10,7 @@
 #include "capture/capture.h"
 #include "publish/debugfs.h"
 #include "publish/fields.h"
+#include "publish/trace.h"
 
 #define ALL_RECORDS (BIT(PA_RECORDS) - 1)
 
@@ -204,23 +205,29 @@ static const struct file_operations view_operations = {
 
 static struct dentry *directory;
 
+static void add_file(const char *name, const void *data,
+		     const struct file_operations *operations)
+{
+	struct dentry *file = debugfs_create_file(name, 0400, directory,
+						  (void *)data, operations);
+
+	/* Too late to fail: an open file would outlive the module. */
+	if (IS_ERR(file))
+		pr_warn(KBUILD_MODNAME
+			": cannot create the file %s (%pe); reload to try again\n",
+			name, file);
+}
+
 int pa_debugfs_start(void)
 {
 	const struct view *view;
-	struct dentry *file;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	if (IS_ERR(directory))
 		return PTR_ERR(directory);
-	for (view = views; view < views + ARRAY_SIZE(views); view++) {
-		file = debugfs_create_file(view->name, 0400, directory,
-					   (void *)view, &view_operations);
-		/* Too late to fail: an open file would outlive the module. */
-		if (IS_ERR(file))
-			pr_warn(KBUILD_MODNAME
-				": cannot create the file %s (%pe); reload to try again\n",
-				view->name, file);
-	}
+	for (view = views; view < views + ARRAY_SIZE(views); view++)
+		add_file(view->name, view, &view_operations);
+	add_file("trace", NULL, &pa_trace_operations);
 	return 0;
 }
 

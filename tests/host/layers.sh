@@ -29,7 +29,7 @@ folders()
 # allowed_in_module FROM TO, for two different folders
 allowed_in_module()
 {
-	[[ 'main publish capture ledger records compat' =~ (^| )$1\ (.* )?$2( |$) ]]
+	[[ 'main publish capture trace ledger records compat' =~ (^| )$1\ (.* )?$2( |$) ]]
 }
 
 # Everybody may include schema/, which lies outside both trees.

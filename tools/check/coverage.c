@@ -33,6 +33,9 @@ static const struct wording gaps[NR_GAPS] = {
 	[GAP_OLDER_EVENTS] = { "older_events", "count",
 		"with a surplus that an event older than the module may explain" },
 	[GAP_UNCONFIRMED] = { "unconfirmed", "count", "found wrong in one pass only" },
+	[GAP_SURVIVORS] = { "survivors", "leftover",
+		"that a process which still runs may be using" },
+	[GAP_UNHOOKED] = { "unhooked", NULL, "what is taken or given back in" },
 };
 
 /* clang-format on */
@@ -142,6 +145,10 @@ void collect_not_covered(struct json_object *to, const struct audit *audit)
 		count_difference(audit, result, &coverage);
 	for_each(mismatch, audit->mismatches)
 		count_mismatch(mismatch, &coverage);
+	for_each(trace, snap->traces) {
+		coverage.counts[GAP_UNHOOKED] = !!trace->unhooked;
+		coverage.endings[GAP_UNHOOKED] = trace->unhooked;
+	}
 	coverage.counts[GAP_CALIBRATION] = !!audit->calibration_error;
 	coverage.endings[GAP_CALIBRATION] = strerror(audit->calibration_error);
 

@@ -5,13 +5,14 @@
 
 #define IDS_SHOWN 100
 
-/* A user, a counter or a module gets a finding of its own. */
+/* A user, a counter, a module or a pile gets a finding of its own. */
 static int64_t distinct_id(const struct reading *reading)
 {
 	switch (reading->rule->object) {
 	case OBJECT_USER:
 	case OBJECT_COUNTER:
 	case OBJECT_MODULE:
+	case OBJECT_PILE:
 		return reading->id;
 	default:
 		return 0;
@@ -52,9 +53,9 @@ static int compare_members(const void *left, const void *right)
 static void put_keys(struct finding *finding)
 {
 	static const char *const optional[] = {
-		"healed",   "origin",	  "root",	"stack",
-		"holds",    "operations", "other_side", "broke_at",
-		"taken_in", "put_in",	  "pmu",	"module"
+		"healed",     "origin",	    "root",	"stack",    "holds",
+		"operations", "other_side", "broke_at", "taken_in", "put_in",
+		"per_run",    "pmu",	    "module"
 	};
 	const struct reading *reading = finding->reading;
 	const struct subject *subject = finding->subject;

@@ -24,6 +24,12 @@ static const char *loss_words(const char *loss)
 		{ "no_memory", "the module's reserve of memory ran dry" },
 		{ "reloaded", "the module was reloaded meanwhile" },
 		{ "unreadable", "a further capture could not be read" },
+		{ "trace_full",
+		  "the trace's table was full; raise the module's max_traced parameter" },
+		{ "trace_sites",
+		  "more places took memory than the trace can list; repeat a smaller part of the command" },
+		{ "trace_missed",
+		  "more than 1024 tasks were in one call into perf; run fewer at once" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
@@ -73,6 +79,10 @@ static void find_open_questions(const struct audit *audit,
 				task_words(task->comm, task->tid)));
 		return;
 	}
+	for_each(trace, audit->first.snap->traces)
+		if (trace->lost)
+			give_up(judgement, trace->lost,
+				loss_words(trace->lost));
 	if (unconfirmed)
 		give_up(judgement, "unconfirmed",
 			scratch(unconfirmed_words,
@@ -107,6 +117,13 @@ static void count_not_covered(struct judgement *judgement,
 		judgement->not_judged += count;
 		judgement->not_accepted += accepted ? 0 : count;
 	}
+}
+
+void judge_interrupted(struct judgement *judgement)
+{
+	if (judgement->verdict == STATUS_CLEAN)
+		give_up(judgement, "interrupted",
+			"a signal ended the repeats early");
 }
 
 void judge_strictly(struct judgement *judgement)

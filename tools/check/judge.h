@@ -13,6 +13,9 @@ void judge_saved(struct judgement *judgement,
 		 const struct snapshot *const *snapshots, size_t count,
 		 const struct suppressions *suppressions);
 
+/* Too few runs cannot show that nothing piles up. */
+void judge_interrupted(struct judgement *judgement);
+
 /* Turns "clean" into "inconclusive" if something not covered is not accepted. */
 void judge_strictly(struct judgement *judgement);
 void judgement_free(struct judgement *judgement);

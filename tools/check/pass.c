@@ -3,16 +3,6 @@
 #include "check/pass.h"
 #include "snapshot/fields.h"
 
-/* Saved snapshots hold these ids: FNV-1a, cut to what JSON readers keep exact. */
-static int64_t id_of_name(const char *name)
-{
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
-
-	for (; name && *name; name++)
-		hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
-	return (int64_t)(hash >> 12);
-}
-
 /* Says which object it is, and how far running calls may have moved any count. */
 static void locate(struct reading *reading, int64_t id, int64_t moving)
 {
@@ -175,8 +165,9 @@ static int compare_readings(const void *left, const void *right)
 void pass_take(struct pass *pass, const struct snapshot *snap, int64_t old_seq)
 {
 	static const struct rule *const tables[] = {
-		event_rules,  context_rules, buffer_rules,   user_rules,
-		pinned_rules, global_rules,  borrowed_rules, driver_rules,
+		event_rules,	context_rules, buffer_rules,
+		user_rules,	pinned_rules,  global_rules,
+		borrowed_rules, driver_rules,  pile_rules,
 	};
 
 	*pass = (struct pass){ .snap = snap, .old_seq = old_seq };

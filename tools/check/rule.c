@@ -18,10 +18,21 @@ const char *const object_names[] = {
 	[OBJECT_PROCESS] = "process",
 	[OBJECT_COUNTER] = "counter",
 	[OBJECT_CPU] = "cpu",
+	[OBJECT_PILE] = "pile",
 	[OBJECT_MODULE] = "module",
 	[OBJECT_TASK] = "task",
 	[OBJECT_CGROUP] = "cgroup",
 };
+
+/* Saved snapshots hold these ids: FNV-1a, cut to what JSON readers keep exact. */
+int64_t id_of_name(const char *name)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (; name && *name; name++)
+		hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
+	return (int64_t)(hash >> 12);
+}
 
 void pass_add(struct pass *pass, const struct reading *reading)
 {

@@ -34,6 +34,7 @@ enum object {
 	OBJECT_PROCESS,
 	OBJECT_COUNTER,
 	OBJECT_CPU,
+	OBJECT_PILE,
 	OBJECT_MODULE,
 	OBJECT_TASK,
 	OBJECT_CGROUP,
@@ -56,6 +57,8 @@ enum gap {
 	GAP_BUSY,
 	GAP_OLDER_EVENTS,
 	GAP_UNCONFIRMED,
+	GAP_SURVIVORS,
+	GAP_UNHOOKED,
 	NR_GAPS
 };
 
@@ -117,7 +120,7 @@ struct rule {
 extern const struct rule event_rules[], context_rules[], buffer_rules[];
 extern const struct rule global_rules[], borrowed_rules[];
 extern const struct rule user_rules[], pinned_rules[];
-extern const struct rule driver_rules[];
+extern const struct rule driver_rules[], pile_rules[];
 
 /* A count that is exactly right, and at rest, has no reading. */
 struct reading {
@@ -154,6 +157,9 @@ struct pass {
 };
 
 void pass_add(struct pass *pass, const struct reading *reading);
+
+/* A reading's id, for an object that has only a name. */
+int64_t id_of_name(const char *name);
 
 /* Observed minus expected, without what is legal or old. */
 int64_t reading_excess(const struct reading *reading);

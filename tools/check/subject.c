@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds, in the other records, who is behind a reading and what it pins. */
+#include "check/piles.h"
 #include "check/subject.h"
 
 static struct subject of_task(const struct task *task, int64_t age_ms)
@@ -8,6 +9,18 @@ static struct subject of_task(const struct task *task, int64_t age_ms)
 		return (struct subject){ NULL, NULL, ABSENT, age_ms, ABSENT };
 	return (struct subject){ NULL, task->comm, task->uid, age_ms,
 				 task->pid };
+}
+
+/* Memory is named after the function that took it. */
+static struct subject of_pile(const struct pile *pile)
+{
+	const struct leftover *leftover = pile->first.leftover;
+	const char *name = leftover->name, *frames = pile->first.frames;
+
+	if (frames && is_memory(leftover))
+		name = scratch("%.*s", (int)strcspn(frames, "+"), frames);
+	return (struct subject){ name, leftover->comm, ABSENT, ABSENT,
+				 leftover->pid };
 }
 
 struct subject subject_of(const struct snapshot *snap,
@@ -45,6 +58,8 @@ struct subject subject_of(const struct snapshot *snap,
 					 buffer->age_ms, buffer->pid };
 	if (object == OBJECT_PROCESS)
 		return of_task(reading->record, subject.age_ms);
+	if (object == OBJECT_PILE)
+		return of_pile(reading->record);
 	if (object == OBJECT_COUNTER)
 		subject.name = counter->name;
 	if (object >= OBJECT_MODULE && reading->rule->class != MAPS_UNREAD)

@@ -73,7 +73,7 @@ bool child_run(struct child *child)
 	executed = child_executed(child);
 	waitpid(child->pid, &child->status, 0);
 	while (sigtimedwait(&terminal, NULL, &(struct timespec){ 0 }) > 0)
-		;
+		child->interrupted = true;
 	sigprocmask(SIG_SETMASK, &usual, NULL);
 	return executed;
 }

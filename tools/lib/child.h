@@ -11,6 +11,7 @@ struct child {
 	bool spare_stdout; /* its output goes to standard error */
 	pid_t pid;
 	int status; /* as wait() gives it */
+	bool interrupted; /* the terminal's signal came while it ran */
 	int channel;
 };
 

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a trace's probes need to know of the calls and objects that they see. */
+#ifndef PERFAUDIT_COMPAT_PROBED_H
+#define PERFAUDIT_COMPAT_PROBED_H
+
+#include <linux/hardirq.h>
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+#include <linux/stacktrace.h>
+
+#include "compat/arch.h"
+#include "compat/peek.h"
+#include "have.h"
+
+/* NULL while it is being unregistered. */
+static inline struct kretprobe *pa_kretprobe_of(struct kretprobe_instance *call)
+{
+#ifdef HAVE_GET_KRETPROBE
+	return get_kretprobe(call);
+#else
+	return call->rp;
+#endif
+}
+
+/* A kernel that has tracepoints has this too. */
+#ifdef CONFIG_STACKTRACE
+#define pa_save_own_stack(frames, size) stack_trace_save(frames, size, 0)
+#else
+#define pa_save_own_stack(frames, size) 0
+#endif
+
+/* At a function's entry. */
+static inline unsigned long pa_return_address(struct pt_regs *regs)
+{
+	if (IS_ENABLED(CONFIG_X86))
+		return pa_peek_long((void *)kernel_stack_pointer(regs));
+	return pa_user_link_register(regs);
+}
+
+/*
+ * 0 in a task, 1 in a softirq and 2 in an interrupt. A probe's trap on x86
+ * counts as an NMI, and each NMI as an interrupt too, so those are left out.
+ */
+static inline int pa_interrupt_level(void)
+{
+	unsigned int count = preempt_count();
+
+	if ((count & HARDIRQ_MASK) >> HARDIRQ_SHIFT > (count & NMI_MASK) >>
+	    NMI_SHIFT)
+		return 2;
+	return !!in_serving_softirq();
+}
+
+#if defined(HAVE_PID_NS_KREF)
+#define pa_pid_ns_refs(pid_ns) pa_peek_int(&(pid_ns)->kref)
+#elif defined(HAVE_NS_COUNT)
+#define pa_pid_ns_refs(pid_ns) pa_peek_int(&(pid_ns)->ns.count)
+#else
+#define pa_pid_ns_refs(pid_ns) pa_peek_int(&(pid_ns)->ns.__ns_ref)
+#endif
+
+/* For a module that may be gone. Loading it gave it the first. */
+#ifdef CONFIG_MODULE_UNLOAD
+#define pa_peek_module_refs(mod) (pa_peek_int(&(mod)->refcnt) - 1)
+#else
+#define pa_peek_module_refs(mod) 0
+#endif
+
+/* The function behind fdget(). Its result has the file, and 1 if it is held. */
+#ifdef HAVE_FD_WORD
+#define PA_FDGET "fdget"
+#else
+#define PA_FDGET "__fdget"
+#endif
+
+#endif

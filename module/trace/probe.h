@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The probes of a trace. Their handlers obey the rules of ledger/hooks.h. */
+#ifndef PERFAUDIT_TRACE_PROBE_H
+#define PERFAUDIT_TRACE_PROBE_H
+
+#include "compat/probed.h"
+#include "compat/tracepoints.h"
+#include "trace/sites.h"
+
+struct pa_probe;
+
+/* One run of a probed function. @enter leaves the rest for @leave. */
+struct pa_visit {
+	const struct pa_probe *probe;
+	struct pa_call *call;
+	const void *argument;
+	int type;
+	u16 site;
+	bool began_call;
+};
+
+/**
+ * struct pa_probe - what to do at one function
+ * @names: the names that it may have; then NULL
+ * @hook: if set, a call into perf begins here, unless one is running
+ * @enter: runs at its entry if a call is running, or with @anywhere
+ * @leave: likewise, at its return
+ * @taken: the kind of reference that it gets or puts
+ * @fails: it may return an errno
+ * @anywhere: it matters outside perf's calls too; then @enter gets no call
+ * @absent: this kernel's configuration leaves it out
+ * @optional: the compiler may have inlined it, and little is lost then
+ */
+struct pa_probe {
+	const char *names[4];
+	const char *hook;
+	void (*enter)(struct pa_visit *visit, struct pt_regs *regs);
+	void (*leave)(struct pa_visit *visit, struct pt_regs *regs);
+	enum pa_word_taken taken;
+	bool fails;
+	bool anywhere;
+	bool absent;
+	bool optional;
+};
+
+#define WITHOUT(option) .absent = !IS_ENABLED(option)
+
+/* Each ends with one that has no name. */
+extern const struct pa_probe pa_call_probes[], pa_holding_probes[];
+
+extern const struct pa_tracepoint_ops pa_tracepoint_ops;
+
+#endif

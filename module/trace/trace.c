@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Arms and disarms a trace, runs its probes, and ends its rounds. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/bpf.h>
+#include <linux/mutex.h>
+#include <linux/slab.h>
+
+#include "compat/kernel.h"
+#include "ledger/hooks.h"
+#include "trace/probe.h"
+#include "trace/trace.h"
+
+struct armed_probe {
+	struct pa_hook hook;
+	const struct pa_probe *probe;
+};
+
+/* Nests inside capture_mutex. */
+static DEFINE_MUTEX(trace_mutex);
+
+static struct {
+	struct armed_probe probes[PA_MAX_HOOKS_AT_ONCE];
+	struct pa_hook *hooks[PA_MAX_HOOKS_AT_ONCE];
+	int nr_hooks;
+	u64 start_ns;
+	char unhooked[256];
+} * trace;
+
+/* Returns whether the function concerns the trace. */
+static bool enter(struct pa_visit *visit, const struct kretprobe *armed,
+		  struct pt_regs *regs)
+{
+	const struct pa_probe *probe =
+		container_of(armed, struct armed_probe, hook.probe)->probe;
+
+	*visit = (struct pa_visit){ probe };
+	if (!probe->anywhere) {
+		visit->call = pa_call_running();
+		visit->began_call = !visit->call && probe->hook;
+		if (visit->began_call)
+			visit->call = pa_call_begin(probe->hook,
+						    kernel_stack_pointer(regs));
+		if (!visit->call || visit->call->muted)
+			return false;
+	}
+	if (probe->enter)
+		probe->enter(visit, regs);
+	return true;
+}
+
+static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct pa_visit visit;
+
+	enter(&visit, container_of(kprobe, struct kretprobe, kp), regs);
+	return 0;
+}
+
+static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	const struct kretprobe *armed = pa_kretprobe_of(instance);
+	struct pa_visit *visit = (struct pa_visit *)instance->data;
+
+	return !(armed && enter(visit, armed, regs) &&
+		 (visit->began_call || visit->probe->leave));
+}
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct pa_visit *visit = (struct pa_visit *)instance->data;
+	/* Some return an int, whose upper half is anything. */
+	int result = regs_return_value(regs);
+
+	if (visit->probe->leave)
+		visit->probe->leave(visit, regs);
+	if (!visit->began_call)
+		return 0;
+	if (visit->probe->fails && result < 0 && result >= -MAX_ERRNO)
+		visit->call->error = -result;
+	pa_call_end(visit->call);
+	return 0;
+}
+
+static bool arm_probe(const struct pa_probe *probe)
+{
+	struct armed_probe *armed = &trace->probes[trace->nr_hooks];
+	size_t length = strlen(trace->unhooked);
+
+	if (probe->absent || WARN_ON(trace->nr_hooks == PA_MAX_HOOKS_AT_ONCE))
+		return true;
+	*armed = (struct armed_probe){ .probe = probe };
+	memcpy(armed->hook.names, probe->names, sizeof(probe->names));
+	if (probe->hook || probe->leave) {
+		armed->hook.probe.entry_handler = on_entry;
+		armed->hook.probe.handler = on_return;
+		armed->hook.probe.data_size = sizeof(struct pa_visit);
+		armed->hook.probe.maxactive = PA_MAX_SLEEPERS;
+	} else {
+		armed->hook.probe.kp.pre_handler = on_hit;
+	}
+	if (pa_hook_arm(&armed->hook, !probe->optional)) {
+		trace->hooks[trace->nr_hooks++] = &armed->hook;
+		return true;
+	}
+	if (!probe->optional)
+		scnprintf(trace->unhooked + length,
+			  sizeof(trace->unhooked) - length, "%s%s",
+			  length ? "," : "", probe->names[0]);
+	return false;
+}
+
+static void disarm(void)
+{
+	pa_tracepoints_stop(&pa_tracepoint_ops);
+	pa_hooks_disarm(trace->hooks, trace->nr_hooks);
+	pa_sites_destroy();
+	pa_table_destroy();
+	kvfree(trace);
+	trace = NULL;
+}
+
+/* What gives back is armed before what takes, and that before the calls. */
+static int arm(void)
+{
+	const struct pa_probe *probe;
+	const char *missing;
+	int error = pa_table_create() ?: pa_sites_create();
+
+	if (error)
+		return error;
+	missing = pa_tracepoints_start(&pa_tracepoint_ops);
+	for (probe = pa_holding_probes; probe->names[0] && !missing; probe++) {
+		/* What is freed there would look leaked. */
+		if (!arm_probe(probe) && probe->anywhere)
+			missing = probe->names[0];
+	}
+	if (missing) {
+		pr_err("cannot trace without %s\n", missing);
+		return -EOPNOTSUPP;
+	}
+	for (probe = pa_call_probes; probe->names[0]; probe++)
+		arm_probe(probe);
+	trace->start_ns = ktime_get_ns();
+	return 0;
+}
+
+int pa_trace_arm(void)
+{
+	int error = mutex_lock_killable(&trace_mutex);
+
+	if (error)
+		return error;
+	if (trace) {
+		error = -EBUSY;
+	} else {
+		trace = kvzalloc(sizeof(*trace), GFP_KERNEL);
+		error = trace ? arm() : -ENOMEM;
+		if (error && trace)
+			disarm();
+	}
+	mutex_unlock(&trace_mutex);
+	return error;
+}
+
+void pa_trace_disarm(void)
+{
+	mutex_lock(&trace_mutex);
+	disarm();
+	mutex_unlock(&trace_mutex);
+}
+
+long pa_refs_of(const struct pa_holding *holding)
+{
+	const void *object = holding->address;
+	const struct module *module = object;
+
+	switch (holding->taken) {
+	case PA_TAKEN_MODULE:
+		return pa_peek(module->mkobj.mod) == module ?
+			       pa_peek_module_refs(module) :
+			       0;
+	case PA_TAKEN_TASK:
+		return pa_peek_int(&((struct task_struct *)object)->usage);
+	case PA_TAKEN_PID_NAMESPACE:
+		return pa_pid_ns_refs((struct pid_namespace *)object);
+	case PA_TAKEN_USER:
+		return pa_peek_int(&((struct user_struct *)object)->__count);
+	case PA_TAKEN_MM:
+		return pa_peek_int(&((struct mm_struct *)object)->mm_users);
+	case PA_TAKEN_FILE:
+		return pa_file_refs((struct file *)object);
+	case PA_TAKEN_PATH:
+		return pa_peek(((struct dentry *)object)->d_lockref.count);
+	case PA_TAKEN_PROGRAM:
+		return pa_peek_long(&((struct bpf_prog_aux *)object)->refcnt);
+	default:
+		return 0;
+	}
+}
+
+u32 pa_trace_end_round(void)
+{
+	struct pa_holding *holding;
+	u32 round, i;
+
+	/* Events put their namespace, and credentials their user, in callbacks. */
+	rcu_barrier();
+	mutex_lock(&trace_mutex);
+	round = pa_table.round;
+	WRITE_ONCE(pa_table.round, round + 1);
+	for (i = 0; i < READ_ONCE(pa_table.used); i++) {
+		pa_lock();
+		holding = pa_holding_at(i);
+		if (holding && holding->call->round == round &&
+		    pa_is_reference(holding))
+			holding->refs_then = pa_refs_of(holding);
+		pa_unlock();
+		cond_resched();
+	}
+	mutex_unlock(&trace_mutex);
+	return round + 1;
+}
+
+void pa_trace_finish(void)
+{
+	int i;
+
+	mutex_lock(&trace_mutex);
+	/* A probe that an interrupt's handler misses costs one put, or one get. */
+	for (i = 0; i < trace->nr_hooks; i++)
+		if (READ_ONCE(trace->hooks[i]->probe.nmissed))
+			pa_table_lose("trace_missed");
+	WRITE_ONCE(pa_table.finished, true);
+	mutex_unlock(&trace_mutex);
+}
+
+bool pa_trace_lock(struct pa_trace_record *record)
+{
+	if (mutex_lock_killable(&trace_mutex))
+		return false;
+	if (!trace || !pa_table.finished) {
+		mutex_unlock(&trace_mutex);
+		return false;
+	}
+	*record = (struct pa_trace_record){
+		.rounds = pa_table.round,
+		.start_ns = trace->start_ns,
+		.limit = pa_table.limit,
+		.used = READ_ONCE(pa_table.used),
+		.lost = READ_ONCE(pa_table.lost),
+		.unhooked = *trace->unhooked ? trace->unhooked : NULL,
+	};
+	return true;
+}
+
+void pa_trace_unlock(void)
+{
+	mutex_unlock(&trace_mutex);
+}

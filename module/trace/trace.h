@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A trace lists what calls into perf take and do not give back, round by round.
+ * There is at most one. All of these sleep.
+ */
+#ifndef PERFAUDIT_TRACE_TRACE_H
+#define PERFAUDIT_TRACE_TRACE_H
+
+#include "trace/sites.h"
+
+int pa_trace_arm(void);
+void pa_trace_disarm(void);
+/* Returns the number of rounds that have ended. */
+u32 pa_trace_end_round(void);
+/* Nothing more is listed after this, but what is given back still goes. */
+void pa_trace_finish(void);
+
+/*
+ * If a finished trace exists, fills @record and keeps the table, the sites and
+ * @record's text until pa_trace_unlock().
+ */
+bool pa_trace_lock(struct pa_trace_record *record);
+void pa_trace_unlock(void);
+
+/* The count of the object that a reference is on; 0 if it is gone. */
+long pa_refs_of(const struct pa_holding *holding);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sorts what a trace still lists into what has an owner, and what has none. */
+#ifndef CHECK_LEFTOVERS_H
+#define CHECK_LEFTOVERS_H
+
+#include "check/rule.h"
+
+/* A leftover without an owner. @frames, or NULL, begin with what took it. */
+struct stray {
+	const struct leftover *leftover;
+	const char *frames;
+};
+
+struct strays {
+	struct stray *at;
+	size_t count, capacity;
+};
+
+/* Call it after the other rules: what they report is not reported again. */
+struct strays find_strays(struct pass *pass);
+
+static inline bool is_memory(const struct leftover *leftover)
+{
+	return leftover->taken < TAKEN_DESCRIPTOR;
+}
+
+#endif
