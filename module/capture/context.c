@@ -2,6 +2,7 @@
 /* Finds the CPUs' contexts, walks each context's events, and copies it. */
 #include "capture/context.h"
 #include "capture/names.h"
+#include "compat/counts.h"
 #include "compat/sample.h"
 #include "ledger/churn.h"
 
@@ -120,6 +121,8 @@ static void add_pmu_contexts(struct pa_capture *capture,
 		row->refcount = view.refcount;
 		row->embedded = view.embedded;
 		row->nr_events = view.nr_events;
+		row->nr_freq = view.nr_freq;
+		row->nr_cgroups = view.nr_cgroups;
 	}
 }
 
@@ -158,14 +161,42 @@ static void add_context(struct pa_capture *capture,
 	row->refcount = refcount_read(&ctx->refcount);
 	row->nr_events = ctx->nr_events;
 	row->nr_stat = ctx->nr_stat;
-	/* An exit drops its reference, but never its pin. */
-	row->pins = max(ctx->pin_count - (ctx->task == PA_TOMBSTONE), 0);
+	row->nr_user = pa_context_nr_user(ctx);
+	row->nr_active = pa_context_nr_active(ctx);
+	row->nr_freq = ctx->nr_freq;
+	row->nr_cgroups = pa_context_nr_cgroups(ctx);
+	row->nr_no_switch_fast = pa_context_nr_no_switch_fast(ctx);
+	row->pins = pa_context_pins(ctx);
 	row->locked = mutex_is_locked(&ctx->mutex);
 	add_pmu_contexts(capture, entry);
 	/* The kernel counts each event that joins or leaves the list. */
 	row->churn =
 		(u32)(pa_peek(live->generation) - entry->context.generation);
 	row->churn = row->churn << PA_CHURN_BITS | pa_churn_slot(live);
+}
+
+/*
+ * Its RCU callback may be seconds away, and a verdict must not wait for that.
+ * RCU clears the callback before it runs, so while it is set the memory is the
+ * context's.
+ */
+static void drop_context(struct pa_capture *capture,
+			 const struct pa_entry *copy)
+{
+	const struct perf_event_context *ctx = copy->address;
+	const void *callback = pa_peek(ctx->rcu_head.func);
+	bool is_queued = callback &&
+			 pa_function_ends_with(callback, "free_ctx");
+	struct pa_entry *entry;
+
+	pa_lock();
+	entry = pa_ledger_find_id(PA_CONTEXT, ctx, copy->id);
+	if (entry && is_queued && pa_copy(&capture->context, ctx) &&
+	    pa_peek(ctx->rcu_head.func) == callback)
+		pa_context_ends(&capture->context, entry);
+	if (entry)
+		pa_ledger_remove(entry);
+	pa_unlock();
 }
 
 void pa_capture_contexts(struct pa_capture *capture)
@@ -179,7 +210,7 @@ void pa_capture_contexts(struct pa_capture *capture)
 		if (entry.reached || survives(entry.address))
 			add_context(capture, &entry);
 		else
-			pa_drop_entry(&entry);
+			drop_context(capture, &entry);
 	}
 
 	/* Clones are copied after their parent, so its churn has had to wait. */

@@ -3,17 +3,18 @@
 #include <linux/memory_hotplug.h>
 #include <linux/pid_namespace.h>
 
+#include "capture/counts.h"
 #include "capture/event.h"
 #include "capture/names.h"
 #include "compat/arch.h"
 #include "compat/cgroup.h"
+#include "compat/counts.h"
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
 
 #define PAGES_PER_STEP 1024
-#define PMUS_PER_PAGE (PAGE_SIZE / sizeof(void *))
 #define MAX_RESTARTS 64
 
 /*
@@ -68,38 +69,23 @@ static bool search_slabs(struct pa_capture *capture)
 	return true;
 }
 
-struct pmus {
-	const struct pmu **list;
-	size_t count;
-};
-
-static void collect_pmu(const struct pmu *pmu, void *data)
-{
-	struct pmus *pmus = data;
-
-	if (pmus->count < PMUS_PER_PAGE)
-		pmus->list[pmus->count] = pmu;
-	pmus->count++;
-}
-
 /* A walk breaks off where an event leaves the list under it, and starts over. */
 static bool walk_pmu_lists(struct pa_capture *capture)
 {
-	struct pmus pmus = { (const struct pmu **)capture->scratch };
+	const struct pmu **pmus = (const struct pmu **)capture->scratch;
+	size_t count = pa_list_pmus(pmus, PA_PMUS_PER_PAGE), i = 0;
 	int restarts = 0;
-	size_t i = 0;
 
-	pa_visit_pmus(collect_pmu, &pmus);
-	if (pmus.count > PMUS_PER_PAGE)
+	if (count > PA_PMUS_PER_PAGE)
 		return false;
-	while (i < pmus.count && restarts < MAX_RESTARTS) {
-		if (pa_walk_list(capture, pa_pmu_events(pmus.list[i]),
+	while (i < count && restarts < MAX_RESTARTS) {
+		if (pa_walk_list(capture, pa_pmu_events(pmus[i]),
 				 PA_PMU_EVENTS_NODE))
 			i++;
 		else
 			restarts++;
 	}
-	return i == pmus.count;
+	return i == count;
 }
 
 /*
@@ -243,6 +229,17 @@ static void describe_links(const struct pa_entry *entry,
 		row->opening = is_being_created(entry);
 }
 
+static void describe_group(const struct perf_event *live,
+			   const struct perf_event *event,
+			   struct pa_event_record *row)
+{
+	row->ungrouped = !(event->attach_state & PERF_ATTACH_GROUP);
+	if (event->group_leader == live &&
+	    (event->nr_siblings ||
+	     event->sibling_list.next != &live->sibling_list))
+		row->nr_siblings = event->nr_siblings;
+}
+
 static void describe_counts(struct perf_event *event,
 			    struct pa_event_record *row)
 {
@@ -250,6 +247,8 @@ static void describe_counts(struct perf_event *event,
 	row->refcount = atomic_long_read(&event->refcount);
 	row->pending_work = pa_event_pending_work(event);
 	row->mmap_count = pa_event_mmap_count(event);
+	row->user_read = pa_event_user_read(event);
+	row->sample_read = !!(event->attr.sample_type & PERF_SAMPLE_READ);
 	/* kgdb gives the slot back, clears this, and reserves one at need. */
 	if (event->attr.type == PERF_TYPE_BREAKPOINT)
 		row->slots = !!event->destroy;
@@ -282,6 +281,7 @@ static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
 	}
 	describe_target(capture, row);
 	describe_links(entry, event, row);
+	describe_group(entry->address, event, row);
 	describe_counts(event, row);
 	pa_capture_kind(capture, row);
 	return true;
@@ -312,6 +312,28 @@ static void adopt_belongings(const struct pa_capture *capture,
 		pa_cgroup_adopt(pa_event_css(event));
 }
 
+/* An event points only to older ones, so a younger one has reused the memory. */
+static bool is_freed(const struct perf_event *relative, u64 own_id)
+{
+	const struct pa_entry *entry;
+
+	if (!relative)
+		return false;
+	entry = pa_ledger_find(PA_EVENT, relative);
+	return entry ? entry->id > own_id : !pa_event_is_live(relative);
+}
+
+/* Under the lock. */
+static void describe_relatives(const struct perf_event *live,
+			       const struct perf_event *event,
+			       struct pa_event_record *row)
+{
+	if (event->group_leader != live)
+		row->leader_freed = is_freed(event->group_leader, event->id);
+	row->parent_freed = is_freed(event->parent, event->id);
+	row->aux_event_freed = is_freed(event->aux_event, event->id);
+}
+
 /* What was read counts only if the event has not begun to die meanwhile. */
 static bool still_stands(struct pa_capture *capture,
 			 const struct pa_entry *copy, bool installed,
@@ -323,8 +345,10 @@ static bool still_stands(struct pa_capture *capture,
 		return true;
 	pa_lock();
 	stands = pa_ledger_find_id(PA_EVENT, copy->address, copy->id);
-	if (stands && installed)
+	if (stands && installed) {
 		adopt_belongings(capture, copy->address, row);
+		describe_relatives(copy->address, &capture->event, row);
+	}
 	pa_unlock();
 	return stands;
 }
@@ -351,6 +375,8 @@ void pa_capture_events(struct pa_capture *capture)
 			continue;
 		if (!installed && draft.opening <= 0)
 			count_abandoned(capture, entry.event.counts);
+		if (draft.state != PA_STATE_VANISHED)
+			pa_tally_event(capture);
 		owner = installed ? pa_recall(capture->pool, PA_MEMO_TASK,
 					      capture->event.owner) :
 				    NULL;

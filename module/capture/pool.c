@@ -157,6 +157,27 @@ void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
 	*notes_of(pool, key) = note;
 }
 
+long pa_tally_add(struct pa_pool *pool, const void *key)
+{
+	long *tally = pa_recall(pool, PA_MEMO_TALLY, key);
+
+	if (tally)
+		return ++*tally;
+	tally = allocate(pool, sizeof(*tally));
+	if (tally) {
+		*tally = 1;
+		pa_note(pool, PA_MEMO_TALLY, key, tally);
+	}
+	return 1;
+}
+
+long pa_tally(struct pa_pool *pool, const void *key)
+{
+	const long *tally = pa_recall(pool, PA_MEMO_TALLY, key);
+
+	return tally ? *tally : 0;
+}
+
 /* Returns a lasting copy, which equal texts share. */
 const char *pa_text(struct pa_pool *pool, const char *text)
 {

@@ -22,6 +22,7 @@ enum pa_topic {
 	PA_MEMO_PMU,
 	PA_MEMO_BPF,
 	PA_MEMO_LEFTOVER,
+	PA_MEMO_TALLY,
 };
 
 struct pa_rows {
@@ -53,6 +54,10 @@ void *pa_row(struct pa_pool *pool, enum pa_record kind, size_t index);
 void *pa_recall(struct pa_pool *pool, enum pa_topic topic, const void *key);
 void pa_note(struct pa_pool *pool, enum pa_topic topic, const void *key,
 	     const void *value);
+
+/* Counts how often something points to @key. Returns the count so far. */
+long pa_tally_add(struct pa_pool *pool, const void *key);
+long pa_tally(struct pa_pool *pool, const void *key);
 
 const char *pa_text(struct pa_pool *pool, const char *text);
 __printf(2, 3) const

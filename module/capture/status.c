@@ -6,6 +6,7 @@
 #include <linux/utsname.h>
 #include <linux/uuid.h>
 
+#include "capture/counts.h"
 #include "capture/status.h"
 #include "compat/arch.h"
 #include "compat/layout.h"
@@ -34,6 +35,7 @@ static const void *count_address(int count)
 static void add_counter(struct pa_capture *capture, int count)
 {
 	const void *address = count_address(count);
+	const struct delayed_work *last_put = pa_symbols[PA_SYMBOL_SCHED_WORK];
 	struct pa_counter_record *row;
 
 	if (!address)
@@ -46,6 +48,9 @@ static void add_counter(struct pa_capture *capture, int count)
 				     pa_symbol_name(PA_SYMBOL_SWEVENT_ENABLED),
 				     count - PA_SYMBOL_SWEVENT_ENABLED);
 	pa_lock();
+	/* The work clears its bit before it takes one off the count. */
+	if (count == PA_SYMBOL_SCHED_COUNT && last_put)
+		row->postponed = delayed_work_pending(last_put);
 	/* A static key is negative while its first user turns it on. */
 	row->value = pa_peek_int(address);
 	row->events = pa_events_counted[count] - capture->abandoned[count];
@@ -76,7 +81,7 @@ void pa_capture_counters(struct pa_capture *capture)
 {
 	int i;
 
-	for (i = 0; i < PA_COUNTS; i++)
+	for (i = 0; i < PA_COUNT_CGROUPS; i++)
 		add_counter(capture, i);
 	if (pa_knows_slots())
 		for_each_possible_cpu(i)
@@ -250,6 +255,8 @@ void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 	row->unseen_events = unseen_events();
 	row->cpu_pmu_refs = PA_CPU_PMU_CONTEXT_REFS;
 
+	/* Last, so that their time adds nothing to the churn of the rest. */
+	pa_capture_counts(capture);
 	add_features(capture, census);
 	add_calibration(capture);
 	pa_hooks_work();

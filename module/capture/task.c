@@ -9,6 +9,7 @@
 #include "capture/task.h"
 #include "compat/arch.h"
 #include "compat/cgroup.h"
+#include "compat/counts.h"
 #include "compat/sample.h"
 #include "ledger/churn.h"
 
@@ -125,6 +126,27 @@ static bool sleeps_in_open(struct task_struct *task)
 	       pa_task_syscall(task) == __NR_perf_event_open;
 }
 
+/* No handler of an event waits for a wake-up, so such a sleeper is in none. */
+static void note_stuck_guard(struct pa_capture *capture,
+			     struct task_struct *task)
+{
+	unsigned long switches = READ_ONCE(task->nvcsw);
+	char state;
+
+	if (!pa_task_recursion(task))
+		return;
+	smp_rmb(); /* It must be one sleep that all of these see. */
+	state = task_state_to_char(task);
+	if ((state != 'S' && state != 'I') || READ_ONCE(task->on_rq) ||
+	    pa_task_on_cpu(task))
+		return;
+	smp_rmb(); /* Likewise. */
+	if (!pa_task_recursion(task) || READ_ONCE(task->nvcsw) != switches)
+		return;
+	capture->stuck_tasks.sum++;
+	pa_actor_of(&capture->stuck_tasks.actor, task);
+}
+
 static void walk_task(struct pa_capture *capture, struct task_struct *task)
 {
 	const struct task_struct *leader = READ_ONCE(task->group_leader);
@@ -136,6 +158,9 @@ static void walk_task(struct pa_capture *capture, struct task_struct *task)
 	struct pa_task_record *row = NULL;
 
 	capture->opens_asleep += sleeps_in_open(task);
+	note_stuck_guard(capture, task);
+	if (pa_task_may_not_migrate(task) && !pa_task_on_cpu(task))
+		capture->preempted_in_bpf = true;
 	if (claims_mm || uses_perf(task) ||
 	    (!is_thread && !(task->flags & PF_KTHREAD)))
 		row = add_task(capture, task, owner.mm);

@@ -11,6 +11,21 @@
 #include "ledger/events.h"
 #include "ledger/journal.h"
 #include "ledger/losses.h"
+#include "ledger/remains.h"
+
+/**
+ * struct pa_tallies - sums over all events; the pool has those per object
+ * @trace_events: the distinct trace events in use
+ * @hardware: events that count in some active_oncpu
+ * @global_task_data: CPU-wide events that need PMU data in every task
+ * @guests: events that count in a guest with a mediated PMU
+ */
+struct pa_tallies {
+	long trace_events;
+	long hardware;
+	long global_task_data;
+	long guests;
+};
 
 /**
  * struct pa_capture - the state of the one running capture
@@ -19,6 +34,9 @@
  * @patience_ms: how much longer to wait for address spaces' locks, in all
  * @abandoned: per global count, the events in it that will never be installed
  * @opens_asleep: tasks older than the module that wait inside perf_event_open()
+ * @tallies: what the copied events add up to
+ * @stuck_tasks: those that sleep with a recursion guard taken
+ * @preempted_in_bpf: one task may have left its CPU with BPF's guard taken
  * @losses_before: the counts before the ledger was repaired
  * @journal: the journal's totals when it was copied
  * @began_damaged: this capture has to repair the ledger
@@ -34,6 +52,9 @@ struct pa_capture {
 	int patience_ms;
 	long abandoned[PA_COUNTS];
 	long opens_asleep;
+	struct pa_tallies tallies;
+	struct pa_remains stuck_tasks;
+	bool preempted_in_bpf;
 	long losses_before[PA_LOSSES];
 	struct pa_journal_totals journal;
 	bool began_damaged;

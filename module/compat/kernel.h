@@ -103,8 +103,22 @@ struct pa_pmu_context_view {
 	const struct pmu *pmu;
 	int refcount;
 	int nr_events;
+	s64 nr_freq;
+	s64 nr_cgroups;
 	bool embedded;
 };
+
+#ifdef HAVE_PMU_CONTEXT_NR_FREQ
+#define pa_pmu_context_nr_freq(epc) ((int)(epc)->nr_freq)
+#else
+#define pa_pmu_context_nr_freq(epc) PA_NONE
+#endif
+
+#ifdef HAVE_PMU_CONTEXT_NR_CGROUPS
+#define pa_pmu_context_nr_cgroups(epc) ((int)(epc)->nr_cgroups)
+#else
+#define pa_pmu_context_nr_cgroups(epc) PA_NONE
+#endif
 
 /*
  * Steps through the PMU contexts of @ctx; *@cursor starts as NULL. The list is
@@ -126,6 +140,8 @@ static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
 	view->pmu = copy.pmu;
 	view->refcount = atomic_read(&copy.refcount);
 	view->nr_events = copy.nr_events;
+	view->nr_freq = pa_pmu_context_nr_freq(&copy);
+	view->nr_cgroups = pa_pmu_context_nr_cgroups(&copy);
 	view->embedded = copy.embedded;
 	return true;
 #else

@@ -37,8 +37,14 @@ static struct {
 		int tp, path, filename, offset, consumer, ret_handler;
 	} uprobe;
 	struct {
-		int variable, landmark, cpu_pinned, tsk_pinned;
+		int variable, cpu_pinned, tsk_pinned;
 	} slots;
+	struct {
+		int variable, refcount;
+	} hash;
+	int hash_recursion, callchain_recursion, sched_cb_usages, cgroup_events;
+	int bpf_active;
+	int landmark; /* of the per-CPU variables */
 	int page_order; /* only with CONFIG_PERF_USE_VMALLOC */
 	int link_file;
 	int slab_cache;
@@ -67,7 +73,14 @@ static const struct pa_btf_query queries[] = {
 	{ "trace_uprobe", "consumer", &at.uprobe.consumer },
 	{ "uprobe_consumer", "ret_handler", &at.uprobe.ret_handler },
 	{ ".data..percpu", "bp_cpuinfo", &at.slots.variable },
-	{ ".data..percpu", "this_cpu_off", &at.slots.landmark },
+	{ ".data..percpu", "this_cpu_off", &at.landmark },
+	{ ".data..percpu", "swevent_htable", &at.hash.variable },
+	{ ".data..percpu", "callchain_recursion", &at.callchain_recursion },
+	{ ".data..percpu", "perf_sched_cb_usages", &at.sched_cb_usages },
+	{ ".data..percpu", "perf_cgroup_events", &at.cgroup_events },
+	{ ".data..percpu", "bpf_prog_active", &at.bpf_active },
+	{ "swevent_htable", "hlist_refcount", &at.hash.refcount },
+	{ "swevent_htable", "recursion", &at.hash_recursion },
 	{ "bp_cpuinfo", "cpu_pinned", &at.slots.cpu_pinned },
 	{ "bp_cpuinfo", "tsk_pinned", &at.slots.tsk_pinned },
 	{ "bpf_perf_link", "perf_file", &at.link_file },
@@ -190,15 +203,58 @@ const struct file *pa_link_perf_file(const struct bpf_link *link)
 	return pa_peek_pointer((const void *)link + at.link_file);
 }
 
+/* A member of a static per-CPU variable; NULL if either offset is unknown. */
+static const void *on_cpu(int cpu, int variable, int member)
+{
+#if defined(CONFIG_X86) && defined(CONFIG_SMP)
+	/* BTF counts from the section's start, which has no exported name. */
+	if (known(landmark) && variable >= 0 && member >= 0)
+		return (const void *)per_cpu_ptr(&this_cpu_off, cpu) -
+		       at.landmark + variable + member;
+#endif
+	return NULL;
+}
+
+const int *pa_software_hash_users(int cpu)
+{
+	return on_cpu(cpu, at.hash.variable, at.hash.refcount);
+}
+
+const int *pa_software_recursion(int cpu)
+{
+	return on_cpu(cpu, at.hash.variable, at.hash_recursion);
+}
+
+const int *pa_callchain_recursion(int cpu)
+{
+	return on_cpu(cpu, at.callchain_recursion, 0);
+}
+
+const int *pa_bpf_recursion(int cpu)
+{
+	return on_cpu(cpu, at.bpf_active, 0);
+}
+
+const int *pa_sched_callbacks(int cpu)
+{
+	return on_cpu(cpu, at.sched_cb_usages, 0);
+}
+
+const int *pa_cgroup_events(int cpu)
+{
+	return on_cpu(cpu, at.cgroup_events, 0);
+}
+
 bool pa_knows_slots(void)
 {
-	return PA_BREAKPOINT_SLOTS && IS_ENABLED(CONFIG_SMP) && known(slots) &&
+	return PA_BREAKPOINT_SLOTS && known(slots) &&
+	       on_cpu(0, at.slots.variable, 0) &&
 	       (!PA_BREAKPOINTS_HASHED ||
 		pa_symbols[PA_SYMBOL_TASK_BREAKPOINTS]);
 }
 
-/* Entry N of a histogram counts the tasks that have N + 1 breakpoints. */
-static int breakpoints_in(const int *histogram)
+/* Entry N of a histogram counts the tasks or CPUs that have N + 1 breakpoints. */
+int pa_breakpoints_in(const int *histogram)
 {
 	int i, sum = 0;
 
@@ -209,21 +265,16 @@ static int breakpoints_in(const int *histogram)
 
 void pa_read_slots(int cpu, struct pa_slots_view *view)
 {
-	const void *info = NULL, *histogram;
+	const void *info = on_cpu(cpu, at.slots.variable, 0);
+	const void *histogram = info + at.slots.tsk_pinned;
 
-#if defined(CONFIG_X86) && defined(CONFIG_SMP)
-	/* BTF counts from the section's start, which has no exported name. */
-	info = per_cpu_ptr(&this_cpu_off, cpu);
-#endif
-	info += at.slots.variable - at.slots.landmark;
-	histogram = info + at.slots.tsk_pinned;
 	if (!PA_BREAKPOINTS_HASHED)
 		histogram = pa_peek_pointer(histogram);
 
 	view->cpu_pinned = pa_peek_int(info + at.slots.cpu_pinned);
 	view->task_pinned =
-		breakpoints_in(histogram) +
-		breakpoints_in(pa_symbols[PA_SYMBOL_TASK_BREAKPOINTS]);
+		pa_breakpoints_in(histogram) +
+		pa_breakpoints_in(pa_symbols[PA_SYMBOL_TASK_BREAKPOINTS]);
 }
 
 /* The cache that owns a slab, or NULL for all of them if that is unknown. */

@@ -52,6 +52,15 @@ const struct file *pa_link_perf_file(const struct bpf_link *link);
 
 bool pa_knows_slots(void);
 void pa_read_slots(int cpu, struct pa_slots_view *view);
+int pa_breakpoints_in(const int *histogram);
+
+/* Per-CPU counts, to be peeked at; NULL where unknown, or not in this kernel. */
+const int *pa_software_hash_users(int cpu);
+const int *pa_software_recursion(int cpu);
+const int *pa_callchain_recursion(int cpu);
+const int *pa_bpf_recursion(int cpu);
+const int *pa_sched_callbacks(int cpu);
+const int *pa_cgroup_events(int cpu);
 
 const void *pa_slab_cache(const struct page *head);
 

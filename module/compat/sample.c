@@ -70,6 +70,29 @@ void pa_visit_pmus(void (*visit)(const struct pmu *pmu, void *data), void *data)
 	rcu_read_unlock();
 }
 
+struct pmus {
+	const struct pmu **list;
+	size_t size, count;
+};
+
+static void collect_pmu(const struct pmu *pmu, void *data)
+{
+	struct pmus *pmus = data;
+
+	if (pmus->count < pmus->size)
+		pmus->list[pmus->count] = pmu;
+	pmus->count++;
+}
+
+/* Returns how many there are, even if more than fit. They are to be peeked at. */
+size_t pa_list_pmus(const struct pmu **list, size_t size)
+{
+	struct pmus pmus = { list, size };
+
+	pa_visit_pmus(collect_pmu, &pmus);
+	return pmus.count;
+}
+
 /* The context of @pmu on @cpu, or NULL if it shares the software PMU's. */
 const struct perf_event_context *pa_cpu_context(const struct pmu *pmu, int cpu)
 {

@@ -5,6 +5,8 @@
 
 #include "compat/kernel.h"
 
+#define PA_PMUS_PER_PAGE (PAGE_SIZE / sizeof(void *))
+
 /**
  * struct pa_sample - all zero if the kernel refused the event
  * @id: events with a higher id were born under the hooks
@@ -28,6 +30,7 @@ extern struct pa_sample pa_sample;
 void pa_sample_take(void);
 void pa_visit_pmus(void (*visit)(const struct pmu *pmu, void *data),
 		   void *data);
+size_t pa_list_pmus(const struct pmu **list, size_t size);
 const struct perf_event_context *pa_cpu_context(const struct pmu *pmu, int cpu);
 
 #endif

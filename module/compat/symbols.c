@@ -16,6 +16,8 @@
 #define MAX_STEPS 30000
 /* More than perf's core has functions, and as many for their padding. */
 #define CORE_STEPS 2000
+/* More than it has variables. */
+#define CORE_DATA_STEPS 200
 
 /* Link-time optimisation appends this and a number to a static name. */
 #define LTO_SUFFIX ".llvm."
@@ -24,6 +26,7 @@ enum section {
 	ABSENT,
 	READ_MOSTLY,
 	DATA,
+	CORE_DATA,
 	BSS
 };
 
@@ -62,6 +65,23 @@ static const struct {
 					 ONLY_IF(PA_BREAKPOINT_SLOTS &&
 							 PA_BREAKPOINTS_HASHED,
 						 BSS) },
+	[PA_SYMBOL_CPU_BREAKPOINTS] = { "cpu_pinned",
+					ONLY_IF(PA_BREAKPOINT_SLOTS
+							&&PA_BREAKPOINTS_HASHED,
+						BSS) },
+	[PA_SYMBOL_SCHED_WORK] = { "perf_sched_work", CORE_DATA },
+	[PA_SYMBOL_TRACE_EVENTS] = { "ftrace_events",
+				     ONLY_IF(IS_ENABLED(CONFIG_EVENT_TRACING),
+					     DATA) },
+	[PA_SYMBOL_TRACE_EVENTS_USED] = { "total_ref_count",
+					  ONLY_IF(IS_ENABLED(CONFIG_EVENT_TRACING),
+						  BSS) },
+	[PA_SYMBOL_GLOBAL_TASK_DATA] = { "global_ctx_data_ref",
+					 ONLY_IF(__is_defined(HAVE_GLOBAL_TASK_DATA),
+						 BSS) },
+	[PA_SYMBOL_GUEST_EVENTS] = { "nr_include_guest_events",
+				     ONLY_IF(IS_ENABLED(CONFIG_PERF_GUEST_MEDIATED_PMU),
+					     READ_MOSTLY) },
 };
 
 const void *pa_symbols[PA_SYMBOLS];
@@ -109,15 +129,16 @@ static unsigned long next_to(const struct symbol *symbol, bool upwards)
 static void search(enum section section, const void *from, bool upwards)
 {
 	unsigned long address = (unsigned long)from;
+	int limit = section == CORE_DATA ? CORE_DATA_STEPS : MAX_STEPS;
 	unsigned long missing = 0;
 	struct symbol symbol;
 	int steps, i;
 
 	for (i = 0; i < PA_SYMBOLS; i++)
-		if (wanted[i].section == section)
+		if (wanted[i].section == section && !pa_symbols[i])
 			missing |= BIT(i);
 
-	for (steps = 0; missing && steps < MAX_STEPS; steps++) {
+	for (steps = 0; missing && steps < limit; steps++) {
 		if (!symbol_at(address, &symbol))
 			return;
 		for_each_set_bit(i, &missing, PA_SYMBOLS) {
@@ -154,10 +175,13 @@ void pa_symbols_find(const void *software_pmu)
 {
 	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		return;
-	/* init/ is linked first, and kernel/bpf/ just before kernel/events/. */
+	/* init/ is linked first; kernel/trace/ and bpf/ just before events/. */
 	search(READ_MOSTLY, &system_state, true);
 	search(BSS, &reset_devices, true);
 	search(DATA, software_pmu, false);
+	/* Compilers differ in how they order a file's variables. */
+	search(CORE_DATA, software_pmu, true);
+	search(CORE_DATA, software_pmu, false);
 }
 
 /* Whether this kernel has it at all, listed or not. */

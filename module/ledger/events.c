@@ -14,6 +14,7 @@
 #include "ledger/churn.h"
 #include "ledger/events.h"
 #include "ledger/losses.h"
+#include "ledger/remains.h"
 #include "ledger/stacks.h"
 
 long pa_events_counted[PA_COUNTS];
@@ -44,8 +45,10 @@ static u32 counts_of(const struct perf_event *event)
 		counts |= BIT(PA_SYMBOL_CALLCHAIN_EVENTS);
 	if ((event->attach_state & (PERF_ATTACH_TASK | PERF_ATTACH_SCHED_CB)) ||
 	    (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) ||
-	    attr->context_switch || pa_event_css(event))
+	    attr->context_switch)
 		counts |= BIT(PA_SYMBOL_SCHED_COUNT);
+	if (pa_event_css(event))
+		counts |= BIT(PA_SYMBOL_SCHED_COUNT) | BIT(PA_COUNT_CGROUPS);
 	if (attr->type == PERF_TYPE_SOFTWARE &&
 	    attr->config > PERF_COUNT_SW_TASK_CLOCK &&
 	    attr->config < PERF_COUNT_SW_MAX)
@@ -59,22 +62,44 @@ static void count(u32 counts, int change)
 		pa_events_counted[__ffs(counts)] += change;
 }
 
+/* Returns the entry of @member's leader, if that is still known. */
+static struct pa_entry *count_member(const struct pa_entry *member, int change)
+{
+	struct pa_entry *leader =
+		pa_ledger_find(PA_EVENT, member->event.leader);
+
+	/* A younger event has reused the address. */
+	if (!leader || leader->id > member->id)
+		return NULL;
+	leader->event.members += change;
+	return leader;
+}
+
 /* @facts is the event itself where that is safe to read, and else a copy. */
 static struct pa_entry *enter(const struct perf_event *event,
 			      const struct perf_event *facts)
 {
 	struct pa_entry *entry = pa_ledger_add(PA_EVENT, event);
 
-	if (entry) {
-		entry->id = facts->id;
-		entry->event.counts = counts_of(facts);
-		count(entry->event.counts, 1);
+	if (!entry)
+		return NULL;
+	entry->id = facts->id;
+	entry->event.counts = counts_of(facts);
+	count(entry->event.counts, 1);
+	if (facts->group_leader != event && !facts->parent) {
+		entry->event.leader = facts->group_leader;
+		count_member(entry, 1);
 	}
 	return entry;
 }
 
 static void forget(struct pa_entry *entry)
 {
+	struct pa_entry *leader =
+		entry->event.leader ? count_member(entry, -1) : NULL;
+
+	if (leader)
+		pa_member_ends(leader);
 	count(entry->event.counts, -1);
 	pa_ledger_remove(entry);
 }
@@ -219,10 +244,12 @@ static void end_flight(void)
 		pa_modules_window_closes();
 }
 
-static const void *breakpoints_if(const struct perf_event *event)
+/* What stands for the counts that events of its type share, if there are any. */
+static const void *shared_counts(const struct perf_event *event)
 {
-	return event->attr.type == PERF_TYPE_BREAKPOINT ? PA_CHURN_BREAKPOINTS :
-							  NULL;
+	if (event->attr.type == PERF_TYPE_BREAKPOINT)
+		return PA_CHURN_BREAKPOINTS;
+	return pa_event_trace_call(event) ? PA_CHURN_TRACE_EVENTS : NULL;
 }
 
 /* What the entry of perf_event_alloc() leaves for its return. */
@@ -265,7 +292,7 @@ static void born(const struct perf_event *event, const struct birth *birth)
 		origin = PA_OPENED;
 	}
 	pa_churn_touch(event);
-	pa_churn_touch(breakpoints_if(event));
+	pa_churn_touch(shared_counts(event));
 	pa_borrowed_by(event, origin);
 
 	if (entry)
@@ -342,12 +369,13 @@ static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	if (entry)
 		forget(entry);
 	remember_context(event);
+	pa_event_ends(event);
 	pa_returning_from(event, &death->loan);
 
 	death->nr_slots = 0;
 	mark_busy(death, event->ctx);
 	mark_busy(death, event->rb);
-	mark_busy(death, breakpoints_if(event));
+	mark_busy(death, shared_counts(event));
 	mark_busy(death, pa_event_css(event));
 	if (parent) {
 		mark_busy(death, parent);
@@ -400,8 +428,10 @@ static int context_freed(struct kprobe *probe, struct pt_regs *regs)
 	entry = pa_ledger_find(PA_CONTEXT,
 			       container_of(head, struct perf_event_context,
 					    rcu_head));
-	if (entry)
+	if (entry) {
+		pa_context_ends(entry->address, entry);
 		pa_ledger_remove(entry);
+	}
 	pa_unlock();
 	return 0;
 }

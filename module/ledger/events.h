@@ -8,8 +8,12 @@
 #include "ledger/hooks.h"
 #include "ledger/ledger.h"
 
-/* One for each scalar count, and one for each software event. */
-#define PA_COUNTS (PA_SYMBOL_SWEVENT_ENABLED + PERF_COUNT_SW_MAX)
+/* One for each scalar count, one for each software event, and one for cgroups. */
+#define PA_COUNT_CGROUPS (PA_SYMBOL_SWEVENT_ENABLED + PERF_COUNT_SW_MAX)
+#define PA_COUNTS (PA_COUNT_CGROUPS + 1)
+
+/* For churn: stands for the counts of all trace events. */
+#define PA_CHURN_TRACE_EVENTS ((const void *)pa_events_counted)
 
 /* Under pa_ledger_lock: the known events in each count. */
 extern long pa_events_counted[PA_COUNTS];

@@ -47,6 +47,8 @@ struct pa_actor {
 };
 
 struct pa_event_memory {
+	const struct perf_event *leader; /* that a root was opened with */
+	int members; /* known events that were opened with it as their leader */
 	u32 counts; /* the global counts that it is in, one bit each */
 	u32 mark; /* of the last walk that passed */
 	int syscall; /* that its creator was in */

@@ -40,6 +40,8 @@
 #define WRONG_MM UNMAP "paid_pid=6 paid_mm=2 paid_pinned=16 pinned_due=0 "
 #define PAYER "buffer id=4 pid=5 mm=1 pinned_pages=9;"
 #define COUNTER "counter name=nr_mmap_events events=2 in_flight=0 "
+#define MEMBER "event id=9 origin=open state=active refcount=1 leader=7 "
+#define FAMILY(name) "counter name=n in_flight=0 family=" #name " "
 #define BREAKPOINT "event id=7 pmu=breakpoint state=off "
 #define MODULE "event id=7 module=m; borrowed what=module name=m event_refs=0 "
 #define REAPED "borrowed what=task id=6 name=app stray_refs=1 sure_refs=1 "
@@ -94,6 +96,58 @@ static const struct sample {
 	  "holder event=7 via=fd pid=5 fd=4 dangling" },
 	{ "its event came during the capture", "", "holder event=7 via=fd fd=3" },
 
+	{ "a member and its leader", "", ROOT "nr_siblings=1;" MEMBER },
+	{ "a leader counts a member that has gone", "list-count/nr_siblings 1,",
+	  ROOT "nr_siblings=2;" MEMBER },
+	{ "a dissolved group kept its count", "", ROOT "nr_siblings=2 ungrouped" },
+	{ "a member's leader was freed", "dangling-pointer/leader 1,",
+	  MEMBER "leader_freed" },
+	{ "the member had left", "", MEMBER "leader_freed ungrouped" },
+	{ "its context was changing", "",
+	  CONTEXT "churn=1;" MEMBER "context=1 leader_freed" },
+	{ "a member of a dissolved group", "dangling-pointer/dissolved-group 1,",
+	  ROOT "ungrouped;" MEMBER },
+	{ "a copy's root is freed memory",
+	  "leaked-event/root-closed 1,dangling-pointer/parent 1,",
+	  COPY "refcount=1 parent_freed" },
+	{ "an AUX event was freed", "dangling-pointer/aux_event 1,",
+	  ROOT "aux_event_freed" },
+	{ "an event's context was freed",
+	  "context-refcount -1,dangling-pointer/context 1,",
+	  GONE "refcount=0;" ROOT "state=exit detached context=2" },
+	{ "an event's buffer was freed",
+	  "buffer-refcount/refcount -1,dangling-pointer/buffer 1,",
+	  MAPPED(1) BUFFER "refcount=0" },
+	{ "an unmap is freeing it", "", MAPPED(1) BUFFER "refcount=0 churn=1" },
+
+	{ "an event with freq runs", "",
+	  CPU "nr_freq=1 nr_active=1;" ROOT "context=3 flags=freq" },
+	{ "none has freq", "list-count/nr_freq 1,", CPU "nr_freq=1;" ROOT "context=3" },
+	{ "fewer than none run", "list-count/nr_active -1,", CPU "nr_active=-1" },
+	{ "an event of a cgroup is enabled", "",
+	  CPU "nr_cgroups=1;" ROOT "context=3 cgroup_id=3" },
+	{ "user space reads a counter", "",
+	  CONTEXT "nr_user=1;" ROOT "context=1 user_read" },
+	{ "it is not counted", "list-count/nr_user -1,",
+	  CONTEXT "nr_user=0;" ROOT "context=1 user_read" },
+	{ "a SIGTRAP is on its way", "",
+	  CONTEXT "nr_no_switch_fast=1;" ROOT "context=1 flags=sigtrap" },
+	{ "an inherited event samples counts", "",
+	  CONTEXT "nr_no_switch_fast=1;" ROOT "context=1 flags=inherit sample_read" },
+	{ "neither is so", "list-count/nr_no_switch_fast 1,",
+	  CONTEXT "nr_no_switch_fast=1;" ROOT "context=1 sample_read" },
+
+	{ "the last decrement is queued", "",
+	  COUNTER "name=perf_sched_count value=3 postponed=1" },
+	{ "it was never made", "global-count 1,",
+	  COUNTER "name=perf_sched_count value=3 postponed=0" },
+	{ "a trigger holds a trace event", "", FAMILY(dynamic) "value=3 events=1" },
+	{ "an event does not", "global-count -1,", FAMILY(dynamic) "value=0 events=1" },
+	{ "hardware events run", "", FAMILY(scheduled) "value=1 events=2" },
+	{ "more than there are", "global-count 3,", FAMILY(scheduled) "value=3 events=2" },
+	{ "an event wants callbacks", "", FAMILY(callbacks) "value=4 events=1" },
+	{ "a later module's family", "", FAMILY(new) "value=4 events=1" },
+
 	{ "an event's surplus", "event-refcount 2,", ROOT "refcount=3" },
 	{ "an event's deficit", "event-refcount -1,",
 	  ROOT "refcount=1;" COPY "refcount=1" },
@@ -115,7 +169,9 @@ static const struct sample {
 	{ "its child list is locked", "", ROOT "refcount=9 locked" },
 
 	{ "a context's surplus", "context-refcount 1,", CONTEXT "refcount=2" },
-	{ "it is pinned", "", CONTEXT "refcount=2 pins=1" },
+	{ "an open has pinned it", "",
+	  CONTEXT "refcount=2 pins=1;" TASK ";" FRESH "opening" },
+	{ "nobody has", "context-refcount/pin_count 1,", CONTEXT "pins=1" },
 	{ "it is locked", "", CONTEXT "refcount=40 locked" },
 	{ "an unseen event may hold it", "",
 	  "header census=false;" CONTEXT "refcount=2" },

@@ -18,6 +18,12 @@ static int64_t count_flagged(const struct context *ctx, const char *flag)
 	return count;
 }
 
+/* For a count that moves as events are scheduled or enabled, which no hook sees. */
+static struct expectation up_to(int64_t events)
+{
+	return (struct expectation){ .tolerance = events };
+}
+
 /* get_ctx() and put_ctx(): one for the task or CPU, one per event, one per clone. */
 static struct expectation context_refcount(const struct context *ctx)
 {
@@ -56,6 +62,59 @@ static struct expectation context_stat_events(const struct context *ctx)
 	return exactly(count_flagged(ctx, "inherit_stat"));
 }
 
+/* list_add_event() and list_del_event(): one per listed event with the flag. */
+static struct expectation context_user_events(const struct context *ctx)
+{
+	int64_t count = 0;
+
+	for (const struct event *e = ctx->tally.next; e; e = e->tally.next)
+		count += e->user_read;
+	return exactly(count);
+}
+
+/*
+ * The same two functions: one per listed event that inherits and samples counts.
+ * Each SIGTRAP adds one until it is sent, and an event can have two on their way.
+ */
+static struct expectation context_slow_switches(const struct context *ctx)
+{
+	struct expectation reasons = up_to(2 * (int64_t)ctx->tally.sigtraps);
+
+	for (const struct event *e = ctx->tally.next; e; e = e->tally.next)
+		reasons.count += e->sample_read && event_has_flag(e, "inherit");
+	return reasons;
+}
+
+/* event_sched_in() and event_sched_out(): one per event that runs. */
+static struct expectation context_active_events(const struct context *ctx)
+{
+	return up_to(ctx->tally.listed);
+}
+
+/* The same two functions, for the events that have freq. */
+static struct expectation context_freq_events(const struct context *ctx)
+{
+	return up_to(ctx->tally.freq);
+}
+
+/* perf_cgroup_event_enable() and perf_cgroup_event_disable(). */
+static struct expectation context_cgroup_events(const struct context *ctx)
+{
+	return up_to(ctx->tally.cgroups);
+}
+
+/*
+ * find_get_context() and perf_pin_task_context() pin it until their caller's
+ * perf_unpin_context(). Pins are a margin of every other count, but not of this.
+ */
+static struct expectation context_pins(const struct context *ctx)
+{
+	return (struct expectation){
+		.above = ctx->tally.arriving +
+			 (ctx->task_state == TASK_EXITING) - ctx->pins,
+	};
+}
+
 /*
  * find_get_pmu_context() and put_pmu_ctx(): one per event. Since 4eabf533fb18 a
  * CPU's has one more, until perf_pmu_unregister(). The events of twins cannot be
@@ -73,6 +132,22 @@ static struct expectation pmu_context_events(const struct pmu_context *epc)
 	return exactly(epc->tally.listed -
 		       (epc->twin ? epc->twin->nr_events : 0));
 }
+
+/* event_sched_in() and event_sched_out(), as for the context. */
+static struct expectation pmu_context_freq_events(const struct pmu_context *epc)
+{
+	return up_to(epc->tally.freq);
+}
+
+/* perf_cgroup_event_enable() and perf_cgroup_event_disable(), likewise. */
+static struct expectation
+pmu_context_cgroup_events(const struct pmu_context *epc)
+{
+	return up_to(epc->tally.cgroups);
+}
+
+#define SCHEDULERS "event_sched_in() and event_sched_out()"
+#define ENABLERS "perf_cgroup_event_enable() and perf_cgroup_event_disable()"
 
 /* clang-format off */
 const struct rule context_rules[] = {
@@ -97,6 +172,27 @@ const struct rule context_rules[] = {
 	{ LIST_COUNT, OBJECT_PMU_CONTEXT, "nr_events",
 	  .pmu_context = pmu_context_events, .noun = "listed event",
 	  .look_at = "list_add_event() and list_del_event()" },
+	{ CONTEXT_REFCOUNT, OBJECT_CONTEXT, "pins", .context = context_pins,
+	  .cause = "pin_count", .noun = "pin",
+	  .look_at = "a pin without its perf_unpin_context()" },
+	{ LIST_COUNT, OBJECT_CONTEXT, "nr_user", .context = context_user_events,
+	  .cause = "nr_user", .noun = "event",
+	  .look_at = "list_add_event() and list_del_event()" },
+	{ LIST_COUNT, OBJECT_CONTEXT, "nr_no_switch_fast",
+	  .context = context_slow_switches, .cause = "nr_no_switch_fast",
+	  .noun = "event", .look_at = "list_del_event() and perf_pending_task()" },
+	{ LIST_COUNT, OBJECT_CONTEXT, "nr_active", .context = context_active_events,
+	  .cause = "nr_active", .noun = "event", .look_at = SCHEDULERS },
+	{ LIST_COUNT, OBJECT_CONTEXT, "nr_freq", .context = context_freq_events,
+	  .cause = "nr_freq", .noun = "event", .look_at = SCHEDULERS },
+	{ LIST_COUNT, OBJECT_CONTEXT, "nr_cgroups", .context = context_cgroup_events,
+	  .cause = "nr_cgroups", .noun = "event", .look_at = ENABLERS },
+	{ LIST_COUNT, OBJECT_PMU_CONTEXT, "nr_freq",
+	  .pmu_context = pmu_context_freq_events, .cause = "nr_freq",
+	  .noun = "event", .look_at = SCHEDULERS },
+	{ LIST_COUNT, OBJECT_PMU_CONTEXT, "nr_cgroups",
+	  .pmu_context = pmu_context_cgroup_events, .cause = "nr_cgroups",
+	  .noun = "event", .look_at = ENABLERS },
 	{ 0 }
 };
 

@@ -136,6 +136,82 @@ static struct expectation event_mappings(const struct event *event)
 	};
 }
 
+/* Groups and their contexts change under the context's mutex. */
+static int64_t context_moves(const struct event *event)
+{
+	const struct context *ctx = event->ctx;
+
+	return ctx ? ctx->churn + ctx->locked * UNBOUNDED + ctx->tally.opening :
+		     0;
+}
+
+/*
+ * perf_group_attach() and perf_group_detach(): one per member. Older kernels
+ * leave the count as it was when they dissolve the group.
+ */
+static struct expectation group_members(const struct event *event)
+{
+	if (event->ungrouped)
+		return NOT_APPLICABLE;
+	return (struct expectation){
+		.count = event->tally.siblings,
+		.above = context_moves(event),
+		.below = context_moves(event),
+		.unseen = !known(event->age_ms),
+	};
+}
+
+static struct expectation dangles_if(const struct event *event, bool condition)
+{
+	if (!condition)
+		return NOT_APPLICABLE;
+	return (struct expectation){ .above = event->opening +
+					      context_moves(event) };
+}
+
+/*
+ * A member holds no reference, so perf_group_detach() must take it off its
+ * leader. Older kernels leave the pointer in one that has left the group.
+ */
+static struct expectation leader_lives(const struct event *event)
+{
+	return dangles_if(event, event->leader_freed && !event->ungrouped);
+}
+
+/* perf_group_detach() runs once per event, and would not free a later member. */
+static struct expectation leader_leads(const struct event *event)
+{
+	return dangles_if(event, event->group && event->group->ungrouped);
+}
+
+/* inherit_event() takes a reference. Older kernels put it when they detach. */
+static struct expectation parent_lives(const struct event *event)
+{
+	return dangles_if(event, event->parent_freed && !event->detached);
+}
+
+/* perf_put_aux_event() clears the pointer before it puts the reference. */
+static struct expectation aux_event_lives(const struct event *event)
+{
+	return dangles_if(event, event->aux_event_freed);
+}
+
+/* _free_event() puts the context last. Freed memory may look locked and busy. */
+static struct expectation context_lives(const struct event *event)
+{
+	return leaked_if(event->ctx && event->ctx->refcount <= 0);
+}
+
+/* ring_buffer_attach() clears the pointer before it puts the reference. */
+static struct expectation buffer_lives(const struct event *event)
+{
+	const struct buffer *rb = event->rb;
+
+	if (!rb || !known(rb->refcount) || rb->refcount > 0)
+		return NOT_APPLICABLE;
+	return (struct expectation){ .above = rb->churn };
+}
+
 /* A file keeps its event from perf_event_open() until perf_release(). */
 static void read_dangling(struct pass *pass, const struct rule *rule)
 {
@@ -164,6 +240,8 @@ static void explain_dangling(struct finding *finding)
 	       known(holder->fd) ? scratch("fd %d", (int)holder->fd) :
 				   via_names[holder->via]);
 }
+
+#define TOUCHES "using or closing the event touches freed memory"
 
 /* clang-format off */
 const struct rule event_rules[] = {
@@ -200,6 +278,33 @@ const struct rule event_rules[] = {
 	{ DANGLING_FILE, OBJECT_EVENT, .read = read_dangling,
 	  .explain = explain_dangling, .look_at = "a put_event() without its get",
 	  .if_high = "using or closing the file touches freed memory" },
+	{ LIST_COUNT, OBJECT_EVENT, "nr_siblings", .event = group_members,
+	  .cause = "nr_siblings", .noun = "member",
+	  .look_at = "perf_group_attach() and perf_group_detach()" },
+	{ DANGLING_POINTER, OBJECT_EVENT, .event = leader_lives,
+	  .cause = "leader", .noun = "event", .fate = "kept a leader that was freed",
+	  .look_at = "perf_group_detach(), and who joined the group after it",
+	  .if_high = TOUCHES },
+	{ DANGLING_POINTER, OBJECT_EVENT, .event = leader_leads,
+	  .cause = "dissolved-group", .noun = "event",
+	  .fate = "joined a group that was already dissolved",
+	  .look_at = "the checks on the leader in perf_event_open()",
+	  .if_high = "closing the leader will leave a pointer to freed memory" },
+	{ DANGLING_POINTER, OBJECT_EVENT, .event = parent_lives,
+	  .cause = "parent", .noun = "inherited event",
+	  .fate = "kept a root that was freed",
+	  .look_at = "a put_event() without its get", .if_high = TOUCHES },
+	{ DANGLING_POINTER, OBJECT_EVENT, .event = aux_event_lives,
+	  .cause = "aux_event", .noun = "event",
+	  .fate = "kept an AUX event that was freed",
+	  .look_at = "perf_get_aux_event() and perf_put_aux_event()",
+	  .if_high = TOUCHES },
+	{ DANGLING_POINTER, OBJECT_EVENT, .event = context_lives,
+	  .cause = "context", .noun = "event", .fate = "kept a context that was freed",
+	  .look_at = "a put_ctx() without its get_ctx()", .if_high = TOUCHES },
+	{ DANGLING_POINTER, OBJECT_EVENT, .event = buffer_lives,
+	  .cause = "buffer", .noun = "event", .fate = "kept a buffer that was freed",
+	  .look_at = "a ring_buffer_put() without its get", .if_high = TOUCHES },
 	{ 0 }
 };
 

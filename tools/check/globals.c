@@ -1,19 +1,146 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rules: global counters and breakpoint slots equal what the live events imply. */
-#include "check/rule.h"
+#include "check/words.h"
+#include "lib/json.h"
 
 /* account_event() and unaccount_event(): one per root that asks for it. */
 static struct expectation global_count(const struct counter *counter)
 {
 	struct expectation events = exactly(counter->events);
 
+	if (counter->family)
+		return NOT_APPLICABLE;
 	/* The last decrement waits for a second, again after each new event. */
 	if (!compare_text(counter->name, "perf_sched_count"))
-		events.tolerance = 1;
+		events.tolerance =
+			known(counter->postponed) ? counter->postponed : 1;
 	/* BPF's stack maps and helpers count here too. */
 	if (!compare_text(counter->name, "nr_callchain_events"))
 		events.tolerance = UNBOUNDED;
 	return events;
+}
+
+static struct expectation in_family(const struct counter *counter,
+				    const char *family, int64_t count,
+				    int64_t tolerance)
+{
+	if (compare_text(counter->family, family))
+		return NOT_APPLICABLE;
+	return (struct expectation){ count, .tolerance = tolerance };
+}
+
+/* swevent_hlist_get() and swevent_hlist_put(): one per software root, on each CPU. */
+static struct expectation hash_users(const struct counter *counter)
+{
+	return in_family(counter, "hash", counter->events, counter->reported);
+}
+
+/*
+ * perf_trace_event_reg() and perf_trace_event_unreg(): one per event in its trace
+ * event, and one per trace event in use in the total.
+ */
+static struct expectation trace_users(const struct counter *counter)
+{
+	return in_family(counter, "trace", counter->events, 0);
+}
+
+/* perf_trace_init() and perf_trace_destroy(). Triggers and probes hold some too. */
+static struct expectation trace_references(const struct counter *counter)
+{
+	return in_family(counter, "dynamic", counter->events, UNBOUNDED);
+}
+
+/* exclusive_event_init() and exclusive_event_destroy(): one per event. */
+static struct expectation exclusive_users(const struct counter *counter)
+{
+	return in_family(counter, "exclusive", counter->events, 0);
+}
+
+/* event_sched_in() and event_sched_out(): one per hardware event that runs. */
+static struct expectation running_events(const struct counter *counter)
+{
+	return in_family(counter, "scheduled", 0, counter->events);
+}
+
+/* perf_sched_cb_inc() and perf_sched_cb_dec(): as many as a driver's events need. */
+static struct expectation switch_callbacks(const struct counter *counter)
+{
+	return in_family(counter, "callbacks", 0,
+			 counter->events ? UNBOUNDED : 0);
+}
+
+/* toggle_bp_slot() moves a CPU's count and its place in the histogram together. */
+static struct expectation histogram_slots(const struct counter *counter)
+{
+	return in_family(counter, "histogram", counter->events, 0);
+}
+
+/* Whoever takes a recursion guard or disables a PMU undoes it before returning. */
+static struct expectation guards_are_released(const struct counter *counter)
+{
+	return in_family(counter, "guard", 0, 0);
+}
+
+/* All that an object counts has left it by the time that it is freed. */
+static struct expectation nothing_is_left(const struct counter *counter)
+{
+	return in_family(counter, "freed", 0, 0);
+}
+
+/* perf_group_detach() takes a member off its leader's count before its last put. */
+static struct expectation leader_lets_go(const struct counter *counter)
+{
+	return in_family(counter, "members", 0, 0);
+}
+
+/* perf_remove_from_context() takes an event off its lists before its last put. */
+static struct expectation nothing_points_to_it(const struct counter *counter)
+{
+	return in_family(counter, "linked", 0, 0);
+}
+
+static void detail_latest(struct finding *finding)
+{
+	const struct counter *counter = finding->reading->record;
+
+	if (!known(counter->pid))
+		return;
+	json_put_number(finding->json, "pid", counter->pid);
+	json_put_text(finding->json, "comm", counter->comm);
+	detail(finding, "latest", "in %s",
+	       task_words(counter->comm, counter->pid));
+}
+
+static void explain_guard(struct finding *finding)
+{
+	headline(finding, "%s was left taken (off by %" PRId64 ")",
+		 finding->subject->name ?: "?", finding->excess);
+	detail_latest(finding);
+}
+
+static void explain_remains(struct finding *finding)
+{
+	headline(finding,
+		 "%s was not 0 when its object was freed (off by %" PRId64
+		 " in all)",
+		 finding->subject->name ?: "?", finding->excess);
+	detail_latest(finding);
+}
+
+static void explain_members(struct finding *finding)
+{
+	headline(finding,
+		 "nr_siblings of a leader still counted %s after their close",
+		 counted(finding->excess, "member"));
+	detail_latest(finding);
+}
+
+static void explain_link(struct finding *finding)
+{
+	headline(finding, "%s went back to the allocator with %s still linked",
+		 counted(finding->excess, "event"),
+		 finding->subject->name ?: "?");
+	detail_latest(finding);
 }
 
 /*
@@ -53,6 +180,44 @@ const struct rule global_rules[] = {
 	  .cause = "cpu_pinned", .noun = "slot", .look_at = RESERVERS },
 	{ BREAKPOINT_SLOTS, OBJECT_CPU, "task_pinned", .slots = task_slots,
 	  .cause = "task_pinned", .noun = "slot", .look_at = RESERVERS },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = hash_users,
+	  .noun = "event", .look_at = "swevent_hlist_get() and swevent_hlist_put()",
+	  .if_high = "the hash is never freed",
+	  .if_low = "the hash will be freed under its events" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = trace_users,
+	  .noun = "user",
+	  .look_at = "perf_trace_event_reg() and perf_trace_event_unreg()",
+	  .if_high = "its probe or its buffers stay for ever",
+	  .if_low = "its buffers will be freed under its events" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = trace_references,
+	  .noun = "reference", .look_at = "perf_trace_init() and perf_trace_destroy()",
+	  .if_low = "the trace event can be removed under its events" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = exclusive_users,
+	  .noun = "event",
+	  .look_at = "exclusive_event_init() and exclusive_event_destroy()",
+	  .if_high = "the PMU will refuse either task or CPU events" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = running_events,
+	  .noun = "event", .look_at = "event_sched_in() and event_sched_out()",
+	  .if_high = "exclusive groups will never run" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = switch_callbacks,
+	  .noun = "user", .look_at = "perf_sched_cb_inc() and perf_sched_cb_dec()",
+	  .if_high = "each context switch calls the PMU for nothing" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = histogram_slots,
+	  .noun = "slot", .look_at = "toggle_bp_slot()" },
+	{ GLOBAL_COUNT, OBJECT_COUNTER, "value", .counter = guards_are_released,
+	  .cause = "guard", .noun = "level", .explain = explain_guard,
+	  .look_at = "a path that returns without put_recursion_context() or perf_pmu_enable()",
+	  .if_high = "events there count or sample nothing" },
+	{ LIST_COUNT, OBJECT_COUNTER, "value", .counter = nothing_is_left,
+	  .cause = "freed", .noun = "event", .explain = explain_remains,
+	  .look_at = "each increment of that count, and its decrement" },
+	{ LIST_COUNT, OBJECT_COUNTER, "value", .counter = leader_lets_go,
+	  .cause = "freed", .noun = "member", .explain = explain_members,
+	  .look_at = "perf_group_attach() and perf_group_detach()" },
+	{ DANGLING_POINTER, OBJECT_COUNTER, "value", .counter = nothing_points_to_it,
+	  .cause = "freed", .noun = "event", .explain = explain_link,
+	  .look_at = "perf_group_detach() and list_del_event()",
+	  .if_high = "its neighbours on that list point to freed memory" },
 	{ 0 }
 };
 

@@ -337,7 +337,9 @@ struct digest *digest_make(const struct snapshot *snap,
 		add(&maker, digest_event(&maker, event));
 	for_each(buffer, snap->buffers)
 		add(&maker, digest_buffer(&maker, buffer));
+	/* The other families have a record only at times. */
 	for_each(counter, snap->counters)
-		add(&maker, digest_counter(counter));
+		if (!counter->family)
+			add(&maker, digest_counter(counter));
 	return digest;
 }

@@ -238,6 +238,14 @@ bool event_is_stale(const struct event *event)
 	return event_outlived_task(event) || event->cgroup_removed;
 }
 
+bool counter_is(const struct counter *counter, const char *name)
+{
+	size_t length = strlen(name);
+
+	return counter->name && !strncmp(counter->name, name, length) &&
+	       (!counter->name[length] || counter->name[length] == '[');
+}
+
 bool task_uses_perf(const struct task *task)
 {
 	return or_zero(task->watching) || or_zero(task->opened) ||

@@ -23,6 +23,9 @@ struct tally {
 	int opening; /* those of them that may not hold it yet */
 	int leaving; /* references that an exit may be about to drop */
 	int clones, aux_users;
+	int siblings;
+	int freq, cgroups, sigtraps; /* of its events, those that have these */
+	int arriving; /* opens whose context is unknown, and may be this one */
 	int mappings, aux_mappings; /* that the walk found */
 	int mapper; /* the process of the last of those, or 0 */
 	int event_mappings; /* by the counts of a buffer's events */

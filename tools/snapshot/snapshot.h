@@ -144,6 +144,9 @@ int64_t buffer_aux_uid(const struct buffer *buffer);
 /* Mappings in address spaces that the walk did not reach. */
 int64_t hidden_mappings(const struct buffer *buffer);
 
+/* Whether it has this name, with or without an index in brackets. */
+bool counter_is(const struct counter *counter, const char *name);
+
 /* Whether perf has anything to do with it; every process has a record. */
 bool task_uses_perf(const struct task *task);
 

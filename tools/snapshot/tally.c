@@ -19,6 +19,8 @@ static void link_records(struct snapshot *snap)
 {
 	for_each(event, snap->events) {
 		event->root = snapshot_event(snap, event->parent) ?: event;
+		if (!event->ungrouped && !event->leader_freed)
+			event->group = snapshot_event(snap, event->leader);
 		event->ctx = snapshot_context(snap, event->context);
 		event->rb = snapshot_buffer(snap, event->buffer);
 		if (event->rb && !event->rb->writer)
@@ -45,6 +47,14 @@ static void count_event(struct tally *tally, const struct event *event)
 	tally->events++;
 	tally->listed += !event->detached;
 	tally->opening += event->opening;
+}
+
+static void count_member(struct tally *tally, const struct event *event)
+{
+	count_event(tally, event);
+	tally->freq += event_has_flag(event, "freq");
+	tally->cgroups += known(event->cgroup_id);
+	tally->sigtraps += event_has_flag(event, "sigtrap");
 }
 
 /*
@@ -139,14 +149,16 @@ static void count_references_of(const struct snapshot *snap,
 		count_copy(event);
 	if (aux)
 		TALLY(aux)->aux_users++;
+	if (event->group)
+		TALLY(event->group)->siblings++;
 	if (event->ctx)
-		count_event(TALLY(event->ctx), event);
+		count_member(TALLY(event->ctx), event);
 	if (event->ctx && !event->detached) {
 		event->tally.next = event->ctx->tally.next;
 		TALLY(event->ctx)->next = event;
 	}
 	if (epc)
-		count_event(TALLY(epc), event);
+		count_member(TALLY(epc), event);
 	if (event->rb) {
 		count_event(TALLY(event->rb), event);
 		count_mappings(TALLY(event->rb), event);
@@ -199,6 +211,33 @@ static void count_own_references(struct snapshot *snap)
 			epc->own_refs = known(own) ? (int)own : votes > 0;
 }
 
+/* An open has its context for some time before its event says so. */
+static void count_arrivals(struct snapshot *snap)
+{
+	int arriving = 0;
+
+	for_each(counter, snap->counters)
+		arriving |= !counter->family && counter->in_flight > 0;
+	for_each(event, snap->events)
+		arriving += event->state == STATE_UNINSTALLED && event->opening;
+	for_each(ctx, snap->contexts)
+		ctx->tally.arriving = arriving;
+}
+
+/* A software event that was never torn down stays in its key and in the hash. */
+static void count_lost_software_events(struct snapshot *snap)
+{
+	int64_t lost = 0;
+
+	for_each(counter, snap->counters)
+		if (counter_is(counter, "perf_swevent_enabled") &&
+		    counter->value > counter->events)
+			lost += counter->value - counter->events;
+	for_each(counter, snap->counters)
+		if (counter_is(counter, "hlist_refcount"))
+			counter->reported = lost;
+}
+
 void snapshot_tally(struct snapshot *snap)
 {
 	bool any_uninstalled = false;
@@ -227,6 +266,8 @@ void snapshot_tally(struct snapshot *snap)
 		mark_abandoned(snap);
 	count_slots(snap);
 	count_own_references(snap);
+	count_arrivals(snap);
+	count_lost_software_events(snap);
 }
 
 /*

@@ -1,0 +1,413 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Copies the counts that perf keeps in CPUs, PMUs and trace events, each beside
+ * the number of events that take part in it. One that is 0, with no such event,
+ * gets no record.
+ */
+#include <linux/sched/stat.h>
+#include <linux/smp.h>
+#include <asm/irq_regs.h>
+
+#include "capture/counts.h"
+#include "capture/names.h"
+#include "compat/counts.h"
+#include "compat/layout.h"
+#include "compat/sample.h"
+#include "ledger/churn.h"
+
+#define MAX_TRACE_EVENTS 1000000
+
+/* Adds capture->event. Its pointers serve as keys, so it need not be installed. */
+void pa_tally_event(struct pa_capture *capture)
+{
+	const struct perf_event *event = &capture->event;
+	const struct trace_event_call *call = pa_event_trace_call(event);
+	struct pa_tallies *tallies = &capture->tallies;
+
+	pa_tally_add(capture->pool, event->pmu);
+	if (call && pa_tally_add(capture->pool, call) == 1)
+		tallies->trace_events++;
+	tallies->global_task_data +=
+		!!(event->attach_state & PERF_ATTACH_GLOBAL_DATA);
+	tallies->guests += pa_event_counts_guest(event);
+	if (!event->ctx || (event->event_caps & PERF_EV_CAP_SOFTWARE))
+		return;
+	tallies->hardware++;
+	pa_tally_add(capture->pool,
+		     (__force void *)pa_pmu_per_cpu(pa_scheduling_pmu(event)));
+}
+
+/* The most events that can have come or gone since they were tallied. */
+static s64 events_moved(const struct pa_capture *capture)
+{
+	s64 moved = READ_ONCE(pa_events_in_flight) + capture->opens_asleep;
+	int slot;
+
+	for (slot = 0; slot < BIT(PA_CHURN_BITS); slot++)
+		moved += pa_churn_in(slot);
+	return moved;
+}
+
+/* The margin of a count that was read just now, and that @churn stands for. */
+static s64 moved_in(const struct pa_capture *capture, const void *churn)
+{
+	s64 moved;
+
+	pa_lock();
+	moved = pa_churn_of(churn) + pa_events_in_flight +
+		capture->opens_asleep;
+	pa_unlock();
+	return moved;
+}
+
+/* Unless the caller sets its margin, it gets that of events_moved(). */
+static struct pa_counter_record *add_count(struct pa_capture *capture,
+					   const char *family, const char *name,
+					   const char *index, s64 value,
+					   s64 events)
+{
+	struct pa_counter_record *row;
+
+	if (!value && !events)
+		return &capture->pool->spare.counter;
+	row = pa_row_add(capture->pool, PA_RECORD_COUNTER);
+	row->family = family;
+	row->name = index ? pa_textf(capture->pool, "%s[%s]", name, index) :
+			    name;
+	row->value = value;
+	row->events = events;
+	return row;
+}
+
+static struct pa_counter_record *add_variable(struct pa_capture *capture,
+					      const char *family,
+					      enum pa_symbol symbol, s64 events)
+{
+	if (!pa_symbols[symbol])
+		return &capture->pool->spare.counter;
+	return add_count(capture, family, pa_symbol_name(symbol), NULL,
+			 pa_peek_int(pa_symbols[symbol]), events);
+}
+
+static void add_trace_event(struct pa_capture *capture,
+			    const struct trace_event_call *live,
+			    const struct trace_event_call *call)
+{
+	const atomic_t *refs = pa_trace_call_refs(call);
+	long events = pa_tally(capture->pool, live);
+	const char *name = call->name;
+	s64 moved;
+
+	if (!call->perf_refcount && !events && !(refs && atomic_read(refs)))
+		return;
+	moved = moved_in(capture, PA_CHURN_TRACE_EVENTS);
+	if (call->flags & TRACE_EVENT_FL_TRACEPOINT)
+		name = pa_peek(call->tp->name);
+	name = pa_textf(capture->pool, "%s:%s",
+			pa_text_at(capture->pool, pa_peek(call->class->system)),
+			pa_text_at(capture->pool, name));
+	add_count(capture, "trace", "perf_refcount", name, call->perf_refcount,
+		  events)
+		->in_flight = moved;
+	if (refs)
+		add_count(capture, "dynamic", "refcnt", name, atomic_read(refs),
+			  events)
+			->in_flight = moved;
+}
+
+/* The list is read without its lock, so the walk ends where it is changing. */
+static void add_trace_events(struct pa_capture *capture)
+{
+	const struct list_head *head = pa_symbols[PA_SYMBOL_TRACE_EVENTS];
+	const struct list_head *previous = head, *node = pa_peek(head->next);
+	const struct trace_event_call *live;
+	struct pa_counter_record *total;
+	struct trace_event_call call;
+	int i;
+
+	total = add_variable(capture, "trace", PA_SYMBOL_TRACE_EVENTS_USED,
+			     capture->tallies.trace_events);
+	total->in_flight = moved_in(capture, PA_CHURN_TRACE_EVENTS);
+	for (i = 0; node != head && i < MAX_TRACE_EVENTS; i++) {
+		live = list_entry(node, struct trace_event_call, list);
+		if (!pa_copy(&call, live) || call.list.prev != previous ||
+		    (i % 256 == 0 && !pa_breathe(capture->pool)))
+			break;
+		add_trace_event(capture, live, &call);
+		previous = node;
+		node = call.list.next;
+	}
+}
+
+struct guard {
+	const int *words;
+	int nr_words;
+	bool preemptible; /* a task may keep it while another one runs */
+	int taken;
+};
+
+static int guard_taken(const struct guard *guard)
+{
+	int i, taken = 0;
+
+	for (i = 0; i < guard->nr_words; i++)
+		taken += !!pa_peek(guard->words[i]);
+	return taken;
+}
+
+/* Neither user space, nor an idle CPU, nor the capture is inside a handler. */
+static void read_guard_here(void *data)
+{
+	struct pt_regs *interrupted = get_irq_regs();
+	struct guard *guard = data;
+
+	if (guard->preemptible && !is_idle_task(current) &&
+	    !single_task_running())
+		return;
+	if (in_task() || (interrupted && user_mode(interrupted)) ||
+	    (is_idle_task(current) && !softirq_count()))
+		guard->taken = guard_taken(guard);
+}
+
+/*
+ * A CPU holds a guard only for a moment, but a busy one is often in such a
+ * moment. So if it looks taken, the CPU itself is asked.
+ */
+static int guard_left(int cpu, struct guard guard)
+{
+	if (guard.words && guard_taken(&guard))
+		smp_call_function_single(cpu, read_guard_here, &guard, true);
+	return guard.taken;
+}
+
+static void add_guard(struct pa_capture *capture, const char *name,
+		      const char *index, int taken)
+{
+	add_count(capture, "guard", name, index, taken, 0)->in_flight = 0;
+}
+
+static void add_recursion(struct pa_capture *capture, const char *name,
+			  const int *(*words_of)(int cpu), struct guard guard)
+{
+	int cpu, taken = 0;
+
+	for_each_online_cpu(cpu) {
+		guard.words = words_of(cpu);
+		taken += guard_left(cpu, guard);
+	}
+	add_guard(capture, name, NULL, taken);
+}
+
+static void add_recursions(struct pa_capture *capture)
+{
+	const struct guard levels = { .nr_words = PA_RECURSION_WORDS };
+	const struct guard bpf = { .nr_words = 1, .preemptible = true };
+
+	add_recursion(capture, "swevent_htable.recursion",
+		      pa_software_recursion, levels);
+	add_recursion(capture, "callchain_recursion", pa_callchain_recursion,
+		      levels);
+	if (!capture->preempted_in_bpf)
+		add_recursion(capture, "bpf_prog_active", pa_bpf_recursion,
+			      bpf);
+}
+
+static void add_pmu(struct pa_capture *capture, const struct pmu *pmu)
+{
+	const void *per_cpu = (__force void *)pa_pmu_per_cpu(pmu);
+	long events = pa_tally(capture->pool, per_cpu);
+	const char *name = pa_pmu_name(capture, pmu);
+	int cpu, active = 0, callbacks = 0, disabled = 0;
+	const struct pa_cpu_pmu *data;
+
+	if (!per_cpu)
+		return;
+	/* It is negative for CPU events, which never run beside task events. */
+	if (pa_peek(pmu->capabilities) & PERF_PMU_CAP_EXCLUSIVE)
+		add_count(capture, "exclusive", "exclusive_cnt", name,
+			  abs(pa_peek_int(&pmu->exclusive_cnt)),
+			  pa_tally(capture->pool, pmu));
+	for_each_online_cpu(cpu)
+		disabled +=
+			guard_left(cpu,
+				   (struct guard){
+					   pa_pmu_disable_count(pmu, cpu), 1 });
+	add_guard(capture, "pmu_disable_count", name, disabled);
+
+	/* What several PMUs share goes to the first. */
+	if (pa_recall(capture->pool, PA_MEMO_PMU, per_cpu))
+		return;
+	pa_note(capture->pool, PA_MEMO_PMU, per_cpu, name);
+	for_each_possible_cpu(cpu) {
+		data = pa_pmu_on_cpu(pmu, cpu);
+		active += pa_peek(data->active_oncpu);
+		callbacks += pa_peek(data->sched_cb_usage);
+	}
+	if (active)
+		add_count(capture, "scheduled", "active_oncpu", name, active,
+			  events);
+	if (callbacks)
+		add_count(capture, "callbacks", "sched_cb_usage", name,
+			  callbacks, events);
+}
+
+static s64 sum_over_cpus(const int *(*count_of)(int cpu))
+{
+	s64 sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += pa_peek_int(count_of(cpu));
+	return sum;
+}
+
+/* All CPUs count the same events, so the one that is furthest off stands for all. */
+static void add_software_hash(struct pa_capture *capture)
+{
+	s64 value, events, in_flight, off, worst = S64_MIN;
+	struct pa_counter_record *row;
+	int cpu, count;
+
+	row = pa_row_add(capture->pool, PA_RECORD_COUNTER);
+	row->family = "hash";
+	row->name = "hlist_refcount";
+	for_each_possible_cpu(cpu) {
+		events = 0;
+		pa_lock();
+		value = pa_peek_int(pa_software_hash_users(cpu));
+		for (count = PA_SYMBOL_SWEVENT_ENABLED;
+		     count < PA_COUNT_CGROUPS; count++)
+			events += pa_events_counted[count] -
+				  capture->abandoned[count];
+		in_flight = pa_events_in_flight + capture->opens_asleep;
+		pa_unlock();
+		off = abs(value - events) - in_flight;
+		if (off <= worst)
+			continue;
+		worst = off;
+		row->value = value;
+		row->events = events;
+		row->in_flight = in_flight;
+	}
+}
+
+static void add_breakpoint_histogram(struct pa_capture *capture)
+{
+	struct pa_counter_record *row;
+	struct pa_slots_view view;
+	int cpu, slots = 0;
+
+	for_each_possible_cpu(cpu) {
+		pa_read_slots(cpu, &view);
+		slots += view.cpu_pinned;
+	}
+	row = add_count(capture, "histogram", "cpu_pinned", NULL,
+			pa_breakpoints_in(pa_symbols[PA_SYMBOL_CPU_BREAKPOINTS]),
+			slots);
+	row->in_flight = moved_in(capture, PA_CHURN_BREAKPOINTS);
+}
+
+static void add_cgroup_events(struct pa_capture *capture)
+{
+	s64 value, events, in_flight;
+
+	pa_lock();
+	value = sum_over_cpus(pa_cgroup_events);
+	events = pa_events_counted[PA_COUNT_CGROUPS] -
+		 capture->abandoned[PA_COUNT_CGROUPS];
+	in_flight = pa_events_in_flight + capture->opens_asleep;
+	pa_unlock();
+	add_count(capture, NULL, "perf_cgroup_events", NULL, value, events)
+		->in_flight = in_flight;
+}
+
+static void add_cpu_counts(struct pa_capture *capture)
+{
+	s64 count;
+
+	if (pa_software_hash_users(0))
+		add_software_hash(capture);
+	if (pa_knows_slots() && pa_symbols[PA_SYMBOL_CPU_BREAKPOINTS])
+		add_breakpoint_histogram(capture);
+	add_recursions(capture);
+	count = sum_over_cpus(pa_sched_callbacks);
+	if (count)
+		add_count(capture, "callbacks", "perf_sched_cb_usages", NULL,
+			  count, capture->tallies.hardware);
+	if (pa_cgroup_events(0))
+		add_cgroup_events(capture);
+}
+
+static const struct {
+	const char *family, *name;
+} remains[PA_REMAINS_KINDS] = {
+	[PA_REMAINS_EVENTS] = { "freed", "context.nr_events" },
+	[PA_REMAINS_STAT] = { "freed", "context.nr_stat" },
+	[PA_REMAINS_USER] = { "freed", "context.nr_user" },
+	[PA_REMAINS_ACTIVE] = { "freed", "context.nr_active" },
+	[PA_REMAINS_FREQ] = { "freed", "context.nr_freq" },
+	[PA_REMAINS_NO_SWITCH_FAST] = { "freed", "context.nr_no_switch_fast" },
+	[PA_REMAINS_PINS] = { "freed", "context.pin_count" },
+	[PA_REMAINS_PMU_CONTEXTS] = { "freed", "context.pmu_ctx_list" },
+	[PA_REMAINS_PMU_EVENTS] = { "freed", "pmu_context.nr_events" },
+	[PA_REMAINS_PMU_FREQ] = { "freed", "pmu_context.nr_freq" },
+	[PA_REMAINS_RECURSION] = { "guard", "perf_recursion[at close]" },
+	[PA_REMAINS_SIBLINGS] = { "members", "leader.nr_siblings" },
+	[PA_REMAINS_SIBLING_LIST] = { "linked", "sibling_list" },
+};
+
+static void add_remains(struct pa_capture *capture, const char *family,
+			const char *name, const struct pa_remains *left)
+{
+	struct pa_counter_record *row =
+		add_count(capture, family, name, NULL, left->sum, 0);
+
+	row->in_flight = 0;
+	if (!left->actor.pid)
+		return;
+	row->pid = left->actor.pid;
+	memcpy(row->comm, left->actor.comm, TASK_COMM_LEN);
+}
+
+static void add_all_remains(struct pa_capture *capture)
+{
+	struct pa_remains left;
+	int kind;
+
+	for (kind = 0; kind < PA_REMAINS_KINDS; kind++) {
+		pa_lock();
+		left = pa_remains[kind];
+		pa_unlock();
+		add_remains(capture, remains[kind].family, remains[kind].name,
+			    &left);
+	}
+	add_remains(capture, "guard", "perf_recursion[asleep]",
+		    &capture->stuck_tasks);
+}
+
+/* After the events, which are tallied, and the contexts, which add to the remains. */
+void pa_capture_counts(struct pa_capture *capture)
+{
+	size_t i, first = capture->pool->rows[PA_RECORD_COUNTER].count;
+	const struct pmu **pmus = (const struct pmu **)capture->scratch;
+	struct pa_counter_record *row;
+	size_t nr_pmus;
+	s64 moved;
+
+	add_trace_events(capture);
+	add_cpu_counts(capture);
+	add_variable(capture, NULL, PA_SYMBOL_GLOBAL_TASK_DATA,
+		     capture->tallies.global_task_data);
+	add_variable(capture, NULL, PA_SYMBOL_GUEST_EVENTS,
+		     capture->tallies.guests);
+	nr_pmus = min(pa_list_pmus(pmus, PA_PMUS_PER_PAGE), PA_PMUS_PER_PAGE);
+	for (i = 0; i < nr_pmus && pa_breathe(capture->pool); i++)
+		add_pmu(capture, pmus[i]);
+	add_all_remains(capture);
+
+	moved = events_moved(capture);
+	for (i = first; (row = pa_row(capture->pool, PA_RECORD_COUNTER, i));
+	     i++)
+		if (row->in_flight == PA_NONE)
+			row->in_flight = moved;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PERFAUDIT_CAPTURE_COUNTS_H
+#define PERFAUDIT_CAPTURE_COUNTS_H
+
+#include "capture/walk.h"
+
+void pa_tally_event(struct pa_capture *capture);
+void pa_capture_counts(struct pa_capture *capture);
+
+#endif
