@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copies the counts of the modules, tasks and cgroups that perf has pinned. */
 #include "capture/borrowed.h"
+#include "capture/drivers.h"
 #include "capture/names.h"
 #include "compat/cgroup.h"
 #include "ledger/borrowed.h"
@@ -48,6 +49,13 @@ static void add_modules(struct pa_capture *capture)
 		row->refs = refs;
 		row->stray_refs = loan.stray;
 		row->event_refs = loan.per_event;
+		row->failed_refs = loan.failed;
+		row->unowned = loan.unowned;
+		row->starved = loan.turns.starved;
+		row->starved_ns = loan.turns.starved_ns & S64_MAX;
+		if (loan.suspect_type)
+			row->last_pmu =
+				pa_pmu_of_type(capture, loan.suspect_type);
 		row->foreign_refs = loan.foreign;
 		if (loan.known && !in_flight)
 			row->foreign_refs += refs - loan.expected;

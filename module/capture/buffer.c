@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copies the ring buffers, and the users who are charged for them. */
 #include "capture/buffer.h"
+#include "capture/drivers.h"
 #include "compat/system.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
@@ -212,6 +213,8 @@ void pa_capture_buffers(struct pa_capture *capture)
 		}
 		if (pa_knows_buffers())
 			describe_view(&view, row);
+		if (pa_knows_buffers() && view.aux_nr_pages)
+			row->aux_pmu = pa_pmu_of_aux(capture, view.free_aux);
 		add_shares(capture, &data, &aux, row);
 		row->churn =
 			pa_churn_of(data.address) +

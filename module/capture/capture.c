@@ -8,6 +8,7 @@
 #include "capture/buffer.h"
 #include "capture/capture.h"
 #include "capture/context.h"
+#include "capture/drivers.h"
 #include "capture/event.h"
 #include "capture/holder.h"
 #include "capture/leftover.h"
@@ -85,6 +86,7 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 		census_is_current = pa_walk_census(capture);
 	pa_settings_refresh();
 	pa_modules_find();
+	pa_capture_pmus(capture);
 
 	pa_churn_restart();
 	pa_walk_tasks(capture);

@@ -4,6 +4,7 @@
 #include <linux/pid_namespace.h>
 
 #include "capture/counts.h"
+#include "capture/drivers.h"
 #include "capture/event.h"
 #include "capture/names.h"
 #include "compat/arch.h"
@@ -384,6 +385,8 @@ void pa_capture_events(struct pa_capture *capture)
 			owner->opened++;
 		row = pa_row_add(capture->pool, PA_RECORD_EVENT);
 		*row = draft;
+		if (installed)
+			pa_capture_duties(capture, &entry, row);
 		row->churn = pa_churn_slot(entry.address);
 	}
 

@@ -198,8 +198,10 @@ static inline long pa_file_refs(const struct file *file)
 
 #ifdef CONFIG_MODULE_UNLOAD
 #define pa_module_refs(mod) module_refcount(mod)
+#define pa_module_can_go(mod) (!!(mod)->exit)
 #else
 #define pa_module_refs(mod) 0
+#define pa_module_can_go(mod) false
 #endif
 
 /* An atomic_t or a refcount_t, depending on the kernel. */

@@ -18,14 +18,14 @@
 	each(refcount), each(nr_pages), each(event_list), each(mmap_count), \
 		each(mmap_locked), each(mmap_user), each(aux_refcount),     \
 		each(aux_nr_pages), each(aux_mmap_count),                   \
-		each(aux_mmap_locked), each(aux_nest)
+		each(aux_mmap_locked), each(aux_nest), each(free_aux)
 
 /* Byte offsets; negative while unknown. */
 static struct {
 	struct {
 		int refcount, nr_pages, event_list, mmap_count, mmap_locked;
 		int mmap_user, aux_refcount, aux_nr_pages, aux_mmap_count;
-		int aux_mmap_locked, aux_nest;
+		int aux_mmap_locked, aux_nest, free_aux;
 	} buffer;
 	struct {
 		int call, probes, list;
@@ -138,6 +138,7 @@ void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
 	view->aux_mmap_locked =
 		pa_peek_long(buffer + at.buffer.aux_mmap_locked);
 	view->aux_nest = pa_peek_int(buffer + at.buffer.aux_nest);
+	view->free_aux = pa_peek_pointer(buffer + at.buffer.free_aux);
 }
 
 /* No hook sees a buffer's death, so one that no event uses is validated. */

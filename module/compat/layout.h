@@ -20,6 +20,7 @@ struct pa_buffer_view {
 	int aux_mmap_count;
 	long aux_mmap_locked;
 	int aux_nest;
+	const void *free_aux;
 };
 
 /* Where a kprobe or uprobe sits. The pointers are to be peeked at. */

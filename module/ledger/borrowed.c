@@ -11,12 +11,15 @@
 #include "compat/sample.h"
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
+#include "ledger/helpers.h"
 #include "ledger/losses.h"
+#include "ledger/pmus.h"
 
 #define OPENER_BITS 8
 
 struct pa_module_loan pa_modules[PA_MAX_MODULES];
 unsigned int pa_nr_modules;
+static unsigned int nr_unowned;
 
 /* Each thread's latest open. On a collision, one open goes unchecked. */
 static struct opener {
@@ -51,6 +54,7 @@ void pa_modules_window_opens(void)
 		loan->expected = refs;
 		loan->known = true;
 		loan->involved = false;
+		loan->saw_failure = false;
 		loan->births = 0;
 		loan->deaths = 0;
 	}
@@ -74,10 +78,13 @@ void pa_modules_window_closes(void)
 				    DIV_ROUND_UP(gained,
 						 max(loan->births - loan->deaths,
 						     1L)));
-		if (!loan->stray) {
+		if (!loan->stray || (loan->saw_failure && !loan->failed)) {
 			loan->born_ns = pa_coarse_ns();
 			pa_actor_is_current(&loan->actor);
 		}
+		loan->failed += loan->saw_failure && !loan->births ? gained : 0;
+		if (loan->births || loan->deaths)
+			loan->suspect_type = loan->last_type;
 		loan->stray += gained;
 		loan->expected += gained;
 	}
@@ -88,8 +95,10 @@ void pa_modules_saw_failure(void)
 {
 	struct pa_module_loan *loan;
 
-	for_each_module(loan)
+	for_each_module(loan) {
 		loan->involved = true;
+		loan->saw_failure = true;
+	}
 }
 
 /* After a loss, the expected counts are out of date. */
@@ -97,8 +106,25 @@ void pa_borrowed_forget(void)
 {
 	struct pa_module_loan *loan;
 
-	for_each_module(loan)
+	for_each_module(loan) {
 		loan->known = false;
+		loan->turns.counted = false;
+	}
+}
+
+const struct pa_turns *pa_turns_of(const struct module *module)
+{
+	const struct pa_module_loan *loan = module_loan(module);
+
+	return loan ? &loan->turns : NULL;
+}
+
+static void involve(struct pa_module_loan *loan, int change)
+{
+	pa_churn_touch(loan->module);
+	loan->births += change > 0;
+	loan->deaths += change < 0;
+	loan->involved = true;
 }
 
 static void expect_of_module(const struct module *module, int change)
@@ -106,56 +132,97 @@ static void expect_of_module(const struct module *module, int change)
 	struct pa_module_loan *loan = module ? module_loan(module) : NULL;
 
 	if (loan) {
-		pa_churn_touch(module);
+		involve(loan, change);
 		loan->expected += change;
-		loan->births += change > 0;
-		loan->deaths += change < 0;
-		loan->involved = true;
 	}
+}
+
+static void expect_of_driver(const struct module *module,
+			     const struct perf_event *event, int change)
+{
+	struct pa_module_loan *loan = module_loan(module);
+
+	if (!loan)
+		return;
+	loan->last_type = pa_peek(event->pmu->type);
+	/* Each event pins the module, so with a count of 0 there was none. */
+	if (change > 0)
+		pa_turns_birth(&loan->turns, event,
+			       IS_ENABLED(CONFIG_MODULE_UNLOAD) &&
+				       loan->known && !loan->unowned &&
+				       !loan->expected);
+	else if (pa_turns_death(&loan->turns, event))
+		loan->suspect_type = loan->last_type;
+	expect_of_module(module, change);
+}
+
+/* The core takes no reference for such an event, but the driver may. */
+static void expect_of_unowned(const struct pmu *pmu, int change)
+{
+	unsigned long code = (unsigned long)pa_peek(pmu->event_init);
+	struct pa_module_loan *loan;
+
+	for_each_module(loan)
+		if (loan->unowned && within_module(code, loan->module))
+			involve(loan, change);
 }
 
 static void expect_of_modules(const struct perf_event *event, int change)
 {
 	const struct trace_event_call *call = pa_event_trace_call(event);
+	const struct module *module = event->pmu ? pa_peek(event->pmu->module) :
+						   NULL;
 
-	if (event->pmu)
-		expect_of_module(pa_peek(event->pmu->module), change);
+	if (module)
+		expect_of_driver(module, event, change);
+	else if (unlikely(nr_unowned))
+		expect_of_unowned(event->pmu, change);
 	if (call)
 		expect_of_module(pa_trace_call_module(call), change);
 }
 
-/*
- * Whether @module may be read directly. A PMU that was never unregistered can
- * name one that is gone. One that passes under the lock has yet to reach
- * module_changed(), which drops it from the table.
- */
-static bool module_stays(const struct module *module)
+/* Under RCU. One node of the ring is the list's head, which does not stay. */
+static struct module *module_named(const char *name)
 {
-	enum module_state state = pa_peek(module->state);
+	struct module *module;
 
-	/* Memory that is gone reads as LIVE, so the pointer must come second. */
-	smp_rmb();
-	return (state == MODULE_STATE_LIVE || state == MODULE_STATE_COMING) &&
-	       pa_peek(module->mkobj.mod) == module;
+	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)
+		if (pa_module_stays(module) && !strcmp(module->name, name))
+			return module;
+	return NULL;
 }
 
 static void watch_module(const struct pmu *pmu, void *data)
 {
-	struct module *module = pa_peek(pmu->module);
+	const struct pa_pmu *known = pa_pmu_remember(pmu);
+	struct module *owner = pa_peek(pmu->module), *module = owner;
+	struct pa_module_loan *loan;
 
+	if (!owner && known && *known->module)
+		module = module_named(known->module);
 	if (!module)
 		return;
 	pa_lock();
-	if (!module_loan(module) && pa_nr_modules < PA_MAX_MODULES &&
-	    module_stays(module))
-		pa_modules[pa_nr_modules++] =
-			(struct pa_module_loan){ .module = module };
+	loan = module_loan(module);
+	/* Tested under the lock, it has yet to be dropped from the table. */
+	if (!loan && pa_nr_modules < PA_MAX_MODULES &&
+	    pa_module_stays(module) && (owner || pa_module_can_go(module))) {
+		loan = &pa_modules[pa_nr_modules++];
+		*loan = (struct pa_module_loan){ .module = module };
+	}
+	if (loan && !owner && !loan->unowned) {
+		loan->unowned = true;
+		loan->turns.counted = false;
+		nr_unowned++;
+	}
 	pa_unlock();
 }
 
 void pa_modules_find(void)
 {
+	mutex_lock(&pa_pmus_mutex);
 	pa_visit_pmus(watch_module, NULL);
+	mutex_unlock(&pa_pmus_mutex);
 }
 
 static int module_changed(struct notifier_block *block, unsigned long state,
@@ -169,9 +236,12 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 		return NOTIFY_DONE;
 	pa_lock();
 	loan = module_loan(module);
-	if (loan)
+	if (loan) {
+		nr_unowned -= loan->unowned;
 		*loan = pa_modules[--pa_nr_modules];
+	}
 	pa_unlock();
+	pa_pmus_module_goes(module);
 	return NOTIFY_DONE;
 }
 
@@ -188,6 +258,7 @@ int pa_borrowed_start(void)
 void pa_borrowed_stop(void)
 {
 	unregister_module_notifier(&module_notifier);
+	pa_pmus_stop();
 }
 
 /* The references on a pinned @task, apart from those of its contexts. */
@@ -336,4 +407,6 @@ struct pa_hook pa_open_hooks[] = { { { PA_SYSCALL_NAME("perf_event_open") },
 				     { .entry_handler = open_entry,
 				       .handler = open_return,
 				       .maxactive = PA_MAX_SLEEPERS } },
+				   { { "perf_event_create_kernel_counter" },
+				     { .kp.pre_handler = pa_counter_announce } },
 				   {} };

@@ -13,6 +13,7 @@
 #include "ledger/borrowed.h"
 #include "ledger/churn.h"
 #include "ledger/events.h"
+#include "ledger/helpers.h"
 #include "ledger/losses.h"
 #include "ledger/remains.h"
 #include "ledger/stacks.h"
@@ -254,21 +255,31 @@ static const void *shared_counts(const struct perf_event *event)
 
 /* What the entry of perf_event_alloc() leaves for its return. */
 struct birth {
+	const struct perf_event_attr *attr;
+	u32 counters_born;
 	int syscall;
 	u16 stack;
+	bool opened;
 };
 
 static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	struct birth *birth = (struct birth *)call->data;
 
+	birth->attr = pa_argument(regs, 0);
+	birth->counters_born = READ_ONCE(pa_counters_born);
 	birth->syscall = pa_current_syscall();
+	birth->opened = birth->syscall == __NR_perf_event_open;
+	/* A helper's birth lies within another flight. */
+	if (unlikely(READ_ONCE(pa_events_in_flight)) &&
+	    pa_counter_is_announced())
+		birth->opened = false;
 	/*
 	 * All opens have the same kernel stack, and so do all forks, whose
 	 * fifth argument is the parent. If the compiler has moved that
 	 * argument, only the choice of saving a stack is wrong.
 	 */
-	if (birth->syscall == __NR_perf_event_open || pa_argument(regs, 4))
+	if (birth->opened || pa_argument(regs, 4))
 		birth->stack = 0;
 	else
 		birth->stack = pa_stack_of_kernel(regs);
@@ -288,7 +299,7 @@ static void born(const struct perf_event *event, const struct birth *birth)
 		origin = PA_INHERITED;
 		pa_churn_touch(event->parent);
 		pa_churn_touch(READ_ONCE(event->parent->ctx));
-	} else if (birth->syscall == __NR_perf_event_open) {
+	} else if (birth->opened) {
 		origin = PA_OPENED;
 	}
 	pa_churn_touch(event);
@@ -304,6 +315,8 @@ static void born(const struct perf_event *event, const struct birth *birth)
 	entry->event.origin = origin;
 	entry->event.syscall = birth->syscall;
 	entry->event.stack = birth->stack;
+	if (origin == PA_KERNEL_COUNTER)
+		pa_counter_born(entry);
 }
 
 static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -311,9 +324,11 @@ static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	const struct perf_event *event = (void *)regs_return_value(regs);
 	struct birth *birth = (struct birth *)call->data;
 
-	if (birth->syscall == __NR_perf_event_open && !IS_ERR_OR_NULL(event))
+	if (birth->opened && !IS_ERR_OR_NULL(event))
 		birth->stack = pa_stack_of_opener();
 	pa_lock();
+	if (unlikely(birth->counters_born != pa_counters_born))
+		pa_helpers_claim(birth->counters_born, event, birth->attr);
 	if (IS_ERR_OR_NULL(event))
 		pa_modules_saw_failure();
 	else

@@ -54,6 +54,9 @@ struct pa_event_memory {
 	int syscall; /* that its creator was in */
 	u16 stack;
 	u8 origin;
+	bool is_helper; /* see helpers.h; only then are the next two set */
+	int maker_type; /* of its PMU */
+	u64 maker; /* its id; 0 if its creation failed */
 };
 
 struct pa_context_memory {

@@ -6,7 +6,7 @@
  */
 #include <sys/param.h>
 
-#include "check/rule.h"
+#include "check/drivers.h"
 
 /* Where a module has other holders, one may have come during such a call. */
 #define STRAYS_BEYOND_CHANCE 3
@@ -22,8 +22,8 @@ static int64_t held_by_driver(const struct borrowed *module, int64_t events)
 /* perf_try_init_event() takes one per event, and _free_event() puts it. */
 static struct expectation module_refs(const struct borrowed *module)
 {
-	int64_t events = module->tally.events;
-	int64_t held = held_by_driver(module, events);
+	int64_t events = module->unowned ? 0 : module->tally.events;
+	int64_t held = held_by_driver(module, module->tally.events);
 	int64_t surplus = module->refs - events - held;
 	int64_t stray = or_zero(module->stray_refs) - held, ours;
 	bool possible = stray > 0 && !module->foreign_refs &&
@@ -53,6 +53,61 @@ static struct expectation module_refs(const struct borrowed *module)
 	else if (stray > 0 && !ours)
 		refs.below = stray;
 	return refs;
+}
+
+/* The core takes one reference per event, so any more at a birth are the driver's. */
+static const char *module_advice(const struct finding *finding)
+{
+	const struct borrowed *module = finding->reading->record;
+	const struct pmu *pmu =
+		find_pmu(finding->snap,
+			 driver_of(finding->snap, finding->reading).pmu);
+	const char *init = pmu && pmu->init ? pmu->init : "event_init";
+
+	if (finding->excess < 0)
+		return "a module_put() without its get, in the driver's event->destroy or in the core";
+	if (module->failed_refs > 0)
+		return scratch("the error paths of %s(), and module_put() in perf_try_init_event()",
+			       init);
+	if (module->event_refs > 0)
+		return scratch("%s(), which takes the module; its event->destroy must put it",
+			       init);
+	return "module_put() in perf_try_init_event() and when an event is freed";
+}
+
+static void explain_module(struct finding *finding)
+{
+	const struct borrowed *module = finding->reading->record;
+
+	headline_miscount(finding);
+	/* What a driver takes for each event, no process is to blame for. */
+	if (module->event_refs > 0 && module->failed_refs <= 0) {
+		json_put(finding->json, "pid", NULL);
+		json_put(finding->json, "comm", NULL);
+	} else if (known(module->pid)) {
+		detail(finding, "broke at", "%s%s",
+		       task_words(module->comm, module->pid),
+		       age_words(module->age_ms));
+	}
+	detail(finding, "look at", "%s; %s", module_advice(finding),
+	       finding->excess > 0 ?
+		       "the module cannot be unloaded" :
+		       "the module can be unloaded under its events");
+}
+
+/* A PMU that does not name its module leaves it to the driver to pin that. */
+static struct expectation module_is_pinned(const struct borrowed *module)
+{
+	return module->unowned && !module->refs ?
+		       exactly(module->tally.events) :
+		       NOT_APPLICABLE;
+}
+
+static void explain_unpinned(struct finding *finding)
+{
+	headline(finding, "module %s has %s, and no reference",
+		 finding->subject->name ?: "?",
+		 counted(finding->reading->expected, "event"));
 }
 
 /* Older modules do not say. A task that made the call did nothing else then. */
@@ -101,9 +156,10 @@ static struct expectation cgroup_refs(const struct borrowed *cgroup)
 /* clang-format off */
 const struct rule borrowed_rules[] = {
 	{ MODULE_REFCOUNT, OBJECT_MODULE, "refs", .borrowed = module_refs,
-	  .noun = "reference",
-	  .look_at = "module_put() in perf_try_init_event() and when an event is freed",
-	  .if_high = "the module cannot be unloaded",
+	  .noun = "reference", .explain = explain_module },
+	{ MODULE_REFCOUNT, OBJECT_MODULE, "refs", .borrowed = module_is_pinned,
+	  .cause = "no-owner", .noun = "reference", .explain = explain_unpinned,
+	  .look_at = "the driver's struct pmu, which needs .module = THIS_MODULE",
 	  .if_low = "the module can be unloaded under its events" },
 	{ LEAKED_TASK, OBJECT_TASK, "refs", .borrowed = task_refs,
 	  .noun = "reaped task", .fate = "stayed, with references that no event explains",

@@ -18,7 +18,8 @@ static struct expectation while_mapped(const struct buffer *buffer,
 /* The last perf_mmap_close() takes every event off it, which frees it. */
 static struct expectation buffer_ends_with_mappings(const struct buffer *buffer)
 {
-	return leaked_if(is_stranded(buffer));
+	/* What an open AUX handle keeps is reported as that. */
+	return leaked_if(is_stranded(buffer) && !buffer->aux_active);
 }
 
 /*
@@ -111,8 +112,10 @@ static void read_aux_left(struct pass *pass, const struct rule *rule)
 			.journalled = op->aux_left,
 			.operation = op,
 		};
+		const struct buffer *buffer =
+			snapshot_buffer(pass->snap, op->buffer);
 
-		if (op->seq > pass->old_seq)
+		if (op->seq > pass->old_seq && !(buffer && buffer->aux_active))
 			pass_add(pass, &reading);
 	}
 }

@@ -26,6 +26,7 @@ static int compare_likeness(const struct member *a, const struct member *b)
 		compare_numbers(x->rule->class, y->rule->class),
 		compare_numbers(x->rule->object, y->rule->object),
 		compare_text(x->cause, y->cause),
+		compare_text(a->driver, b->driver),
 		compare_numbers(distinct_id(x), distinct_id(y)),
 		compare_numbers(sign_of(a->excess), sign_of(b->excess)),
 		x->rule->object == OBJECT_USER ?
@@ -89,6 +90,7 @@ static void add_finding(struct judgement *judgement,
 			const struct member *members, size_t count)
 {
 	enum finding_class class = members->reading->rule->class;
+	struct driver driver = driver_of(snap, members->reading);
 	struct finding finding = {
 		.snap = snap,
 		.members = members,
@@ -101,7 +103,7 @@ static void add_finding(struct judgement *judgement,
 	for (size_t i = 0; i < count; i++)
 		finding.excess += members[i].excess;
 	put_keys(&finding);
-	name_driver_of_object(&finding);
+	name_driver(&finding, driver.pmu, driver.module);
 	explain_finding(&finding);
 	judgement->faults++;
 	judgement->findings_of[class]++;
@@ -161,6 +163,12 @@ void collect_findings(struct judgement *judgement, const struct audit *audit,
 		member->subject =
 			subject_of(audit->first.snap, member->reading);
 		member->excess = reading_damage(member->reading);
+		if (blames_driver(member->reading->rule->class)) {
+			struct driver driver =
+				driver_of(audit->first.snap, member->reading);
+
+			member->driver = driver.pmu ?: driver.module;
+		}
 		member->suppressed = is_suppressed(suppressions, member);
 	}
 	array_sort(members, compare_members);

@@ -167,7 +167,7 @@ void pass_take(struct pass *pass, const struct snapshot *snap, int64_t old_seq)
 	static const struct rule *const tables[] = {
 		event_rules,	context_rules, buffer_rules,
 		user_rules,	pinned_rules,  global_rules,
-		borrowed_rules, driver_rules,  pile_rules,
+		borrowed_rules, driver_rules,  helper_rules, pile_rules,
 	};
 
 	*pass = (struct pass){ .snap = snap, .old_seq = old_seq };

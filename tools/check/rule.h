@@ -120,7 +120,7 @@ struct rule {
 extern const struct rule event_rules[], context_rules[], buffer_rules[];
 extern const struct rule global_rules[], borrowed_rules[];
 extern const struct rule user_rules[], pinned_rules[];
-extern const struct rule driver_rules[], pile_rules[];
+extern const struct rule driver_rules[], helper_rules[], pile_rules[];
 
 /* A count that is exactly right, and at rest, has no reading. */
 struct reading {

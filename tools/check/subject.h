@@ -17,6 +17,7 @@ struct member {
 	const struct reading *reading;
 	struct subject subject;
 	int64_t excess;
+	const char *driver; /* at fault, where its class says that one is */
 	bool suppressed;
 	size_t finding; /* its place in the judgement */
 };

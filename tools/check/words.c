@@ -70,7 +70,7 @@ static void detail_stack(struct finding *finding, const struct stack *stack)
 	}
 }
 
-static void detail_event(struct finding *finding, const struct event *event)
+void detail_event(struct finding *finding, const struct event *event)
 {
 	const struct event *root = event->root;
 	struct event_references refs = event_references(event);
@@ -123,7 +123,7 @@ static void detail_context(struct finding *finding, const struct context *ctx)
 		       ctx->tally.clones);
 }
 
-static void detail_buffer(struct finding *finding, const struct buffer *buffer)
+void detail_buffer(struct finding *finding, const struct buffer *buffer)
 {
 	detail(finding, "buffer",
 	       "%" PRId64 ": 1+%" PRId64 " pages%s, mapped by %s%s", buffer->id,
@@ -142,17 +142,14 @@ static void detail_buffer(struct finding *finding, const struct buffer *buffer)
 static void detail_borrowed(struct finding *finding,
 			    const struct borrowed *item)
 {
-	if (item->what != WHAT_MODULE)
-		detail(finding, what_names[item->what], "%s, with %s too many",
-		       item->what == WHAT_TASK ?
-			       task_words(item->name, item->id) :
-		       item->name ?:
-				    "?",
-		       counted(finding->members->excess, "reference"));
+	detail(finding, what_names[item->what], "%s, with %s too many",
+	       item->what == WHAT_TASK ? task_words(item->name, item->id) :
+	       item->name	       ?:
+					 "?",
+	       counted(finding->members->excess, "reference"));
 	if (known(item->pid))
-		detail(finding,
-		       item->what == WHAT_MODULE ? "broke at" : "opened by",
-		       "%s%s", task_words(item->comm, item->pid),
+		detail(finding, "opened by", "%s%s",
+		       task_words(item->comm, item->pid),
 		       age_words(item->age_ms));
 }
 
@@ -181,7 +178,7 @@ static const char *object_words(const struct finding *finding)
 	}
 }
 
-static void headline_miscount(struct finding *finding)
+void headline_miscount(struct finding *finding)
 {
 	const struct reading *reading = finding->reading;
 	int64_t excess = finding->members->excess;

@@ -22,6 +22,9 @@ void explain_finding(struct finding *finding);
 void headline(struct finding *finding, const char *format, ...) PRINTF(2, 3);
 void detail(struct finding *finding, const char *label, const char *format, ...)
 	PRINTF(3, 4);
+void headline_miscount(struct finding *finding);
+void detail_event(struct finding *finding, const struct event *event);
+void detail_buffer(struct finding *finding, const struct buffer *buffer);
 void detail_holds(struct finding *finding);
 /* ", 3.2 s ago", or nothing. */
 const char *age_words(int64_t ms);

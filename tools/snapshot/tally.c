@@ -163,8 +163,10 @@ static void count_references_of(const struct snapshot *snap,
 		count_event(TALLY(event->rb), event);
 		count_mappings(TALLY(event->rb), event);
 	}
-	if (event->module)
-		count_pin(snap, WHAT_MODULE, ABSENT, event->module);
+	if (event->module ||
+	    (event->driver && event->root->origin != ORIGIN_KERNEL))
+		count_pin(snap, WHAT_MODULE, ABSENT,
+			  event->module ?: event->driver);
 	if (event->target_state == TASK_REAPED)
 		count_pin(snap, WHAT_TASK, event->target_tid, NULL);
 	if (known(event->cgroup_id))

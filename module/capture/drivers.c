@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Copies the PMUs, and what each event shows of its driver's conduct. */
+#include "capture/drivers.h"
+#include "ledger/borrowed.h"
+#include "ledger/pmus.h"
+
+static const char *text_or_none(struct pa_capture *capture, const char *text)
+{
+	return *text ? pa_text(capture->pool, text) : NULL;
+}
+
+/* Call before the events are copied: this fills the memo for them. */
+void pa_capture_pmus(struct pa_capture *capture)
+{
+	const struct pa_unload *unload;
+	struct pa_unload_record *gone;
+	const struct pa_pmu *known;
+	struct pa_pmu_record *row;
+
+	mutex_lock(&pa_pmus_mutex);
+	list_for_each_entry(known, &pa_pmus, node) {
+		if (!*known->name || !pa_pmu_is_registered(known->address))
+			continue;
+		row = pa_row_add(capture->pool, PA_RECORD_PMU);
+		row->name = pa_text(capture->pool, known->name);
+		row->type = known->type;
+		row->module = text_or_none(capture, known->module);
+		row->init = text_or_none(capture, known->init);
+		if (row->module && !known->owned)
+			pa_note(capture->pool, PA_MEMO_UNOWNED, known->address,
+				row->module);
+	}
+	list_for_each_entry(unload, &pa_unloads, node) {
+		gone = pa_row_add(capture->pool, PA_RECORD_UNLOAD);
+		gone->module = pa_text(capture->pool, unload->module);
+		gone->last_event = unload->last_event;
+		gone->pmu = text_or_none(capture, unload->pmu);
+	}
+	mutex_unlock(&pa_pmus_mutex);
+}
+
+/* Types are reused, so this gives the latest PMU that had it. */
+static const char *name_type(struct pa_capture *capture, int type,
+			     const char **module)
+{
+	const struct pa_pmu *known;
+	const char *name = NULL;
+
+	mutex_lock(&pa_pmus_mutex);
+	list_for_each_entry(known, &pa_pmus, node) {
+		if (known->type != type)
+			continue;
+		name = text_or_none(capture, known->name);
+		*module = text_or_none(capture, known->module);
+		break;
+	}
+	mutex_unlock(&pa_pmus_mutex);
+	return name;
+}
+
+const char *pa_pmu_of_type(struct pa_capture *capture, int type)
+{
+	const char *module;
+
+	return name_type(capture, type, &module);
+}
+
+/* A buffer keeps nothing else of the PMU that set up its AUX area. */
+const char *pa_pmu_of_aux(struct pa_capture *capture, const void *free_aux)
+{
+	const struct pa_pmu *known;
+	const char *name = NULL;
+
+	mutex_lock(&pa_pmus_mutex);
+	list_for_each_entry(known, &pa_pmus, node)
+		if (!name && free_aux && known->free_aux == free_aux)
+			name = text_or_none(capture, known->name);
+	mutex_unlock(&pa_pmus_mutex);
+	return name;
+}
+
+/* What the event's own PMU says of itself may be anything by now. */
+static void describe_lost_pmu(struct pa_capture *capture,
+			      struct pa_event_record *row)
+{
+	const struct pa_pmu *known;
+
+	row->pmu_gone = true;
+	mutex_lock(&pa_pmus_mutex);
+	known = pa_pmu_recall(capture->event.pmu);
+	if (known) {
+		row->pmu = pa_text(capture->pool, known->name);
+		row->module = NULL;
+		*(known->owned ? &row->module : &row->driver) =
+			text_or_none(capture, known->module);
+	} else if (!pa_peek(capture->event.pmu->name)) {
+		row->pmu = "unknown";
+	}
+	mutex_unlock(&pa_pmus_mutex);
+	row->kind = pa_textf(capture->pool, "%s/%s", row->pmu, row->config);
+}
+
+/* Whether events have come that are too young for this capture. */
+static bool saw_late_birth(const struct pa_capture *capture)
+{
+	const struct list_head *events = pa_ledger_list(PA_EVENT);
+
+	return !list_empty(events) &&
+	       list_last_entry(events, struct pa_entry, order)->born_ns +
+			       2 * TICK_NSEC >=
+		       capture->now_ns;
+}
+
+static void add_helper(struct pa_capture *capture, const struct pa_entry *entry)
+{
+	struct pa_helper_record *row =
+		pa_row_add(capture->pool, PA_RECORD_HELPER);
+
+	row->event = entry->id;
+	if (entry->event.maker)
+		row->maker = entry->event.maker;
+	row->pmu = name_type(capture, entry->event.maker_type, &row->module);
+	pa_lock();
+	row->churn = pa_events_in_flight + saw_late_birth(capture);
+	pa_unlock();
+}
+
+/* A failing add() makes an event active for a moment, but never lists it. */
+static bool is_left_out(const struct perf_event *live,
+			const struct perf_event *event)
+{
+	return event->group_leader == live && !event->nr_siblings &&
+	       event->active_list.next == &live->active_list &&
+	       (event->attach_state & PERF_ATTACH_CONTEXT) &&
+	       pa_needs_only_a_counter(event);
+}
+
+static void add_waiter(struct pa_capture *capture)
+{
+	const struct perf_event *event = &capture->event;
+	bool due = !event->hw.target && event->state > PERF_EVENT_STATE_OFF;
+	bool never_ran = event->total_time_enabled &&
+			 !event->total_time_running;
+	const struct pa_turns *turns;
+	struct pa_waiter_record *row;
+	bool alone, proven;
+
+	if (!due && !never_ran)
+		return;
+	pa_lock();
+	turns = pa_turns_of(pa_peek(event->pmu->module));
+	alone = never_ran && turns && turns->counted && !turns->contended;
+	proven = pa_is_proven(turns, event);
+	pa_unlock();
+	/* An event that traces is refused while it has no AUX area. */
+	if ((!due && !alone) || (!proven && pa_peek(event->pmu->setup_aux)))
+		return;
+	row = pa_row_add(capture->pool, PA_RECORD_WAITER);
+	row->event = event->id;
+	row->due = due;
+	row->alone_ns = alone ? event->total_time_enabled & S64_MAX : 0;
+}
+
+/* For the installed event in capture->event, once its @row is otherwise whole. */
+void pa_capture_duties(struct pa_capture *capture, const struct pa_entry *entry,
+		       struct pa_event_record *row)
+{
+	const struct perf_event *event = &capture->event;
+
+	if (entry->event.is_helper)
+		add_helper(capture, entry);
+	if (!event->pmu)
+		return;
+	row->driver = pa_recall(capture->pool, PA_MEMO_UNOWNED, event->pmu);
+	/* A kernel that lists a PMU's events is about to revoke them. */
+	if (!PA_PMU_LISTS_EVENTS && !pa_pmu_is_registered(event->pmu))
+		describe_lost_pmu(capture, row);
+	else if (is_left_out(entry->address, event))
+		add_waiter(capture);
+}
