@@ -13,7 +13,8 @@ dkms_source = $(DESTDIR)/usr/src/perfaudit-$(VERSION)
 dkms = $(if $(DESTDIR),:,packaging/dkms)
 
 .PHONY: all module tools install install-tools install-source uninstall \
-	demo vm test test-full soak soak-checks lint format docs dist deb rpm clean help
+	demo vm test test-full soak soak-checks recall lint format docs \
+	dist deb rpm clean help
 
 all: module tools
 
@@ -75,6 +76,9 @@ soak: ## abuse the module under KASAN and lockdep, for MINUTES with SEED
 soak-checks: ## take 1,000 verdicts under load on KERNEL
 	@PERFAUDIT_THREADS=$(or $(PERFAUDIT_THREADS),multi) \
 		tests/run -k '$(or $(KDIR),$(KERNEL))' tests/soak/checks.sh
+
+recall: ## count the skipped releases that are found; RECALL may hold options
+	@tests/recall/run $(RECALL)
 
 bench: ## measure the cost; BENCH may hold --alone and the names of rows
 	@tests/bench/run $(BENCH)

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# One site of each kind, of those that make recall tries. What leaks stays until
+# reboot, so this shares the boot of the museum's faults.
+# kernels: museum
+# vm: --append museum=damaged
+# prepare: tests/recall/build
+
+# shellcheck source=tests/recall/guest.sh
+. "$TOP/tests/recall/guest.sh"
+
+setup()
+{
+	prepare_guest "$TOP/build/vm/$KERNEL/recall"
+}
+
+# is_found SITE WORKLOAD: and the workload is clean with the switch off.
+is_found()
+{
+	local number
+
+	number=$(awk -F '\t' -v name="$1" '$3 == name { print $1 }' "$RECALL/reached")
+	[[ $number ]] || fail "no site is called $1"
+	expect 0 perfaudit run --repeat 3 -- "$WORKLOAD" "$2"
+	defer switch_off
+	switch_on "$number"
+	expect 1 perfaudit run --repeat 3 -- "$WORKLOAD" "$2"
+	assert_match "$(<"$RECALL/skips")" .
+}
+
+test_a_skipped_put_is_found()
+{
+	is_found 'core.c:perf_event_exec:put_ctx(ctx)' enable_on_exec
+}
+
+test_a_skipped_decrement_is_found()
+{
+	is_found 'core.c:unaccount_event:atomic_dec(&nr_text_poke_events)' cpu
+}
+
+test_a_skipped_free_is_found()
+{
+	is_found 'core.c:free_ctx:kfree(ctx)' task
+}
