@@ -155,7 +155,8 @@ static bool is_being_created(const struct pa_entry *entry)
 	rcu_read_lock();
 	task = pid_task(find_pid_ns(entry->actor.tid, &init_pid_ns),
 			PIDTYPE_PID);
-	same_call = task && !task->exit_state &&
+	/* A tracer stops it only before or after the work of a call. */
+	same_call = task && !task->exit_state && !task_is_traced(task) &&
 		    pa_task_syscall(task) == entry->event.syscall;
 	rcu_read_unlock();
 	return same_call;

@@ -41,6 +41,9 @@ static inline int pa_current_syscall(void)
 #define PA_BREAKPOINT_SLOTS 0
 #endif
 
+/* s390 has none, and arm64 steps over a hit only for perf's own handler. */
+#define PA_HAS_WATCHPOINTS IS_ENABLED(CONFIG_X86)
+
 int pa_task_syscall(struct task_struct *task);
 int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size);
 unsigned long pa_user_link_register(const struct pt_regs *regs);

@@ -149,6 +149,12 @@ static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
 #endif
 }
 
+#ifdef HAVE_PMU_CONTEXTS
+#define PA_EPC_OFFSET(member) (int)offsetof(struct perf_event_pmu_context, member)
+#else
+#define PA_EPC_OFFSET(member) (-1)
+#endif
+
 /* The kernel's own list of all events of a PMU, where it keeps one. */
 #ifdef HAVE_PMU_EVENT_LIST
 #define PA_PMU_LISTS_EVENTS true
@@ -202,6 +208,12 @@ static inline long pa_file_refs(const struct file *file)
 #else
 #define pa_module_refs(mod) 0
 #define pa_module_can_go(mod) false
+#endif
+
+#ifdef CONFIG_MODULE_UNLOAD
+#define pa_module_counter(mod) (&(mod)->refcnt)
+#else
+#define pa_module_counter(mod) NULL
 #endif
 
 /* An atomic_t or a refcount_t, depending on the kernel. */

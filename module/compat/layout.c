@@ -148,6 +148,18 @@ bool pa_buffer_survives(const void *buffer)
 	       pa_list_is_sound(buffer + at.buffer.event_list);
 }
 
+/* Negative if it is unknown. */
+int pa_buffer_offset(const char *member)
+{
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(queries); i++)
+		if (!strcmp(queries[i].type, "perf_buffer") &&
+		    !strcmp(queries[i].member, member))
+			return *queries[i].offset;
+	return -1;
+}
+
 bool pa_knows_probes(void)
 {
 	return known(trace) && (known(kprobe) || known(uprobe));

@@ -42,6 +42,7 @@ void pa_layout_find(void);
 bool pa_knows_buffers(void);
 void pa_read_buffer(const void *buffer, struct pa_buffer_view *view);
 bool pa_buffer_survives(const void *buffer);
+int pa_buffer_offset(const char *member);
 
 bool pa_knows_probes(void);
 bool pa_read_probe(const struct trace_event_call *call,

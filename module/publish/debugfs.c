@@ -11,6 +11,7 @@
 #include "publish/debugfs.h"
 #include "publish/fields.h"
 #include "publish/trace.h"
+#include "publish/watch.h"
 
 #define ALL_RECORDS (BIT(PA_RECORDS) - 1)
 
@@ -228,6 +229,7 @@ int pa_debugfs_start(void)
 	for (view = views; view < views + ARRAY_SIZE(views); view++)
 		add_file(view->name, view, &view_operations);
 	add_file("trace", NULL, &pa_trace_operations);
+	add_file("watch", NULL, &pa_watch_operations);
 	return 0;
 }
 

@@ -24,7 +24,7 @@ void blame_use_frames(struct frames *frames)
 /* clang-format on */
 
 /* Only these lead into perf, a signal's death and a driver's own calls aside. */
-const char *syscall_name(int64_t number)
+static const char *known_name(int64_t number)
 {
 	static const struct {
 		int number;
@@ -51,6 +51,10 @@ const char *syscall_name(int64_t number)
 		CALL(prctl),
 		CALL(ptrace),
 		CALL(bpf),
+		CALL(mkdirat),
+		CALL(unlinkat),
+		CALL(setns),
+		CALL(unshare),
 		CALL(init_module),
 		CALL(finit_module),
 		CALL(delete_module),
@@ -61,6 +65,8 @@ const char *syscall_name(int64_t number)
 		CALL(fork),
 		CALL(vfork),
 		CALL(dup2),
+		CALL(mkdir),
+		CALL(rmdir),
 #endif
 	};
 
@@ -68,7 +74,19 @@ const char *syscall_name(int64_t number)
 		if (calls[i].number == number)
 			return calls[i].name;
 	}
-	return number < 0 ? NULL : scratch("syscall_%" PRId64, number);
+	return NULL;
+}
+
+bool syscall_is_known(int64_t number)
+{
+	return known_name(number);
+}
+
+const char *syscall_name(int64_t number)
+{
+	if (number < 0)
+		return NULL;
+	return known_name(number) ?: scratch("syscall_%" PRId64, number);
 }
 
 /* The size in a command differs between 32 and 64 bits, and its number does not. */

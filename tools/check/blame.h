@@ -34,5 +34,7 @@ void blame_use_frames(struct frames *frames);
 
 /* A system call of this machine's, by its number; NULL for a negative one. */
 const char *syscall_name(int64_t number);
+/* Whether it is among those that can lead into perf. */
+bool syscall_is_known(int64_t number);
 
 #endif

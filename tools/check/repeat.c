@@ -50,16 +50,16 @@ static bool tell(int trace, off_t offset)
 	return false;
 }
 
-bool repeat(int trace, struct child *child, int64_t runs, bool *whole)
+bool repeat(int trace, struct child *child, int64_t runs)
 {
 	int status = 0;
 
-	*whole = true;
-	for (int64_t run = 0; run <= runs && *whole; run++) {
+	for (int64_t run = 0; run <= runs && !child->interrupted; run++) {
 		if (!child_run(child) || !tell(trace, 0))
 			return false;
+		/* Following one run is enough, since they are alike. */
+		child->stepper = NULL;
 		status = status ?: child->status;
-		*whole = !child->interrupted || run == runs;
 	}
 	child->status = status;
 	return tell(trace, 1);

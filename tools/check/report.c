@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The three forms of a report: text, JSON and KTAP. */
+#include "check/hunt.h"
 #include "check/report.h"
 #include "lib/color.h"
 
@@ -182,6 +183,8 @@ int report_print(struct report *report, struct judgement *judgement,
 	report->subject = subject;
 	if (report->strict)
 		judge_strictly(judgement);
+	if (!report->clears)
+		hint_at_blame(judgement, report->command, report->repeats);
 	if (report->json) {
 		print_json(report, judgement, out);
 	} else if (report->ktap) {

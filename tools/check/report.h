@@ -10,9 +10,10 @@ struct report {
 	const char *suppressions;
 	bool clears; /* the findings have been set aside */
 	const struct snapshot *subject;
-	/* For "run": the command, and its status as wait() gives it. */
+	/* For "run": the command, its status as wait() gives it, and --repeat. */
 	char **command;
 	int wait_status;
+	int64_t repeats;
 };
 
 /* The rows that "check" and "run" share. */

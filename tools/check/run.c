@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfaudit run: judges what a command newly breaks. */
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "check/commands.h"
+#include "check/hunt.h"
 #include "check/live.h"
 #include "check/repeat.h"
 #include "check/report.h"
@@ -21,13 +23,35 @@ static const struct syntax syntax = {
 		"The command's own status is reported, but is no part of the verdict. If JSON\n"
 		"or KTAP goes to standard output, the command's output goes to standard error.",
 	.examples = "  perfaudit run -- perf record -o /dev/null -a sleep 1\n"
-		    "  perfaudit run --repeat 3 -- ./driver-test\n",
+		    "  perfaudit run --repeat 3 -- ./driver-test\n"
+		    "  perfaudit run --blame -- ./reproducer\n",
 	.statuses = "0 clean, 1 findings, 2 trouble, 3 inconclusive",
 	.color = true,
 	.runs_command = true,
 };
 
-static int run(struct report *report, const char *path, int64_t runs)
+static struct frames *open_frames(const char *vmlinux)
+{
+	struct utsname name;
+
+	uname(&name);
+	return frames_open(&(struct frames_kernel){
+		.release = scratch("%s", name.release),
+		.vmlinux = vmlinux,
+		.running = true,
+	});
+}
+
+/* With repeats, it leaves *@trace open, since the verdict reads what that lists. */
+static bool run_command(struct child *child, int64_t repeats, int *trace)
+{
+	if (!repeats)
+		return child_run(child);
+	*trace = trace_arm();
+	return *trace >= 0 && repeat(*trace, child, repeats);
+}
+
+static int run(struct report *report, const char *path, bool blame)
 {
 	const struct suppressions *suppressions = report_prepare(report);
 	/* A report that cannot be written should not cost a long run. */
@@ -35,34 +59,34 @@ static int run(struct report *report, const char *path, int64_t runs)
 	struct child child = {
 		report->command, out == stdout && (report->json || report->ktap)
 	};
+	struct checkpoints checkpoints = { 0 };
+	int status = STATUS_TROUBLE, trace = -1;
 	struct snapshot *snap = NULL;
-	int status = STATUS_TROUBLE;
 	struct judgement judgement;
 	struct baseline baseline;
-	bool ran, whole = true;
-	int trace = -1;
 
 	if (out != stdout)
 		color_choose("never");
-	ran = baseline_take(&baseline);
-	if (ran && runs) {
-		trace = trace_arm();
-		ran = trace >= 0 && repeat(trace, &child, runs, &whole);
-	} else if (ran) {
-		ran = child_run(&child);
+	if (baseline_take(&baseline)) {
+		if (blame)
+			child.stepper = checkpoints_start(&checkpoints);
+		if (run_command(&child, report->repeats, &trace))
+			snap = snapshot_try_load(NULL);
 	}
-	if (ran)
-		snap = snapshot_try_load(NULL);
+	if (snap)
+		judge_live(&judgement, snap, &baseline, suppressions);
+	if (trace >= 0)
+		close(trace);
 	if (snap) {
 		report->wait_status = child.status;
-		judge_live(&judgement, snap, &baseline, suppressions);
-		if (!whole)
+		if (report->repeats && child.interrupted)
 			judge_interrupted(&judgement);
+		if (blame)
+			hunt(&judgement, &checkpoints, &child);
 		status = report_print(report, &judgement, snap, out);
 		file_commit(out);
 	}
-	if (trace >= 0)
-		close(trace);
+	checkpoints_free(&checkpoints);
 	snapshot_free(snap);
 	baseline_free(&baseline);
 	return status;
@@ -71,27 +95,35 @@ static int run(struct report *report, const char *path, int64_t runs)
 int command_run(int argc, char **argv)
 {
 	struct report report = { 0 };
-	const char *path = NULL;
-	bool bisect = false;
-	int64_t runs = 0;
+	const char *path = NULL, *vmlinux = NULL;
+	bool bisect = false, blame = false;
 	const struct option_row options[] = {
 		{ "report", "", "FILE", "write the report to FILE",
 		  .text = &path },
 		{ "output", "", "FILE", "the same", .text = &path },
 		{ "repeat", "", "N",
 		  "after a warm-up, run it N times and find what piles up",
-		  .number = &runs },
+		  .number = &report.repeats },
+		{ "blame", "", NULL,
+		  "name the call and stack at fault; may run it again",
+		  &blame },
+		{ "vmlinux", "", "FILE", "take the frames' source lines from FILE",
+		  .text = &vmlinux },
 		{ "bisect", "", NULL,
 		  "exit with 125 if the revision cannot be judged", &bisect },
 		REPORT_OPTIONS(report),
 		{},
 	};
+	struct frames *frames;
 	int status;
 
 	report.command = parse_options(&syntax, options, argc, argv);
 	if (!*report.command)
 		fail_usage("give the command to run");
-	status = run(&report, path, runs);
+	frames = open_frames(vmlinux);
+	blame_use_frames(frames);
+	status = run(&report, path, blame);
+	frames_close(frames);
 	/* A command that failed may not have reached the fault. */
 	if (bisect && status != STATUS_FOUND && (status || report.wait_status))
 		return STATUS_SKIP;

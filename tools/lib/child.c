@@ -8,6 +8,7 @@
 
 #include "lib/child.h"
 #include "lib/message.h"
+#include "lib/stepper.h"
 #include "lib/text.h"
 
 static noreturn void execute_when_told(const struct child *child, int channel)
@@ -69,9 +70,12 @@ bool child_run(struct child *child)
 	sigaddset(&terminal, SIGINT);
 	sigaddset(&terminal, SIGQUIT);
 	sigprocmask(SIG_BLOCK, &terminal, &usual);
-	child_start(child, &usual, NULL);
+	child_start(child, &usual, child->stepper ? stepper_seize : NULL);
+	if (child->stepper)
+		child->status = stepper_follow(child->stepper, child->pid);
+	else
+		waitpid(child->pid, &child->status, 0);
 	executed = child_executed(child);
-	waitpid(child->pid, &child->status, 0);
 	while (sigtimedwait(&terminal, NULL, &(struct timespec){ 0 }) > 0)
 		child->interrupted = true;
 	sigprocmask(SIG_SETMASK, &usual, NULL);

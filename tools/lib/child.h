@@ -6,9 +6,12 @@
 #include <signal.h>
 #include <stdbool.h>
 
+struct stepper;
+
 struct child {
 	char **argv;
 	bool spare_stdout; /* its output goes to standard error */
+	struct stepper *stepper; /* follows it in child_run(); may be NULL */
 	pid_t pid;
 	int status; /* as wait() gives it */
 	bool interrupted; /* the terminal's signal came while it ran */

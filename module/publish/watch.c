@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Opening the file arms a watch, and closing it disarms that. So a killed reader
+ * gives the slot back, and the file can be read-only, as lockdown demands.
+ */
+#include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
+#include "publish/debugfs.h"
+#include "publish/watch.h"
+#include "trace/watch.h"
+
+/* A later read goes on from here. After the last hit, a line says so. */
+static void *seek(struct seq_file *file, loff_t *position)
+{
+	if (*position < PA_WATCH_HITS)
+		return (void *)pa_watch_hit(file->private, *position);
+	return *position == PA_WATCH_HITS ? SEQ_START_TOKEN : NULL;
+}
+
+static void *next(struct seq_file *file, void *item, loff_t *position)
+{
+	++*position;
+	return seek(file, position);
+}
+
+static void stop(struct seq_file *file, void *item)
+{
+	cond_resched();
+}
+
+static int show(struct seq_file *file, void *item)
+{
+	const struct pa_hit *hit = item;
+	char frame[KSYM_SYMBOL_LEN];
+	int i;
+
+	if (item == SEQ_START_TOKEN) {
+		seq_puts(file, "full\n");
+		return 0;
+	}
+	seq_printf(file, "%d %d ", hit->tid, hit->value);
+	for (i = 0; i < hit->nr_frames; i++) {
+		sprint_symbol(frame, hit->frames[i]);
+		/* What has no symbol would be printed as an address. */
+		seq_printf(file, "%s%s", i ? ";" : "",
+			   strchr(frame, '+') ? frame : "?");
+	}
+	seq_putc(file, '\n');
+	return 0;
+}
+
+static const struct seq_operations sequence = {
+	.start = seek,
+	.next = next,
+	.stop = stop,
+	.show = show,
+};
+
+static int open_watch(struct inode *inode, struct file *file)
+{
+	int error = pa_locked_down() ?: seq_open(file, &sequence);
+	struct seq_file *reader = file->private_data;
+
+	if (error)
+		return error;
+	reader->private = pa_watch_start();
+	error = PTR_ERR_OR_ZERO(reader->private);
+	if (error)
+		seq_release(inode, file);
+	return error;
+}
+
+static int release_watch(struct inode *inode, struct file *file)
+{
+	pa_watch_stop(((struct seq_file *)file->private_data)->private);
+	return seq_release(inode, file);
+}
+
+const struct file_operations pa_watch_operations = {
+	.owner = THIS_MODULE,
+	.open = open_watch,
+	.read = seq_read,
+	.release = release_watch,
+};

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which call and which stack a series of checkpoints blames, and when none. */
+#include <errno.h>
+#include <string.h>
+
+#include "check/hunt.h"
+#include "check/judge.h"
+#include "check/touches.h"
+#include "harness.h"
+
+#define EVENT "event id=7 origin=open state=active "
+#define CLOSED "event id=7 origin=open state=dead detached refcount=1"
+#define COUNTER "counter name=nr_mmap_events in_flight=0 "
+
+static struct history history;
+static struct judgement judgement;
+static const char *latest;
+
+static void checkpoint(const char *sketch)
+{
+	latest = sketch;
+	history_add(&history, sketch_snapshot(sketch));
+}
+
+static void start(const char *sketch)
+{
+	history_free(&history);
+	history = (struct history){ 0 };
+	checkpoint(sketch);
+}
+
+static size_t begin(const char *syscall)
+{
+	return history_begin(&history,
+			     &(struct culprit){ .syscall = syscall,
+						.argument = ABSENT,
+						.comm = "prog",
+						.pid = 9 });
+}
+
+static void call(const char *syscall, int result, const char *sketch)
+{
+	history_end(&history, begin(syscall), result);
+	checkpoint(sketch);
+}
+
+/* The one finding of the latest checkpoint. */
+static struct json_object *judge(void)
+{
+	const struct snapshot *passes[] = {
+		sketch_snapshot(scratch("%s;header time_ns=1", latest)),
+		sketch_snapshot(scratch("%s;header time_ns=3000000001", latest)),
+	};
+
+	judgement_free(&judgement);
+	judge_saved(&judgement, passes, ARRAY_SIZE(passes), NULL);
+	assert_int_equal(judgement.faults, 1);
+	return json_object_array_get_idx(judgement.findings, 0);
+}
+
+/* The details that have one of the @labels, each with its further lines. */
+static const char *lines_of(struct json_object *finding, const char *labels)
+{
+	struct json_object *lines = json_object_object_get(finding, "details");
+	const char *all = NULL;
+
+	for (size_t i = 0; i < json_object_array_length(lines); i++) {
+		struct json_object *line = json_object_array_get_idx(lines, i);
+		const char *label = json_text(line, "label");
+
+		if (*label && strstr(labels, label))
+			all = join(all, "; ",
+				   join(label, " ", json_text(line, "text")));
+	}
+	return all ?: "";
+}
+
+static const char *blamed(void)
+{
+	struct json_object *finding = judge();
+
+	return history_blame(&history, finding) ?:
+		       lines_of(finding, "broke at, or at");
+}
+
+static void the_first_call_after_which_it_is_wrong(void **state)
+{
+	start("");
+	call("perf_event_open", 3, EVENT "refcount=1");
+	call("read", -EINVAL, EVENT "refcount=2");
+	call("mmap", 0, EVENT "refcount=2");
+	call("read", -EINVAL, EVENT "refcount=3");
+	assert_string_equal(blamed(),
+			    "broke at read() = -EINVAL by prog[9], twice");
+}
+
+static void a_close_that_reveals_a_leak_is_not_blamed(void **state)
+{
+	start(EVENT "refcount=1");
+	call("read", 0, EVENT "refcount=2");
+	call("close", 0, CLOSED);
+	assert_string_equal(blamed(), "broke at read() by prog[9]");
+
+	start(EVENT "refcount=1");
+	call("read", 0, EVENT "refcount=1");
+	call("close", 0, CLOSED);
+	assert_string_equal(blamed(), "broke at close() by prog[9]");
+}
+
+static void transients_and_old_damage_are_not_blamed(void **state)
+{
+	start(EVENT "refcount=2");
+	call("mmap", 0, EVENT "refcount=3");
+	call("munmap", 0, EVENT "refcount=2");
+	assert_string_equal(blamed(), "no checkpoint showed it breaking");
+	call("read", 0, EVENT "refcount=3");
+	assert_string_equal(blamed(), "broke at read() by prog[9]");
+}
+
+static void calls_that_cannot_be_told_apart_are_candidates(void **state)
+{
+	const char *both =
+		"broke at read() by prog[9]; or at mmap() by prog[9]";
+
+	start(EVENT "refcount=1");
+	call("read", 0, EVENT "refcount=2 churn=1");
+	call("mmap", 0, EVENT "refcount=2");
+	assert_string_equal(blamed(), both);
+
+	start(EVENT "refcount=1");
+	begin("read");
+	call("mmap", 0, EVENT "refcount=2");
+	assert_string_equal(blamed(), both);
+}
+
+static void a_count_that_others_break_too_blames_no_call(void **state)
+{
+	start(COUNTER "events=0 value=0");
+	call("close", 0, COUNTER "events=0 value=1");
+	checkpoint(COUNTER "events=0 value=2");
+	assert_contains(blamed(), "in no call");
+}
+
+static const char *stacks(struct touch *touches, size_t count,
+			  const struct touch *birth)
+{
+	struct json_object *finding = judge();
+
+	touches_blame(&history, history_breaches(&history, finding).at[0],
+		      &(struct touches){ touches, count }, birth, finding);
+	return lines_of(finding, "taken in, put in, or in");
+}
+
+#define STACKS(birth, ...)                                  \
+	stacks((struct touch[]){ __VA_ARGS__ },             \
+	       ARRAY_SIZE(((struct touch[]){ __VA_ARGS__ })), birth)
+
+static void a_put_answers_the_closest_get(void **state)
+{
+	start(EVENT "refcount=1");
+	call("read", 0, EVENT "refcount=2");
+	assert_string_equal(STACKS(NULL, { 1, 1, "pin+1;top+1" },
+				   { 1, 1, "lost+1;far+1;top+2" },
+				   { 1, -1, "unpin+1;top+3" }),
+			    "taken in lost+1");
+
+	start(EVENT "refcount=1");
+	call("read", 0, EVENT "refcount=0");
+	assert_string_equal(STACKS(NULL, { 1, 1, "get+1;f+1" },
+				   { 1, -1, "put+1;f+2" },
+				   { 1, -1, "again+1;g+1" }),
+			    "put in again+1");
+}
+
+static void a_missing_put_leads_to_the_call_that_made_the_event(void **state)
+{
+	const struct touch unknown = { 1, 1 };
+
+	start(COUNTER "events=0 value=0");
+	call("perf_event_open", 3, COUNTER "events=1 value=1;" EVENT);
+	call("ioctl", 0, COUNTER "events=2 value=2;" EVENT);
+	call("close", 0, COUNTER "events=1 value=2");
+	assert_string_equal(STACKS(NULL, { 1, 1, "mine+1" }, { 2, 1, "its+1" }),
+			    "taken in mine+1");
+	assert_string_equal(STACKS(NULL, { 1, 1, "a+1" }, { 1, 1, "b+1" }),
+			    "taken in a+1; or in b+1");
+	/* It may be a reference from before the watch began. */
+	assert_string_equal(STACKS(&unknown, { 2, 1, "its+1" }), "");
+}
+
+static void the_hint_is_a_command_that_a_shell_takes(void **state)
+{
+	char *command[] = { "sh", "-c", "echo 'a b'", "", "\t", NULL };
+	struct json_object *finding;
+
+	start(EVENT "refcount=2");
+	finding = judge();
+	hint_at_blame(&judgement, command, 3);
+	assert_string_equal(lines_of(finding, "to blame"),
+			    "to blame perfaudit run --blame --repeat 3 -- sh -c "
+			    "'echo '\"'\"'a b'\"'\"'' '' $'\\x09'");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_first_call_after_which_it_is_wrong),
+		cmocka_unit_test(a_close_that_reveals_a_leak_is_not_blamed),
+		cmocka_unit_test(transients_and_old_damage_are_not_blamed),
+		cmocka_unit_test(calls_that_cannot_be_told_apart_are_candidates),
+		cmocka_unit_test(a_count_that_others_break_too_blames_no_call),
+		cmocka_unit_test(a_put_answers_the_closest_get),
+		cmocka_unit_test(a_missing_put_leads_to_the_call_that_made_the_event),
+		cmocka_unit_test(the_hint_is_a_command_that_a_shell_takes),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

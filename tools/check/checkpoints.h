@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Takes a checkpoint after each call of a command's that may lead into perf. */
+#ifndef CHECK_CHECKPOINTS_H
+#define CHECK_CHECKPOINTS_H
+
+#include "check/history.h"
+#include "lib/stepper.h"
+
+struct checkpoints {
+	struct stepper stepper; /* for the child */
+	struct history history;
+	/* Called after each checkpoint, unless NULL; false ends them. */
+	bool (*taken)(struct checkpoints *checkpoints);
+	/* Why they ended before the command did, else NULL. */
+	const char *cut_short;
+
+	struct snapshot *latest;
+	int64_t latest_ms, spent_ms;
+	int wary; /* so many more calls also get a checkpoint before them */
+	bool has_broken, over;
+};
+
+/* Takes the first, and returns the stepper for the child. */
+struct stepper *checkpoints_start(struct checkpoints *checkpoints);
+void checkpoints_free(struct checkpoints *checkpoints);
+
+#endif

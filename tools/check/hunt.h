@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* run --blame: gives the findings of the rules their calls and stacks. */
+#ifndef CHECK_HUNT_H
+#define CHECK_HUNT_H
+
+#include "check/checkpoints.h"
+#include "check/finding.h"
+#include "lib/child.h"
+
+/* @checkpoints followed a run of @child. This may run it again. */
+void hunt(struct judgement *judgement, const struct checkpoints *checkpoints,
+	  const struct child *child);
+
+/*
+ * Ends each finding that names no call with the command that would. @command is
+ * what "run" ran, or NULL; @repeat is its --repeat, or 0.
+ */
+void hint_at_blame(struct judgement *judgement, char *const *command,
+		   int64_t repeat);
+
+#endif
