@@ -12,9 +12,9 @@ int trace_arm(void);
 
 /*
  * A warm-up and @runs more, after which snapshots have the @trace's records. It
- * stops early if the terminal's signal ends a run, and then clears *@whole.
- * @child gets the first status that is not 0. False if it could not run.
+ * stops early at a signal from the terminal. @child gets the first status that
+ * is not 0. False if it could not run.
  */
-bool repeat(int trace, struct child *child, int64_t runs, bool *whole);
+bool repeat(int trace, struct child *child, int64_t runs);
 
 #endif
