@@ -1,19 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() and the factories set them
-# Bugs of toy_pmu are found and blamed on it, and without one it is clean.
+# Bugs of toy_pmu are found and blamed on it. repeat.sh has the healthy twin.
 # kernels: 6.12
 # kernels-full: stock
 
 # shellcheck source=tests/fixtures/toy.sh
 . "$TOP/tests/fixtures/toy.sh"
-
-test_a_correct_driver_is_clean()
-{
-	load_toy
-	judge -- toy-tour
-	is_clean
-}
 
 test_what_event_init_takes_and_nothing_gives_back()
 {

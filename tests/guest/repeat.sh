@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run() and the factories set them
+# run --repeat finds what piles up, and its hooks last only as long as it does.
+# kernels: 6.12
+# kernels-full: stock ports museum
+
+# shellcheck source=tests/fixtures/toy.sh
+. "$TOP/tests/fixtures/toy.sh"
+
+test_a_correct_driver_leaves_nothing()
+{
+	load_toy
+	judge --repeat 3 -- toy-tour
+	is_clean
+}
+
+test_memory_that_a_driver_keeps_is_found_with_its_stack()
+{
+	load_toy destroy_keeps_memory free_aux_keeps_memory
+	judge --repeat 3 -- toy-tour
+	piles 'kmalloc 1 toy_setup_aux' 'kmalloc 1 toy_setup_aux' \
+		'kmalloc 4 toy_event_init'
+}
+
+probe_count()
+{
+	wc -l </sys/kernel/debug/kprobes/list
+}
+
+has_probes()
+{
+	(($(probe_count) $1 $2))
+}
+
+test_a_killed_perfaudit_disarms_the_trace()
+{
+	local usual
+
+	usual=$(probe_count)
+	perfaudit run --repeat 3 -- sh -c ': >started; exec sleep 1000' &
+	wait_until test -e started
+	assert has_probes '>' "$usual"
+	expect 2 perfaudit run --repeat 3 -- true
+	assert_match "$stderr" 'another perfaudit is repeating a command'
+	kill -KILL $!
+	wait_until has_probes == "$usual"
+}
