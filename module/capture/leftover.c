@@ -97,6 +97,28 @@ static const char *dentry_name(const struct dentry *dentry)
 	return (const char *)pa_peek(dentry->d_name.name);
 }
 
+struct borrowers {
+	const struct mm_struct *mm;
+	atomic_t cpus;
+};
+
+static void count_borrower(void *data)
+{
+	struct borrowers *borrowers = data;
+
+	if (current->active_mm == borrowers->mm)
+		atomic_inc(&borrowers->cpus);
+}
+
+/* An idle CPU keeps the mm_struct of the last process that it ran. */
+static int lazy_refs(const struct mm_struct *mm)
+{
+	struct borrowers borrowers = { mm };
+
+	on_each_cpu(count_borrower, &borrowers, true);
+	return atomic_read(&borrowers.cpus);
+}
+
 static void describe_object(struct pa_pool *pool,
 			    struct pa_leftover_record *row,
 			    const struct pa_holding *holding)
@@ -105,6 +127,7 @@ static void describe_object(struct pa_pool *pool,
 	const struct user_struct *user = holding->address;
 	const struct bpf_prog_aux *program = holding->address;
 	const struct module *module = holding->address;
+	const struct mm_struct *mm = holding->address;
 	const struct file *file = holding->address;
 	const char *name = NULL;
 
@@ -116,6 +139,11 @@ static void describe_object(struct pa_pool *pool,
 		row->tid = pa_peek(task->pid);
 		row->reaped = pa_peek(task->exit_state) == EXIT_DEAD;
 		name = task->comm;
+		break;
+	case PA_TAKEN_MM_STRUCT:
+		row->reaped = !pa_peek_int(&mm->mm_users);
+		if (row->reaped)
+			row->refs -= lazy_refs(mm);
 		break;
 	case PA_TAKEN_USER:
 		row->name = pa_textf(pool, "%u", pa_peek(user->uid.val));

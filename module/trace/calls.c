@@ -47,14 +47,30 @@ static void on_scheduled(struct pa_visit *visit, struct pt_regs *regs)
 }
 
 /* Their gets and puts are inline, so only their counts can tell. */
+static void note(struct pa_call *call, enum pa_word_taken taken,
+		 const void *object)
+{
+	if (object)
+		pa_take_once(&(struct pa_holding){
+			.address = object, .call = call, .taken = taken });
+}
+
 static void note_task(struct pa_call *call, const struct task_struct *task)
 {
 	const struct task_struct *leader = pa_peek(task->group_leader);
 
-	if (leader && pa_peek(leader->group_leader) == leader)
-		pa_take_once(&(struct pa_holding){ .address = task,
-						   .call = call,
-						   .taken = PA_TAKEN_TASK });
+	if (!leader || pa_peek(leader->group_leader) != leader)
+		return;
+	note(call, PA_TAKEN_TASK, task);
+	/* Another task's may be freed before it is listed. */
+	if (task == current)
+		note(call, PA_TAKEN_MM_STRUCT, task->mm);
+}
+
+static void on_mmap(struct pa_visit *visit, struct pt_regs *regs)
+{
+	on_file(visit, regs);
+	note_task(visit->call, current);
 }
 
 /* Arguments are only peeked at here, for the same reason. */
@@ -158,7 +174,7 @@ const struct pa_probe pa_call_probes[] = {
 	{ { "get_unused_fd_flags" }, NULL, on_reserving, after_reserving },
 	{ { "perf_ioctl" }, "ioctl", on_ioctl, .fails = true },
 	{ { "perf_read" }, "read", on_file, .fails = true },
-	{ { "perf_mmap" }, "mmap", on_file, .fails = true },
+	{ { "perf_mmap" }, "mmap", on_mmap, .fails = true },
 	{ { "perf_event_init_task" }, "fork", .fails = true },
 	{ { "perf_event_fork" }, "fork" },
 	{ { "perf_event_mmap" }, "mmap record" },

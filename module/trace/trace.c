@@ -188,6 +188,8 @@ long pa_refs_of(const struct pa_holding *holding)
 		return pa_peek_int(&((struct user_struct *)object)->__count);
 	case PA_TAKEN_MM:
 		return pa_peek_int(&((struct mm_struct *)object)->mm_users);
+	case PA_TAKEN_MM_STRUCT:
+		return pa_peek_int(&((struct mm_struct *)object)->mm_count);
 	case PA_TAKEN_FILE:
 		return pa_file_refs((struct file *)object);
 	case PA_TAKEN_PATH:

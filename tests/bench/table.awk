@@ -110,6 +110,10 @@ END {
 	print "| | perfaudit | Beside it | Target | Met |"
 	print "|---|---|---|---|---|"
 	operation("open", "open + close", 25.9)
+	if ("open.armed" in value)
+		row("added to open + close during `run --repeat`",
+			added(value, "open", "armed"), "", "300%",
+			percent(value, "open", "armed") <= 300)
 	operation("thread", "a thread that inherits two events", 13.6)
 	operation("sample", "a sampled page fault", 0)
 	operation("switch", "two context switches", 0)

@@ -147,3 +147,70 @@ test_a_pmu_is_unregistered_under_its_events()
 		blamed 'unregistered-pmu 3'
 	fi
 }
+
+# leaves BUG PILE...
+leaves()
+{
+	load_toy "$1"
+	judge --repeat 3 -- toy-tour
+	piles "${@:2}"
+}
+
+test_no_destroy()
+{
+	load_toy no_destroy
+	judge --repeat 3 -- toy-events rounds=2 count=0
+	piles 'kmalloc 2 toy_event_init'
+}
+
+test_a_failing_event_init_keeps_its_memory()
+{
+	leaves error_keeps_memory 'kmalloc 1 toy_event_init'
+}
+
+test_destroy_keeps_the_opening_task()
+{
+	leaves destroy_keeps_opener 'task 1 -'
+}
+
+test_a_failing_event_init_keeps_its_target()
+{
+	leaves error_keeps_target 'task 1 -'
+}
+
+test_destroy_keeps_its_target()
+{
+	load_toy destroy_keeps_target
+	judge -- toy-events uses=target rounds=1 count=0
+	blamed 'leaked-task 1'
+}
+
+test_destroy_keeps_an_mm_struct()
+{
+	leaves destroy_keeps_mm 'mm_struct 1 -'
+}
+
+test_a_failing_setup_aux_keeps_its_table()
+{
+	leaves setup_aux_keeps_memory 'kmalloc 1 toy_setup_aux'
+}
+
+test_a_failing_setup_aux_keeps_its_pages()
+{
+	leaves setup_aux_keeps_pages 'page 8 -'
+}
+
+test_free_aux_keeps_its_pages()
+{
+	leaves free_aux_keeps_pages 'page 4 -'
+}
+
+test_free_aux_keeps_the_module()
+{
+	leaves free_aux_keeps_module 'module 1 toy_setup_aux'
+}
+
+test_a_filter_check_keeps_memory()
+{
+	leaves filter_keeps_memory 'kmalloc 2 toy_filters_validate'
+}

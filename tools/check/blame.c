@@ -250,6 +250,13 @@ static void insert_frame(struct json_object *finding, const char *label,
 		    place ? place + 1 : NULL);
 }
 
+/* Of a header's nested helpers, the outermost is the one that the code calls. */
+static bool is_inner_helper(const struct words *lines, const char *const *line)
+{
+	return line + 1 < lines->at + lines->count &&
+	       strstr(line[1], "include/") && strstr(line[1], " (inlined)");
+}
+
 void blame_stack(struct json_object *finding, const struct culprit *culprit,
 		 bool is_put)
 {
@@ -278,8 +285,10 @@ void blame_stack(struct json_object *finding, const struct culprit *culprit,
 			if (line != &frame)
 				unescape(raw);
 			json_put_text(source, NULL, raw);
-			if (shown < FRAMES_SHOWN)
-				insert_frame(finding, label, raw);
+			if (shown >= FRAMES_SHOWN ||
+			    is_inner_helper(&lines, line))
+				continue;
+			insert_frame(finding, label, raw);
 			label = "";
 		}
 	}

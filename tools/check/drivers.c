@@ -131,16 +131,20 @@ static struct driver driver_named(const struct snapshot *snap, const char *name)
 	return (struct driver){ name, pmu ? pmu->module : NULL };
 }
 
+const char *pmu_of_module(const struct snapshot *snap, const char *module)
+{
+	for_each(pmu, snap->pmus)
+		if (!compare_text(pmu->module, module))
+			return pmu->name;
+	return NULL;
+}
+
 static struct driver driver_of_module(const struct snapshot *snap,
 				      const struct borrowed *module)
 {
-	struct driver driver = { NULL, module->name };
-
-	for_each(pmu, snap->pmus)
-		if (!compare_text(pmu->module, module->name))
-			driver.pmu = driver.pmu ?: pmu->name;
-	driver.pmu = module->last_pmu ?: driver.pmu;
-	return driver;
+	return (struct driver){ module->last_pmu ?:
+					pmu_of_module(snap, module->name),
+				module->name };
 }
 
 static struct driver driver_of_helper(const struct snapshot *snap,

@@ -14,6 +14,8 @@ struct driver {
 const struct pmu *find_pmu(const struct snapshot *snap, const char *name);
 const struct helper *find_helper(const struct snapshot *snap, int64_t event);
 const struct waiter *find_waiter(const struct snapshot *snap, int64_t event);
+/* The name of one of its PMUs, or NULL. */
+const char *pmu_of_module(const struct snapshot *snap, const char *module);
 
 /* The last unload of the module that asked for this counter, if that came later. */
 const struct unload *unload_after(const struct snapshot *snap,

@@ -81,6 +81,7 @@ struct ids {
 struct owners {
 	const struct snapshot *snap;
 	struct ids reported_events, pinned_tasks;
+	bool leaked_helpers;
 	/* Made during the trace, and still there. */
 	int64_t held_events;
 	bool processes;
@@ -119,6 +120,7 @@ static void find_owners(struct owners *owners, const struct pass *pass)
 	for_each(reading, pass->readings) {
 		if (reading_is_off(reading) <= 0)
 			continue;
+		owners->leaked_helpers |= reading->rule->class == LEAKED_HELPER;
 		if (reading->rule->object == OBJECT_EVENT)
 			*array_add(owners->reported_events) = reading->id;
 		else if (reading->rule->object == OBJECT_TASK)
@@ -139,13 +141,17 @@ static void find_owners(struct owners *owners, const struct pass *pass)
 }
 
 static bool is_accounted_for(const struct owners *owners,
-			     const struct leftover *leftover)
+			     const struct leftover *leftover,
+			     const char *frames)
 {
 	const struct event *event =
 		snapshot_event(owners->snap, leftover->event);
 
 	if (leftover->taken == TAKEN_TASK)
 		return has_id(&owners->pinned_tasks, leftover->tid);
+	if (owners->leaked_helpers && frames &&
+	    strstr(frames, "perf_event_create_kernel_counter+"))
+		return true;
 	return event &&
 	       (is_held(event) || has_id(&owners->reported_events, event->id) ||
 		has_id(&owners->reported_events, event->root->id));
@@ -161,8 +167,10 @@ static bool may_be_in_use(const struct owners *owners,
 	const struct snapshot *snap = owners->snap;
 	const struct event *event = snapshot_event(snap, leftover->event);
 
-	if (leftover->taken == TAKEN_TASK)
-		return false;
+	/* An open /proc/PID/mem keeps an mm_struct, but nothing keeps a task. */
+	if (is_noted(leftover))
+		return leftover->taken == TAKEN_MM_STRUCT && leftover->reaped &&
+		       leftover->refs > 0 && owners->processes;
 	if (!is_memory(leftover) && known(leftover->refs) &&
 	    owners->held_events &&
 	    leftover->refs - or_zero(leftover->refs_then) <=
@@ -185,7 +193,7 @@ struct strays find_strays(struct pass *pass)
 		const char *frames = stack ? stack->frames : NULL;
 
 		if (leftover->taken == TAKEN_UNKNOWN ||
-		    is_accounted_for(&owners, leftover))
+		    is_accounted_for(&owners, leftover, frames))
 			continue;
 		if (frames && is_memory(leftover)) {
 			frames = requester(leftover, frames);

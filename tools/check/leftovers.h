@@ -24,4 +24,11 @@ static inline bool is_memory(const struct leftover *leftover)
 	return leftover->taken < TAKEN_DESCRIPTOR;
 }
 
+/* The trace cannot see its gets and puts, and only notes that a call met it. */
+static inline bool is_noted(const struct leftover *leftover)
+{
+	return leftover->taken == TAKEN_TASK ||
+	       leftover->taken == TAKEN_MM_STRUCT;
+}
+
 #endif

@@ -25,14 +25,17 @@ static int64_t rounds_needed(const struct trace *trace)
 	return MAX(MIN(runs, MAX(RUNS_BEYOND_CHANCE, (runs + 1) / 2)), 2);
 }
 
-/* A task's gets are not seen. Nobody should keep a reaped one, or ever more. */
-static bool task_confirms(const struct trace *trace, const struct stray *first,
-			  const struct stray *end)
+/* Nobody should keep one whose life is over, or keep ever more of a live one. */
+static bool noted_confirms(const struct trace *trace, const struct stray *first,
+			   const struct stray *end)
 {
 	int64_t climbs = 0;
 
 	if (first->leftover->reaped)
 		return true;
+	/* A live one's count goes up and down with the CPUs that ran it last. */
+	if (first->leftover->taken == TAKEN_MM_STRUCT)
+		return false;
 	for (const struct stray *next = first + 1; next < end; next++)
 		climbs += next->leftover->refs_then >
 			  next[-1].leftover->refs_then;
@@ -54,8 +57,8 @@ static bool count_confirms(const struct trace *trace, const struct stray *first,
 		return true;
 	if (oldest->refs <= 0 || !known(oldest->refs_then))
 		return false;
-	if (oldest->taken == TAKEN_TASK)
-		return task_confirms(trace, first, end);
+	if (is_noted(oldest))
+		return noted_confirms(trace, first, end);
 	for (const struct stray *stray = first; stray < end; stray++)
 		later += stray->leftover->round > oldest->round;
 	return oldest->refs == end - first ||
@@ -68,6 +71,18 @@ static bool same_object(const struct stray *a, const struct stray *b)
 	       a->leftover->object == b->leftover->object;
 }
 
+/* It is noted for each PMU that met it. A driver's is the likelier culprit. */
+static struct stray *keep(struct stray *kept, const struct stray *kept_first,
+			  const struct stray *stray)
+{
+	if (kept == kept_first || !is_noted(stray->leftover) ||
+	    kept[-1].leftover->round != stray->leftover->round)
+		*kept++ = *stray;
+	else if (!kept[-1].leftover->module && stray->leftover->module)
+		kept[-1] = *stray;
+	return kept;
+}
+
 /* Leftovers come sorted by object, and then by round. */
 static void keep_confirmed(const struct trace *trace, struct strays *strays)
 {
@@ -75,13 +90,15 @@ static void keep_confirmed(const struct trace *trace, struct strays *strays)
 
 	for (struct stray *first = strays->at, *end; first < all_end;
 	     first = end) {
+		const struct stray *kept_first = kept;
+
 		for (end = first; end < all_end && same_object(first, end);)
 			end++;
 		if (!count_confirms(trace, first, end))
 			continue;
 		for (struct stray *stray = first; stray < end; stray++) {
 			if (stray->leftover->round >= first_round(trace))
-				*kept++ = *stray;
+				kept = keep(kept, kept_first, stray);
 		}
 	}
 	strays->count = kept - strays->at;
@@ -126,10 +143,6 @@ static int64_t sum_up(struct pile *pile, const struct stray *first,
 		rounds += !last || now->round != last->round;
 		pile->calls += calls_are_alike(now, first->leftover) &&
 			       (!last || now->call != last->call);
-		/* A task is noted once for each PMU, and has its own count. */
-		if (now->taken == TAKEN_TASK && last &&
-		    now->round == last->round && now->object == last->object)
-			continue;
 		pile->count += now->count;
 		pile->bytes += now->bytes;
 	}
@@ -194,6 +207,7 @@ static const char *const nouns[] = {
 	[TAKEN_FILE] = "file reference",
 	[TAKEN_PATH] = "path reference",
 	[TAKEN_PROGRAM] = "BPF program reference",
+	[TAKEN_MM_STRUCT] = "pinned mm_struct",
 };
 
 /* The module of the innermost frame that is in one, or NULL. */
@@ -209,7 +223,9 @@ static void explain_pile(struct finding *finding)
 {
 	const struct pile *pile = finding->reading->record;
 	const struct leftover *leftover = pile->first.leftover;
-	const char *module = leftover->module ?: module_in(pile->first.frames);
+	const char *module = module_in(pile->first.frames);
+	/* Any call of its kind may have pinned a noted object. */
+	bool is_sure = !is_noted(leftover);
 	struct json_object *each = json_put_object(finding->json, "per_run");
 	int64_t count = (pile->count + pile->runs / 2) / pile->runs;
 	int64_t bytes = pile->bytes / pile->runs;
@@ -226,8 +242,11 @@ static void explain_pile(struct finding *finding)
 			       task_words(leftover->name, leftover->tid) :
 			       leftover->name,
 		       counted(or_zero(leftover->refs), "reference"));
-	if (module)
-		name_driver(finding, leftover->pmu, module);
+	if (leftover->module)
+		name_driver(finding, leftover->pmu, leftover->module);
+	else if (module)
+		name_driver(finding, pmu_of_module(finding->snap, module),
+			    module);
 	/* Numbers of system calls hold for one architecture. */
 	blame_finding(finding,
 		      &(struct culprit){
@@ -237,10 +256,10 @@ static void explain_pile(struct finding *finding)
 					      syscall_name(leftover->syscall) :
 					      NULL,
 			      .argument = leftover->argument,
-			      .result = -or_zero(leftover->error),
+			      .result = is_sure ? -or_zero(leftover->error) : ABSENT,
 			      .comm = leftover->comm,
 			      .pid = leftover->pid,
-			      .times = pile->calls,
+			      .times = is_sure ? pile->calls : ABSENT,
 			      .frames = pile->first.frames,
 		      });
 }

@@ -275,6 +275,15 @@ static const char *without_prefix(const char *text, const char *prefix)
 	return text;
 }
 
+/* A module is built against a distribution's copy of the headers. */
+static const char *without_headers_package(const char *file)
+{
+	const char *package = strstr(file, "/linux-headers-");
+	const char *inside = package ? strchr(package + 1, '/') : NULL;
+
+	return inside ? inside + 1 : file;
+}
+
 struct source_lines frame_source(struct frames *frames, const char *frame)
 {
 	struct source_lines lines = {};
@@ -296,6 +305,7 @@ struct source_lines frame_source(struct frames *frames, const char *frame)
 		lines = debuginfo_lines(info, &place);
 	for_each(line, lines) {
 		line->file = without_prefix(line->file, frames->source_tree);
+		line->file = without_headers_package(line->file);
 		line->file = without_prefix(line->file, "./");
 	}
 	return lines;
