@@ -150,7 +150,8 @@ static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
 }
 
 #ifdef HAVE_PMU_CONTEXTS
-#define PA_EPC_OFFSET(member) (int)offsetof(struct perf_event_pmu_context, member)
+#define PA_EPC_OFFSET(member) \
+	(int)offsetof(struct perf_event_pmu_context, member)
 #else
 #define PA_EPC_OFFSET(member) (-1)
 #endif

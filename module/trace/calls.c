@@ -51,8 +51,9 @@ static void note(struct pa_call *call, enum pa_word_taken taken,
 		 const void *object)
 {
 	if (object)
-		pa_take_once(&(struct pa_holding){
-			.address = object, .call = call, .taken = taken });
+		pa_take_once(&(struct pa_holding){ .address = object,
+						   .call = call,
+						   .taken = taken });
 }
 
 static void note_task(struct pa_call *call, const struct task_struct *task)

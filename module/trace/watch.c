@@ -92,7 +92,8 @@ static int arm_watchpoint(struct pa_watch *watch, const void *count)
 		return PTR_ERR(count);
 	watch->count = count;
 	add_hit(watch, NULL);
-	watch->events = register_wide_hw_breakpoint(&attr, count_written, watch);
+	watch->events =
+		register_wide_hw_breakpoint(&attr, count_written, watch);
 	return PTR_ERR_OR_ZERO((__force void *)watch->events);
 }
 

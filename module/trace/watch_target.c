@@ -66,7 +66,8 @@ static const void *find_pmu_context(u64 id, int type)
 		    pa_next_pmu_context(ctx, &cursor, &view);
 	     i++)
 		if (pa_peek(view.pmu->type) == type)
-			return (const void *)cursor - PA_EPC_OFFSET(pmu_ctx_entry);
+			return (const void *)cursor -
+			       PA_EPC_OFFSET(pmu_ctx_entry);
 	return NULL;
 }
 

@@ -31,11 +31,10 @@ static void start(const char *sketch)
 
 static size_t begin(const char *syscall)
 {
-	return history_begin(&history,
-			     &(struct culprit){ .syscall = syscall,
-						.argument = ABSENT,
-						.comm = "prog",
-						.pid = 9 });
+	return history_begin(&history, &(struct culprit){ .syscall = syscall,
+							  .argument = ABSENT,
+							  .comm = "prog",
+							  .pid = 9 });
 }
 
 static void call(const char *syscall, int result, const char *sketch)
@@ -49,7 +48,8 @@ static struct json_object *judge(void)
 {
 	const struct snapshot *passes[] = {
 		sketch_snapshot(scratch("%s;header time_ns=1", latest)),
-		sketch_snapshot(scratch("%s;header time_ns=3000000001", latest)),
+		sketch_snapshot(scratch("%s;header time_ns=3000000001",
+					latest)),
 	};
 
 	judgement_free(&judgement);
@@ -151,8 +151,8 @@ static const char *stacks(struct touch *touches, size_t count,
 	return lines_of(finding, "taken in, put in, or in");
 }
 
-#define STACKS(birth, ...)                                  \
-	stacks((struct touch[]){ __VA_ARGS__ },             \
+#define STACKS(birth, ...)                      \
+	stacks((struct touch[]){ __VA_ARGS__ }, \
 	       ARRAY_SIZE(((struct touch[]){ __VA_ARGS__ })), birth)
 
 static void a_put_answers_the_closest_get(void **state)

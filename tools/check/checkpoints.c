@@ -23,7 +23,10 @@ static bool begins_with(const char *text, const char *start)
 static bool file_matters(const struct call *call, uint64_t fd, bool only_perf)
 {
 	static const char *const others[] = {
-		"anon_inode:bpf", "anon_inode:kvm", "/sys/", "/proc/sys/",
+		"anon_inode:bpf",
+		"anon_inode:kvm",
+		"/sys/",
+		"/proc/sys/",
 	};
 	char path[64], target[64] = "";
 
@@ -162,8 +165,9 @@ static void begins(void *context, struct call *call)
 	const struct culprit culprit = {
 		.hook = hook_of(call),
 		.syscall = syscall_name(call->number),
-		.argument = call->number == SYS_ioctl ? (uint32_t)call->args[1] :
-							ABSENT,
+		.argument = call->number == SYS_ioctl ?
+				    (uint32_t)call->args[1] :
+				    ABSENT,
 		.result = ABSENT,
 		.comm = comm,
 		.pid = call->pid,
@@ -189,8 +193,8 @@ static bool ended(void *context, const struct call *call)
 
 struct stepper *checkpoints_start(struct checkpoints *checkpoints)
 {
-	checkpoints->stepper = (struct stepper){ matters, begins,
-						 ended, checkpoints };
+	checkpoints->stepper =
+		(struct stepper){ matters, begins, ended, checkpoints };
 	take(checkpoints);
 	return &checkpoints->stepper;
 }

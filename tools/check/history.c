@@ -32,9 +32,9 @@ static void merge_lives(void *into, const void *from)
 
 static void see(struct history *history, enum object object, int64_t id)
 {
-	*array_add(history->lives) = (struct life){
-		object, id, history->checkpoints, history->checkpoints
-	};
+	*array_add(history->lives) = (struct life){ object, id,
+						    history->checkpoints,
+						    history->checkpoints };
 }
 
 static void add_lives(struct history *history, const struct snapshot *snap)
@@ -140,9 +140,9 @@ static void move(struct fault *fault, int64_t amount, size_t now)
 		fault->breaches.count -= !last->amount;
 	}
 	if (amount && sign_of(amount) == sign_of(fault->excess))
-		*array_add(fault->breaches) = (struct breach){
-			fault->count, amount, fault->clear_at + 1, now
-		};
+		*array_add(fault->breaches) =
+			(struct breach){ fault->count, amount,
+					 fault->clear_at + 1, now };
 }
 
 /*
@@ -390,13 +390,16 @@ static struct suspects suspects_of(const struct history *history,
 
 struct culprit history_call(const struct history *history, size_t window)
 {
-	struct suspects all = suspects_of(history, &(struct breach){
-		.first = window, .last = window });
+	struct suspects all =
+		suspects_of(history, &(struct breach){ .first = window,
+						       .last = window });
 
 	if (all.count == 1)
 		return *all.at;
-	return (struct culprit){ .argument = ABSENT, .result = ABSENT,
-				 .pid = ABSENT, .times = ABSENT };
+	return (struct culprit){ .argument = ABSENT,
+				 .result = ABSENT,
+				 .pid = ABSENT,
+				 .times = ABSENT };
 }
 
 static int compare_times(const void *left, const void *right)

@@ -39,8 +39,7 @@ static bool blame_calls(const struct checkpoints *checkpoints,
 	if (noted && !why)
 		json_put_text(noted, "label", "noted");
 	if (!noted && why)
-		end_with(finding, "no blame",
-			 checkpoints->cut_short ?: why);
+		end_with(finding, "no blame", checkpoints->cut_short ?: why);
 	return !why;
 }
 
@@ -55,7 +54,8 @@ static void add_notes(struct json_object *notes, const struct reruns *reruns,
 	json_put_remark(notes, "blame_took_slot",
 			reruns->slot_was_missed ? ABSENT : 0,
 			"the command lacked the breakpoint slot that --blame was using");
-	json_put_remark(notes, "blame_had_no_slot", reruns->no_slot ? ABSENT : 0,
+	json_put_remark(notes, "blame_had_no_slot",
+			reruns->no_slot ? ABSENT : 0,
 			"--blame found no free breakpoint slot; see 'perfaudit slots'");
 }
 
@@ -74,7 +74,8 @@ void hunt(struct judgement *judgement, const struct checkpoints *checkpoints,
 		    blame_calls(checkpoints, finding) && !reruns.interrupted &&
 		    reruns.count < MAX_RERUNS)
 			rerun(&reruns, *child, history,
-			      history_breaches(history, finding).at[0], finding);
+			      history_breaches(history, finding).at[0],
+			      finding);
 	}
 	if (judgement->faults)
 		add_notes(judgement->notes, &reruns, checkpoints->cut_short);
@@ -102,10 +103,10 @@ static const char *shell_word(const char *word)
 void hint_at_blame(struct judgement *judgement, char *const *command,
 		   int64_t repeat)
 {
-	const char *hint = scratch("perfaudit run --blame%s --%s",
-				   repeat ? scratch(" --repeat %" PRId64, repeat) :
-					    "",
-				   command ? "" : " COMMAND");
+	const char *hint =
+		scratch("perfaudit run --blame%s --%s",
+			repeat ? scratch(" --repeat %" PRId64, repeat) : "",
+			command ? "" : " COMMAND");
 
 	for (; command && *command; command++)
 		hint = join(hint, " ", shell_word(*command));

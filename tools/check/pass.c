@@ -165,9 +165,9 @@ static int compare_readings(const void *left, const void *right)
 void pass_take(struct pass *pass, const struct snapshot *snap, int64_t old_seq)
 {
 	static const struct rule *const tables[] = {
-		event_rules,	context_rules, buffer_rules,
-		user_rules,	pinned_rules,  global_rules,
-		borrowed_rules, driver_rules,  helper_rules, pile_rules,
+		event_rules,  context_rules, buffer_rules,   user_rules,
+		pinned_rules, global_rules,  borrowed_rules, driver_rules,
+		helper_rules, pile_rules,
 	};
 
 	*pass = (struct pass){ .snap = snap, .old_seq = old_seq };

@@ -256,7 +256,8 @@ static void explain_pile(struct finding *finding)
 					      syscall_name(leftover->syscall) :
 					      NULL,
 			      .argument = leftover->argument,
-			      .result = is_sure ? -or_zero(leftover->error) : ABSENT,
+			      .result = is_sure ? -or_zero(leftover->error) :
+						  ABSENT,
 			      .comm = leftover->comm,
 			      .pid = leftover->pid,
 			      .times = is_sure ? pile->calls : ABSENT,

@@ -72,9 +72,9 @@ static void take_line(struct replay *replay, struct watch *watch, char *line)
 	if ((rest == line || llabs(change) > 1) && window < watch->spoilt_at)
 		watch->spoilt_at = window;
 	if (rest != line && change && tid != getpid())
-		*array_add(watch->touches) = (struct touch){
-			window, change, intern(&replay->texts, rest + 1)
-		};
+		*array_add(watch->touches) =
+			(struct touch){ window, change,
+					intern(&replay->texts, rest + 1) };
 }
 
 static void watch_read(struct replay *replay, struct watch *watch)
@@ -95,13 +95,13 @@ static void watch_read(struct replay *replay, struct watch *watch)
 static int arm_watchpoint(struct replay *replay)
 {
 	const struct count *count = &replay->count;
-	int error = watch_open(&replay->changes,
-			       scratch("%s %s %s %d",
-				       object_names[count->object],
-				       count->key ?: "refcount",
-				       count->name ?:
-						     number_text(or_zero(count->id)),
-				       (int)count->part));
+	int error =
+		watch_open(&replay->changes,
+			   scratch("%s %s %s %d", object_names[count->object],
+				   count->key ?: "refcount",
+				   count->name ?:
+						 number_text(or_zero(count->id)),
+				   (int)count->part));
 
 	replay->reruns->no_slot |= error == ENOSPC;
 	/* A PMU context may come later than its context. */
@@ -116,7 +116,8 @@ static size_t ordinal_of(const struct history *history, const struct life *life)
 {
 	size_t ordinal = 0;
 
-	for (const struct life *other = history->lives.at; other < life; other++)
+	for (const struct life *other = history->lives.at; other < life;
+	     other++)
 		ordinal += other->object == life->object && other->born;
 	return ordinal;
 }
