@@ -24,7 +24,7 @@ any machine, with neither the module nor root.
 
 A *finding* is a broken kernel invariant. A *note* is legal but wasteful. A line
 that begins "not covered" says what could not be seen. Leaked memory that no
-perf object points to is a job for kmemleak.
+perf object points to is found by *run --repeat*.
 
 Options follow the command. Every command takes *-h* or *--help*, which shows
 examples. *perfaudit -V* or *--version* prints the version.
@@ -227,6 +227,20 @@ Runs _COMMAND_, and exits with 1 if the kernel leaked or miscounted anything
 meanwhile. The command's own status is reported, but does not affect the exit
 status. It takes the options of *check*, and:
 
+*--repeat* _N_
+	After a warm-up, run _COMMAND_ _N_ times, and also report the memory and
+	references that calls into perf take in each run and never give back. Use
+	at least 3.
+
+*--blame*
+	Name the call that broke each count, and the kernel stack of the get that
+	has no put. It follows _COMMAND_ with *ptrace*(2), and may run it up to 6
+	more times with a hardware watchpoint, which takes one breakpoint slot.
+
+*--vmlinux* _FILE_
+	Take the files and lines of frames from _FILE_, and from the modules
+	beside it. Without it, debug information is looked for in the usual places.
+
 *--report* _FILE_, *--output* _FILE_
 	Write the report to _FILE_, which only its owner can read.
 
@@ -406,7 +420,7 @@ The default is *auto*: colour on a terminal, unless *NO_COLOR* is set.
 _/sys/kernel/debug/perfaudit/_
 	Tables for *cat* and *grep*: _tasks_, _events_, _holders_, _contexts_,
 	_pmu_contexts_, _buffers_, _users_, _journal_ and _status_. _snapshot_ has
-	all of them as JSON.
+	all of them as JSON. _trace_ and _watch_ serve *run*.
 
 _/sys/module/perfaudit/parameters/_
 	The module's settings; *modinfo perfaudit* describes them.
@@ -431,6 +445,10 @@ What keeps a module from unloading?
 Does a test leak anything in the kernel?
 
 	perfaudit run -- ./my-test
+
+Where does a PMU driver leak?
+
+	perfaudit run --repeat 3 --blame -- ./driver-test
 
 Which part of an agent grows?
 

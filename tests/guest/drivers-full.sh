@@ -180,9 +180,7 @@ test_a_failing_event_init_keeps_its_target()
 
 test_destroy_keeps_its_target()
 {
-	load_toy destroy_keeps_target
-	judge -- toy-events uses=target rounds=1 count=0
-	blamed 'leaked-task 1'
+	leaves destroy_keeps_target 'task 2 -'
 }
 
 test_destroy_keeps_an_mm_struct()
@@ -213,4 +211,18 @@ test_free_aux_keeps_the_module()
 test_a_filter_check_keeps_memory()
 {
 	leaves filter_keeps_memory 'kmalloc 2 toy_filters_validate'
+}
+
+test_the_hunt_in_the_docs()
+{
+	defer wait_until unload_toy
+	as_script toy-test toy-tour
+	live_examples_are_true docs/drivers.md
+}
+
+test_the_example_of_repeat()
+{
+	load_toy error_keeps_memory
+	as_script driver-test toy-tour
+	live_examples_are_true docs/repeat.md
 }

@@ -31,7 +31,7 @@ test_each_example_prints_what_its_page_shows()
 
 test_an_outdated_example_is_noticed()
 {
-	sed 's/refunded 256 pages/refunded 255 pages/' "$TOP/README.md" >page
+	sed 's/refunded 767 pages/refunded 766 pages/' "$TOP/docs/findings.md" >page
 	refute is_true page
 }
 
@@ -58,7 +58,7 @@ test_every_live_example_is_run_in_a_guest()
 
 	for page in "${pages[@]}"; do
 		[[ -z $(examples_in "$page" live) ]] ||
-			assert grep -q "is_true ${page#"$TOP"/}\$" \
-				"$TOP/tests/guest/examples.sh"
+			assert grep -q "live_examples_are_true ${page#"$TOP"/}\$" \
+				"$TOP"/tests/{guest,museum}/*.sh
 	done
 }

@@ -9,7 +9,6 @@
 
 readonly INJECTORS=(/sys/kernel/debug/fail{slab,_page_alloc})
 readonly PLENTY=1000000000
-HUNT=
 readonly CGROUP=/sys/fs/cgroup/hunt
 # PERF_SAMPLE_CALLCHAIN
 readonly CALLCHAINS=sample=32
@@ -41,7 +40,7 @@ hunt()
 {
 	local injector injected=0
 
-	run perfaudit run $HUNT -- "$@" </dev/null
+	run perfaudit run --repeat 3 --blame -- "$@" </dev/null
 	for injector in "${INJECTORS[@]}"; do
 		injected=$((injected + PLENTY - $(<"$injector/times")))
 	done

@@ -7,8 +7,21 @@
 # IBT and kCFI trap a call to a function that was found by name, and QEMU
 # enforces neither. So each call through a pointer is listed here, once it is
 # known that only the module's own functions are passed to it.
-readonly CALLBACKS='sample.c: visit(pmu, data);
-stacks.c: length += print_frame(text + length, MAX_TEXT - length,'
+readonly CALLBACKS='counts.c: guard.words = words_of(cpu);
+counts.c: sum += pa_peek_int(count_of(cpu));
+sample.c: visit(pmu, data);
+stacks.c: length += print_frame(text + length, MAX_TEXT - length,
+trace.c: probe->enter(visit, regs);
+trace.c: visit->probe->leave(visit, regs);
+tracepoints.c: DEFINE_ALLOCATIONS(general)
+tracepoints.c: ops_of(data)->free(base + offset);
+tracepoints.c: ops_of(data)->free(ptr);
+tracepoints.c: ops_of(data)->free_pages(page, order);
+tracepoints.c: ops_of(data)->module_get(module, caller);
+tracepoints.c: ops_of(data)->module_put(module, caller);
+tracepoints.c: ops_of(data)->pages(page, order, flags);
+tracepoints.c: ops_of(data)->percpu(base + offset, total, caller);
+tracepoints.c: ops_of(data)->slab(ptr, kmem_cache_size(cache), caller);'
 
 test_only_the_modules_own_callbacks_are_called_indirectly()
 {

@@ -24,3 +24,29 @@ replay_examples()
 		bash -c "${line#'$ '}" </dev/null 2>&1 || :
 	done <<<"$1"
 }
+
+# The kernel's release, numbers with their units, and so the columns' widths.
+mask_example()
+{
+	sed -E 's/, on [^ ]+ \(live\)/, on RELEASE (live)/
+		s/0x[0-9a-f]+|[0-9]+(\.[0-9]+)?( (ms|s|min|KiB|MiB)\b)?/N/g
+		s/ +/ /g'
+}
+
+live_examples_are_true()
+{
+	local shown today
+
+	shown=$(examples_in "$TOP/$1" live)
+	assert test -n "$shown"
+	today=$(replay_examples "$shown")
+	diff -u <(mask_example <<<"$shown") <(mask_example <<<"$today") ||
+		fail "$1 should show:"$'\n'"$today"
+}
+
+# as_script FILE FACTORY...: so that an example has none of the factory's output.
+as_script()
+{
+	printf '#!/bin/sh\nexec perfaudit-factory %s >/dev/null\n' "${*:2}" >"$1"
+	chmod +x "$1"
+}

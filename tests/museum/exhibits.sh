@@ -154,3 +154,26 @@ check()
 	status=0
 	perfaudit check --json >report.json || status=$?
 }
+
+# judge_blamed COMMAND...
+judge_blamed()
+{
+	status=0
+	perfaudit run --blame --json --output report.json -- "$@" \
+		</dev/null >/dev/null || status=$?
+	assert_eq "$status" 1 "the status with $(<report.json)"
+}
+
+# names_call 'SYSCALL [ARGUMENT] [ERRNO] TIMES': every finding, and no other call.
+names_call()
+{
+	assert_eq "$(report '[.findings[] | .broke_at // [{}] | .[] |
+		[.syscall, .argument, .error, .times | values] | join(" ")] | unique[]')" \
+		"$1" "the call in $(<report.json)"
+}
+
+# shows_frame taken_in|put_in REGEX [FRAMES]: among the first finding's first three.
+shows_frame()
+{
+	assert_match "$(report ".findings[0].$1[0].frames[:${3:-3}][]")" "$2"
+}

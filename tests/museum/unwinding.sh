@@ -28,3 +28,15 @@ test_busy_member()
 	found 'event-refcount 3'
 	assert_eq "$(report '.findings[].ids[]')" "${f_ids%% *}" 'the leader'
 }
+
+test_busy_member_is_blamed()
+{
+	finish busy-member
+	((f_lost)) || skip 'this kernel has the fix'
+	reload_module
+	as_script reproducer busy-member
+	judge_blamed ./reproducer
+	names_call 'perf_event_open EBUSY 1'
+	shows_frame taken_in '^(perf_get_aux_event|__do_sys_perf_event_open)'
+	[[ $KERNEL != 6.12 ]] || live_examples_are_true README.md
+}

@@ -122,6 +122,8 @@ static struct expectation context_pins(const struct context *ctx)
  */
 static struct expectation pmu_context_refcount(const struct pmu_context *epc)
 {
+	if (epc->tally.pmu_gone)
+		return NOT_APPLICABLE;
 	return exactly(epc->tally.events + epc->own_refs +
 		       (epc->twin ? epc->own_refs - epc->twin->refcount : 0));
 }

@@ -320,6 +320,9 @@ struct words frame_text(struct frames *frames, const char *frame)
 	for_each(line, lines) {
 		bool inlined = line < lines.at + lines.count - 1;
 
+		/* Outside the kernel's tree, the module's name says where. */
+		if (*module && *line->file == '/')
+			line->file = strrchr(line->file, '/') + 1;
 		*scratch_add(text) =
 			printable(scratch("%s at %s:%d%s", line->function,
 					  line->file, line->line,

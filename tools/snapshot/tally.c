@@ -52,6 +52,7 @@ static void count_event(struct tally *tally, const struct event *event)
 static void count_member(struct tally *tally, const struct event *event)
 {
 	count_event(tally, event);
+	tally->pmu_gone |= event->pmu_gone;
 	tally->freq += event_has_flag(event, "freq");
 	tally->cgroups += known(event->cgroup_id);
 	tally->sigtraps += event_has_flag(event, "sigtrap");
@@ -206,7 +207,7 @@ static void count_own_references(struct snapshot *snap)
 	int64_t votes = 0, own = snap->header.cpu_pmu_refs;
 
 	for_each(epc, snap->pmu_contexts)
-		if (epc->embedded && epc->type >= 0)
+		if (epc->embedded && epc->type >= 0 && !epc->tally.pmu_gone)
 			votes += epc->refcount > epc->tally.events ? 1 : -1;
 	for_each(epc, snap->pmu_contexts)
 		if (epc->embedded)

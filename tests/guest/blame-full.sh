@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run() and the factories set them
+# The watchpoint of run --blame: what it shows, and what it takes from the user.
+# kernels:
+# kernels-full: stock
+
+# shellcheck source=tests/fixtures/toy.sh
+. "$TOP/tests/fixtures/toy.sh"
+
+breakpoints()
+{
+	grep -c '"record":"event".*"pmu":"breakpoint"' "$DEBUGFS/snapshot" || :
+}
+
+has_no_breakpoint()
+{
+	[[ $(breakpoints) == 0 ]]
+}
+
+test_a_put_without_a_get_has_its_stack()
+{
+	load_toy destroy_puts_twice
+	judge_blamed perfaudit-factory toy-events uses=module rounds=1 count=0
+	names_call 'close 1'
+	shows_frame put_in '^toy_destroy'
+}
+
+test_ktap_has_the_same_facts()
+{
+	load_toy error_keeps_module
+	expect 1 perfaudit run --blame --ktap -- perfaudit-factory toy-tour </dev/null
+	assert_match "$stdout" '^# +broke at +perf_event_open\(\) = -EINVAL by '
+	assert_match "$stdout" '^# +toy_event_init at pmu.c:[0-9]+ \[toy_pmu\]'
+}
+
+test_without_the_flag_a_finding_ends_with_the_command()
+{
+	load_toy error_keeps_module
+	judge -- toy-tour
+	assert_eq "$(report '.findings[0].details[-1].text')" \
+		'perfaudit run --blame -- perfaudit-factory toy-tour'
+}
+
+test_a_killed_perfaudit_gives_the_slot_back()
+{
+	load_toy error_keeps_module
+	perfaudit run --blame -- sh -c '[ ! -e ran ] || { : >again; exec sleep 1000; }
+		: >ran; exec perfaudit-factory toy-tour </dev/null' >/dev/null &
+	wait_until test -e again
+	assert_eq "$(breakpoints)" "$(nproc)" 'one watchpoint on each CPU'
+	expect 1 perfaudit check --json
+	assert_eq "$(jq -r '.findings[].class' <<<"$stdout")" module-refcount
+	kill -KILL $!
+	wait_until has_no_breakpoint
+}
+
+test_a_command_that_needs_every_slot_is_told_so()
+{
+	load_toy error_keeps_module
+	judge_blamed sh -c 'perfaudit-factory toy-tour
+		perfaudit-factory events kind=breakpoint count=4'
+	names_call 'perf_event_open EINVAL 1'
+	assert_match "$(report '.notes[].name')" '^blame_took_slot$'
+}
+
+test_without_a_free_slot_the_call_is_still_named()
+{
+	load_toy error_keeps_module
+	keep events kind=breakpoint count=4
+	judge_blamed perfaudit-factory toy-tour
+	release
+	names_call 'perf_event_open EINVAL 1'
+	assert_match "$(report '.notes[].name')" '^blame_had_no_slot$'
+}
