@@ -136,7 +136,10 @@ static inline const struct pa_cpu_pmu *pa_pmu_on_cpu(const struct pmu *pmu,
 						     int cpu)
 {
 #ifdef HAVE_CPU_PMU_CONTEXT_POINTER
-	return pa_peek_pointer(per_cpu_ptr(pa_pmu_per_cpu(pmu), cpu));
+	/* Some kernels put __percpu on the wrong level of this pointer. */
+	void *__percpu *all = (__force void *__percpu *)pa_pmu_per_cpu(pmu);
+
+	return pa_peek_pointer(per_cpu_ptr(all, cpu));
 #else
 	return per_cpu_ptr(pa_pmu_per_cpu(pmu), cpu);
 #endif

@@ -30,6 +30,7 @@ enum section {
 	BSS
 };
 
+#define HASHED_SLOTS (PA_BREAKPOINT_SLOTS && PA_BREAKPOINTS_HASHED)
 #define ONLY_IF(condition, section) ((condition) ? (section) : ABSENT)
 
 static const struct {
@@ -62,13 +63,9 @@ static const struct {
 				  ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL),
 					  DATA) },
 	[PA_SYMBOL_TASK_BREAKPOINTS] = { "tsk_pinned_all",
-					 ONLY_IF(PA_BREAKPOINT_SLOTS &&
-							 PA_BREAKPOINTS_HASHED,
-						 BSS) },
+					 ONLY_IF(HASHED_SLOTS, BSS) },
 	[PA_SYMBOL_CPU_BREAKPOINTS] = { "cpu_pinned",
-					ONLY_IF(PA_BREAKPOINT_SLOTS
-							&&PA_BREAKPOINTS_HASHED,
-						BSS) },
+					ONLY_IF(HASHED_SLOTS, BSS) },
 	[PA_SYMBOL_SCHED_WORK] = { "perf_sched_work", CORE_DATA },
 	[PA_SYMBOL_TRACE_EVENTS] = { "ftrace_events",
 				     ONLY_IF(IS_ENABLED(CONFIG_EVENT_TRACING),

@@ -11,7 +11,7 @@
 /* Beyond this, the one that has been gone for longest is forgotten. */
 #define MAX_PMUS 4096
 
-DEFINE_MUTEX(pa_pmus_mutex);
+DEFINE_MUTEX(pa_pmus_mutex); /* Guards both lists. */
 LIST_HEAD(pa_pmus);
 LIST_HEAD(pa_unloads);
 static unsigned int nr_pmus;

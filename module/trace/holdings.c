@@ -241,10 +241,10 @@ static void after_lookup(struct pa_visit *visit, struct pt_regs *regs)
 const struct pa_probe pa_holding_probes[] = {
 	{ { "kvfree_call_rcu" }, NULL, on_rcu_free, .anywhere = true,
 	  .absent = IS_ENABLED(CONFIG_TINY_RCU) },
-	{ { "put_pid_ns" }, NULL, on_put, NULL, PA_TAKEN_PID_NAMESPACE, WITHOUT(CONFIG_PID_NS) },
+	{ { "put_pid_ns" }, NULL, on_put, NULL, PA_TAKEN_PID_NAMESPACE, WITHOUT(PID_NS) },
 
-	{ { "free_uid" }, NULL, on_put, NULL, PA_TAKEN_USER, WITHOUT(CONFIG_MULTIUSER) },
-	{ { "rb_alloc" }, NULL, on_getter, after_buffer, PA_TAKEN_USER, WITHOUT(CONFIG_MULTIUSER) },
+	{ { "free_uid" }, NULL, on_put, NULL, PA_TAKEN_USER, WITHOUT(MULTIUSER) },
+	{ { "rb_alloc" }, NULL, on_getter, after_buffer, PA_TAKEN_USER, WITHOUT(MULTIUSER) },
 
 	{ { "mmput" }, NULL, on_put, NULL, PA_TAKEN_MM },
 	{ { "get_task_mm" }, NULL, on_getter, after_getter, PA_TAKEN_MM },
@@ -258,12 +258,12 @@ const struct pa_probe pa_holding_probes[] = {
 	{ { "kern_path" }, NULL, on_name_lookup, after_lookup, PA_TAKEN_PATH },
 	{ { "ns_get_path" }, NULL, on_namespace_lookup, after_lookup, PA_TAKEN_PATH },
 
-	{ { "bpf_prog_put" }, NULL, on_put, NULL, PA_TAKEN_PROGRAM, WITHOUT(CONFIG_BPF_SYSCALL) },
-	{ { "bpf_prog_inc" }, NULL, on_get, NULL, PA_TAKEN_PROGRAM, WITHOUT(CONFIG_BPF_SYSCALL) },
+	{ { "bpf_prog_put" }, NULL, on_put, NULL, PA_TAKEN_PROGRAM, WITHOUT(BPF_SYSCALL) },
+	{ { "bpf_prog_inc" }, NULL, on_get, NULL, PA_TAKEN_PROGRAM, WITHOUT(BPF_SYSCALL) },
 	{ { "bpf_prog_get" }, NULL, on_getter, after_getter, PA_TAKEN_PROGRAM,
-	  WITHOUT(CONFIG_BPF_SYSCALL) },
+	  WITHOUT(BPF_SYSCALL) },
 	{ { "bpf_prog_get_type_dev" }, NULL, on_getter, after_getter, PA_TAKEN_PROGRAM,
-	  WITHOUT(CONFIG_BPF_SYSCALL) },
+	  WITHOUT(BPF_SYSCALL) },
 	{}
 };
 

@@ -43,7 +43,7 @@ struct pa_probe {
 	bool optional;
 };
 
-#define WITHOUT(option) .absent = !IS_ENABLED(option)
+#define WITHOUT(name) .absent = !IS_ENABLED(CONFIG_##name)
 
 /* Each ends with one that has no name. */
 extern const struct pa_probe pa_call_probes[], pa_holding_probes[];

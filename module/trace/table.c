@@ -10,7 +10,7 @@
 #define CALL_BITS 10
 #define ADDRESS_BITS 16
 #define MIN_TRACED 64U
-#define MAX_TRACED (1U << 24)
+#define MAX_TRACED 16777216U
 #define HOLDINGS_PER_CALL 2
 /* Of one object's holdings, so that the lock is held for a bounded time. */
 #define MAX_SEARCHED 64

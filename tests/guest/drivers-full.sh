@@ -30,7 +30,8 @@ test_a_counter_outlives_its_module()
 {
 	audit eval 'load_toy exit_keeps_helper; rmmod toy_pmu; load_toy'
 	blamed 'leaked-helper/module-unloaded 1'
-	audit eval 'echo 0 >$TOY/exit_keeps_helper; rmmod toy_pmu'
+	echo 0 >$TOY/exit_keeps_helper
+	audit rmmod toy_pmu
 	found
 }
 

@@ -30,7 +30,7 @@ probe_count()
 
 has_probes()
 {
-	(($(probe_count) $1 $2))
+	test "$(probe_count)" "$@"
 }
 
 test_a_killed_perfaudit_disarms_the_trace()
@@ -40,9 +40,9 @@ test_a_killed_perfaudit_disarms_the_trace()
 	usual=$(probe_count)
 	perfaudit run --repeat 3 -- sh -c ': >started; exec sleep 1000' &
 	wait_until test -e started
-	assert has_probes '>' "$usual"
+	assert has_probes -gt "$usual"
 	expect 2 perfaudit run --repeat 3 -- true
 	assert_match "$stderr" 'another perfaudit is repeating a command'
 	kill -KILL $!
-	wait_until has_probes == "$usual"
+	wait_until has_probes -eq "$usual"
 }

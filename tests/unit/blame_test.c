@@ -190,7 +190,8 @@ static void a_missing_put_leads_to_the_call_that_made_the_event(void **state)
 
 static void the_hint_is_a_command_that_a_shell_takes(void **state)
 {
-	char *command[] = { "sh", "-c", "echo 'a b'", "", "\t", NULL };
+	static char *const command[] = { "sh", "-c", "echo 'a b'",
+					 "",   "\t", NULL };
 	struct json_object *finding;
 
 	start(EVENT "refcount=2");

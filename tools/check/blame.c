@@ -20,7 +20,7 @@ void blame_use_frames(struct frames *frames)
 
 /* clang-format off */
 #define CALL(name) { SYS_##name, #name }
-#define REQUEST(name) [_IOC_NR(name)] = #name
+#define REQUEST(name)[_IOC_NR(name)] = #name
 /* clang-format on */
 
 /* Only these lead into perf, a signal's death and a driver's own calls aside. */

@@ -65,7 +65,7 @@ static const char *module_advice(const struct finding *finding)
 	const char *init = pmu && pmu->init ? pmu->init : "event_init";
 
 	if (finding->excess < 0)
-		return "a module_put() without its get, in the driver's event->destroy or in the core";
+		return "a module_put() too many, in the driver's event->destroy or the core";
 	if (module->failed_refs > 0)
 		return scratch("the error paths of %s(), and module_put() in perf_try_init_event()",
 			       init);

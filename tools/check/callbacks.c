@@ -132,11 +132,12 @@ static void explain_starved(struct finding *finding)
 const struct rule driver_rules[] = {
 	{ UNREGISTERED_PMU, OBJECT_EVENT, .event = pmu_outlives_event,
 	  .noun = "event", .explain = explain_unregistered,
-	  .look_at = "the driver's call of perf_pmu_unregister(), which must wait for the last event",
+	  .look_at = "the driver's perf_pmu_unregister(), which must wait for the last event",
 	  .if_high = "using or closing such an event touches freed memory" },
 	{ OPEN_AUX_HANDLE, OBJECT_BUFFER, .read = read_open_handles,
 	  .explain = explain_open_handle,
-	  .look_at = "the driver's stop(), del() and error paths, for a perf_aux_output_begin() without its perf_aux_output_end()" },
+	  .look_at = "the driver's stop(), del() and error paths, for a "
+		     "perf_aux_output_begin() without its perf_aux_output_end()" },
 	{ STARVED_EVENT, OBJECT_EVENT, .read = read_waiters, .cause = "open",
 	  .explain = explain_waiters, .look_at = "the driver's " SLOTS },
 	{ STARVED_EVENT, OBJECT_MODULE, "starved", .borrowed = none_starved,

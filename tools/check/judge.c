@@ -27,7 +27,7 @@ static const char *loss_words(const char *loss)
 		{ "trace_full",
 		  "the trace's table was full; raise the module's max_traced parameter" },
 		{ "trace_sites",
-		  "more places took memory than the trace can list; repeat a smaller part of the command" },
+		  "too many places took memory; repeat a smaller part of the command" },
 		{ "trace_missed",
 		  "more than 1024 tasks were in one call into perf; run fewer at once" },
 	};

@@ -65,7 +65,7 @@ static bool begin_alike(const char *a, const char *b)
 
 	for (int i = 0; i < FRAMES_COMPARED && end; i++)
 		end = next_frame(end);
-	return end ? !strncmp(a, b, end - a) : !strcmp(a, b);
+	return end ? !strncmp(a, b, end - a) : !compare_text(a, b);
 }
 
 static void suspect(struct touches *suspects, const struct touch *touch)

@@ -49,7 +49,8 @@ void stepper_seize(pid_t pid)
 			     PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXIT;
 
 	if (ptrace(PTRACE_SEIZE, pid, 0L, options))
-		fail("cannot follow the command with ptrace: %s; leave any tracer such as 'strace -f', and check that kernel.yama.ptrace_scope is below 3",
+		fail("cannot follow the command with ptrace: %s; leave any tracer such as "
+		     "'strace -f', and check that kernel.yama.ptrace_scope is below 3",
 		     strerror(errno));
 }
 
@@ -93,7 +94,7 @@ static struct tracee *adopt(struct troupe *troupe, pid_t tid)
 
 static void forget(struct troupe *troupe, struct tracee *tracee)
 {
-	if (tracee)
+	if (tracee && troupe->tracees.at)
 		*tracee = troupe->tracees.at[--troupe->tracees.count];
 }
 

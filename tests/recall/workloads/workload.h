@@ -14,8 +14,10 @@
 
 #include "../module/driver.h"
 
-#define WORKLOAD(name) void name##_workload(void);
+#define WORKLOAD(name) name##_workload(void),
+void
 #include "workloads.def"
+	end_of_workloads(void);
 #undef WORKLOAD
 
 #define PAGE 4096L
