@@ -14,6 +14,7 @@
 #include "ledger/mappings.h"
 #include "ledger/selftest.h"
 #include "publish/debugfs.h"
+#include "publish/lockdown.h"
 
 /*
  * The hooks come first, so that no event falls between them and the walks. They

@@ -149,7 +149,7 @@ static void describe_object(struct pa_pool *pool,
 		row->name = pa_textf(pool, "%u", pa_peek(user->uid.val));
 		break;
 	case PA_TAKEN_MODULE:
-		name = module->name;
+		name = row->refs ? module->name : NULL;
 		break;
 	case PA_TAKEN_PROGRAM:
 		name = program->name;
@@ -185,8 +185,25 @@ static s64 stack_of(struct pa_pool *pool, u16 site)
 	return FIRST_STACK + site;
 }
 
+/* What was read of an object that has been freed meanwhile is somebody else's. */
+static void check_object(struct pa_leftover_record *row, u32 index,
+			 const struct pa_holding *copy)
+{
+	const struct pa_holding *holding;
+
+	pa_lock();
+	holding = pa_holding_at(index);
+	if (!holding || holding->address != copy->address) {
+		row->name = NULL;
+		row->tid = PA_NONE;
+		row->refs = 0;
+	}
+	pa_unlock();
+}
+
 /* The memory that one call took at one place shares a record. */
-static void add_holding(struct pa_pool *pool, const struct pa_holding *holding,
+static void add_holding(struct pa_pool *pool, u32 index,
+			const struct pa_holding *holding,
 			const struct pa_call *call)
 {
 	const void *key =
@@ -204,10 +221,12 @@ static void add_holding(struct pa_pool *pool, const struct pa_holding *holding,
 		row->call = pa_opaque_id(holding->call);
 		describe_call(row, call);
 		describe_pmu(pool, row, holding->type);
-		if (is_reference)
+		if (is_reference) {
 			describe_object(pool, row, holding);
-		else
+			check_object(row, index, holding);
+		} else {
 			pa_note(pool, PA_MEMO_LEFTOVER, key, row);
+		}
 	}
 	row->count++;
 	row->bytes += is_reference ? 0 : holding->bytes;
@@ -230,6 +249,6 @@ void pa_capture_leftovers(struct pa_capture *capture)
 		row->unhooked = pa_text(pool, trace.unhooked);
 	for (i = 0; i < trace.used && pa_breathe(pool); i++)
 		if (copy_holding(i, &holding, &call))
-			add_holding(pool, &holding, &call);
+			add_holding(pool, i, &holding, &call);
 	pa_trace_unlock();
 }

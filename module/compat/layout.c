@@ -148,11 +148,13 @@ bool pa_buffer_survives(const void *buffer)
 	       pa_list_is_sound(buffer + at.buffer.event_list);
 }
 
-/* Negative if it is unknown. */
+/* Of a count, since other members are pointers. Negative if it is unknown. */
 int pa_buffer_offset(const char *member)
 {
 	size_t i;
 
+	if (!strstr(member, "count"))
+		return -1;
 	for (i = 0; i < ARRAY_SIZE(queries); i++)
 		if (!strcmp(queries[i].type, "perf_buffer") &&
 		    !strcmp(queries[i].member, member))

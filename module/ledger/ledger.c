@@ -36,6 +36,7 @@ MODULE_PARM_DESC(max_objects, "Most objects to track, at 112 bytes each");
 
 static DEFINE_RAW_SPINLOCK(pa_ledger_lock);
 static unsigned long holder_irq_flags;
+static DEFINE_PER_CPU(bool, wants_lock);
 
 static struct pa_entry **buckets;
 static struct list_head kinds[PA_KINDS];
@@ -63,11 +64,13 @@ void pa_lock(void) __acquires(&pa_ledger_lock)
 {
 	unsigned long irq_flags;
 
+	local_irq_save(irq_flags);
+	raw_cpu_write(wants_lock, true);
 	if (in_lockdep_nmi()) {
-		while (!raw_spin_trylock_irqsave(&pa_ledger_lock, irq_flags))
+		while (!raw_spin_trylock(&pa_ledger_lock))
 			cpu_relax();
 	} else {
-		raw_spin_lock_irqsave(&pa_ledger_lock, irq_flags);
+		raw_spin_lock(&pa_ledger_lock);
 	}
 	holder_irq_flags = irq_flags;
 }
@@ -76,7 +79,18 @@ void pa_unlock(void) __releases(&pa_ledger_lock)
 {
 	unsigned long irq_flags = holder_irq_flags;
 
-	raw_spin_unlock_irqrestore(&pa_ledger_lock, irq_flags);
+	/* Its preempt_enable() cannot reschedule with interrupts off. */
+	preempt_disable();
+	raw_spin_unlock(&pa_ledger_lock);
+	raw_cpu_write(wants_lock, false);
+	local_irq_restore(irq_flags);
+	preempt_enable();
+}
+
+/* Whether this interrupts pa_lock() or its holder, as an NMI or a tracer can. */
+bool pa_lock_is_ours(void)
+{
+	return this_cpu_read(wants_lock);
 }
 
 static void reserve_push(struct pa_entry *entry)

@@ -130,6 +130,7 @@ extern unsigned int pa_max_objects;
 
 void pa_lock(void);
 void pa_unlock(void);
+bool pa_lock_is_ours(void);
 
 int pa_ledger_start(void);
 void pa_ledger_stop(void);

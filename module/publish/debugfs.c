@@ -10,6 +10,7 @@
 #include "capture/capture.h"
 #include "publish/debugfs.h"
 #include "publish/fields.h"
+#include "publish/lockdown.h"
 #include "publish/trace.h"
 #include "publish/watch.h"
 

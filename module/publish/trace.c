@@ -5,7 +5,7 @@
  */
 #include <linux/module.h>
 
-#include "publish/debugfs.h"
+#include "publish/lockdown.h"
 #include "publish/trace.h"
 #include "trace/trace.h"
 

@@ -7,7 +7,7 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
-#include "publish/debugfs.h"
+#include "publish/lockdown.h"
 #include "publish/watch.h"
 #include "trace/watch.h"
 

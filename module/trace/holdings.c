@@ -9,6 +9,7 @@
 #include <linux/module.h>
 #include <linux/path.h>
 
+#include "ledger/pmus.h"
 #include "trace/probe.h"
 
 /* Reclaim works for the whole machine, whoever set it off. */
@@ -16,7 +17,7 @@ static struct pa_call *taker(void)
 {
 	struct pa_call *call;
 
-	if (in_nmi())
+	if (in_nmi() || pa_lock_is_ours())
 		return NULL;
 	call = pa_call_running();
 	if (!call || call->muted ||
@@ -28,7 +29,7 @@ static struct pa_call *taker(void)
 /* An NMI must not wait for our lock. Nothing that perf takes is freed in one. */
 static void freed(const void *address)
 {
-	if (!in_nmi())
+	if (!in_nmi() && !pa_lock_is_ours())
 		pa_forget_address(address);
 }
 
@@ -95,9 +96,15 @@ static bool module_holding(struct pa_holding *holding, struct module *module,
 		.address = module,
 		.call = taker(),
 		.taken = PA_TAKEN_MODULE,
-		.by_itself = within_module(caller, module),
 	};
-	return holding->call;
+	if (!holding->call)
+		return false;
+	/* After its last put it may be going, and is freed a grace period later. */
+	rcu_read_lock();
+	holding->by_itself = pa_module_stays(module) &&
+			     within_module(caller, module);
+	rcu_read_unlock();
+	return true;
 }
 
 static void module_taken(struct module *module, unsigned long caller)

@@ -34,6 +34,8 @@ static bool enter(struct pa_visit *visit, const struct kretprobe *armed,
 	const struct pa_probe *probe =
 		container_of(armed, struct armed_probe, hook.probe)->probe;
 
+	if (pa_lock_is_ours())
+		return false;
 	*visit = (struct pa_visit){ probe };
 	if (!probe->anywhere) {
 		visit->call = pa_call_running();

@@ -2,6 +2,7 @@
 /* A watchpoint on a count, or a probe on the function that makes an object. */
 #include <linux/kprobes.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
 #include "compat/arch.h"
@@ -10,6 +11,7 @@
 #include "trace/watch_target.h"
 
 #define OWN_FRAMES 12
+#define MAX_COUNT SZ_1M
 
 static char request[128];
 module_param_string(watch, request, sizeof(request), 0600);
@@ -55,6 +57,8 @@ static void add_hit(struct pa_watch *watch, struct pt_regs *regs)
 	if (index == PA_WATCH_HITS)
 		return;
 	hit->value = watch->count ? pa_peek_int(watch->count) : 0;
+	/* The memory may have a new owner by now, who keeps a pointer there. */
+	hit->value = clamp(hit->value, -MAX_COUNT, MAX_COUNT);
 	hit->tid = current->pid;
 	if (regs)
 		save_stack(hit, regs);

@@ -46,6 +46,19 @@
 #define MODULE "event id=7 module=m; borrowed what=module name=m event_refs=0 "
 #define REAPED "borrowed what=task id=6 name=app stray_refs=1 sure_refs=1 "
 #define CGROUP "event id=7 cgroup_id=3; borrowed what=cgroup id=3 name=/a "
+#define HELPER \
+	"event id=8 origin=kernel state=active refcount=1 cpu=0; helper event=8 pmu=toy "
+#define TOY "pmu name=toy type=9;" ROOT "refcount=1 pmu=toy "
+#define TRACED(frames)               \
+	"trace rounds=4 start_ns=1;" \
+	"stack id=1 space=kernel frames=" frames ";"
+#define LEFT(n, what) \
+	"leftover round=" #n " call=" #n " count=1 hook=open pid=5 " what ";"
+#define EACH_RUN(what) LEFT(1, what) LEFT(2, what) LEFT(3, what)
+#define MEMORY "taken=kmalloc bytes=8 stack=1 "
+#define FILE_REF "taken=file object=1 stack=1 "
+#define DEAD(n, what) \
+	LEFT(n, what " reaped refs=1 refs_then=1 object=" #n " tid=" #n)
 
 /* @findings has "CLASS/CAUSE EXCESS," for each; "" is a healthy twin. */
 static const struct sample {
@@ -387,6 +400,41 @@ static const struct sample {
 	{ "a removed cgroup stays", "leaked-cgroup 1,", CGROUP "released refs=2" },
 	{ "an event pins the cgroup", "", CGROUP "released refs=1" },
 	{ "it has zombies", "", CGROUP "refs=2" },
+
+	{ "an event outlives its PMU", "unregistered-pmu 1,", TOY "pmu_gone" },
+	{ "its PMU is there", "", TOY },
+	{ "a helper outlives its maker", "leaked-helper/event-freed 1,", HELPER "maker=7" },
+	{ "its maker lives", "", HELPER "maker=7;" TOY },
+	{ "another event may share it", "", HELPER "maker=6;" TOY },
+	{ "a helper of a failed creation", "leaked-helper/init-failed 1,", HELPER },
+	{ "a handle stays open", "open-aux-handle 1,",
+	  ROOT "state=off refcount=1 buffer=4 mmap_count=1;"
+	  "holder event=7 via=mapping area=data pid=5;"
+	  BUFFER "aux_active refcount=2 aux_refcount=1" },
+	{ "an event waits on an idle PMU", "starved-event/open 1,",
+	  TOY "state=inactive; waiter event=7 due" },
+	{ "another has the counter", "",
+	  TOY "state=inactive; waiter event=7 due;" TOY "id=8" },
+
+	{ "each run leaves memory", "leaked-memory/kmalloc 3,",
+	  TRACED("perf_x+0x1") EACH_RUN(MEMORY) },
+	{ "only a first use does", "", TRACED("perf_x+0x1") LEFT(0, MEMORY) LEFT(1, MEMORY) },
+	{ "only the newest table stays", "", TRACED("perf_x+0x1") LEFT(3, MEMORY) },
+	{ "a cache grows", "", TRACED("new_slab+0x1") EACH_RUN(MEMORY) },
+	{ "an open event has it", "",
+	  TRACED("perf_x+0x1") EACH_RUN(MEMORY "event=7") ROOT "refcount=1; holder event=7 via=fd" },
+	{ "a daemon may have it", "",
+	  TRACED("perf_x+0x1") EACH_RUN(MEMORY) TASK "start_ns=2 mm=1" },
+	{ "each run keeps a file", "leaked-reference/file 3,",
+	  TRACED("perf_x+0x1") EACH_RUN(FILE_REF "refs=9 refs_then=7") },
+	{ "its puts were not seen", "",
+	  TRACED("perf_x+0x1") EACH_RUN(FILE_REF "refs=7 refs_then=7") },
+	{ "each run pins its task", "leaked-reference/task 3,",
+	  TRACED("x") DEAD(1, "taken=task") DEAD(2, "taken=task") DEAD(3, "taken=task") },
+	{ "a task that lives on is noted", "",
+	  TRACED("x") EACH_RUN("taken=task object=1 refs=2 refs_then=2") },
+	{ "each run pins its mm_struct", "leaked-reference/mm_struct 3,", TRACED("x")
+	  DEAD(1, "taken=mm_struct") DEAD(2, "taken=mm_struct") DEAD(3, "taken=mm_struct") },
 	/* clang-format on */
 };
 

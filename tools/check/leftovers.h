@@ -16,6 +16,15 @@ struct strays {
 	size_t count, capacity;
 };
 
+/* The record of a reading on OBJECT_PILE: what one place left in many runs. */
+struct pile {
+	struct stray first;
+	/* In the @runs that count, and so usually without the warm-up. */
+	int64_t count, bytes, runs;
+	/* Of its calls, those that are like the first one's. */
+	int64_t calls;
+};
+
 /* Call it after the other rules: what they report is not reported again. */
 struct strays find_strays(struct pass *pass);
 

@@ -8,7 +8,7 @@
 
 #include "check/blame.h"
 #include "check/drivers.h"
-#include "check/piles.h"
+#include "check/leftovers.h"
 
 #define RUNS_BEYOND_CHANCE 3
 
@@ -267,8 +267,10 @@ static void explain_pile(struct finding *finding)
 
 const struct rule pile_rules[] = {
 	{ LEAKED_MEMORY, OBJECT_PILE, .read = read_piles,
-	  .explain = explain_pile },
+	  .explain = explain_pile,
+	  .look_at = "the code that should free it, error paths included" },
 	{ LEAKED_REFERENCE, OBJECT_PILE, .read = read_piles,
-	  .explain = explain_pile },
+	  .explain = explain_pile,
+	  .look_at = "the code that should put it, error paths included" },
 	{ 0 }
 };

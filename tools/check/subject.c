@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds, in the other records, who is behind a reading and what it pins. */
-#include "check/piles.h"
+#include "check/leftovers.h"
 #include "check/subject.h"
 
 static struct subject of_task(const struct task *task, int64_t age_ms)
