@@ -21,7 +21,11 @@ has_no_breakpoint()
 test_a_put_without_a_get_has_its_stack()
 {
 	load_toy destroy_puts_twice
+	# Or the count would reach 0, and no event could be opened again.
+	keep toy-events target=cpu cpu=0 count=3 bits=disabled
 	judge_blamed perfaudit-factory toy-events uses=module rounds=1 count=0
+	echo 1 >$TOY/repay
+	release
 	names_call 'close 1'
 	shows_frame put_in '^toy_destroy'
 }

@@ -382,6 +382,8 @@ static const struct sample {
 	  MODULE "refs=3 stray_refs=2 event_refs=2" },
 	{ "and for events that are gone", "module-refcount 2,",
 	  MODULE "refs=4 stray_refs=3 event_refs=1" },
+	{ "a live event cannot hold a failed one's", "module-refcount 1,",
+	  MODULE "refs=2 stray_refs=1 event_refs=1 failed_refs=1" },
 	{ "an older module does not say how often", "",
 	  MODULE "refs=2 stray_refs=1 event_refs=null" },
 	{ "modules are not counted", "",

@@ -15,8 +15,10 @@
 static int64_t held_by_driver(const struct borrowed *module, int64_t events)
 {
 	int64_t each = known(module->event_refs) ? module->event_refs : 1;
+	int64_t stray = or_zero(module->stray_refs) -
+			MAX(module->failed_refs, 0);
 
-	return MIN(MAX(or_zero(module->stray_refs), 0), events * each);
+	return MIN(MAX(stray, 0), events * each);
 }
 
 /* perf_try_init_event() takes one per event, and _free_event() puts it. */
@@ -52,6 +54,8 @@ static struct expectation module_refs(const struct borrowed *module)
 		refs.below = surplus - ours;
 	else if (stray > 0 && !ours)
 		refs.below = stray;
+	/* The live events need not be the ones that took them. */
+	refs.below += held;
 	return refs;
 }
 
@@ -85,7 +89,7 @@ static void explain_module(struct finding *finding)
 		json_put(finding->json, "pid", NULL);
 		json_put(finding->json, "comm", NULL);
 	} else if (known(module->pid)) {
-		detail(finding, "broke at", "%s%s",
+		detail(finding, "caller", "%s%s",
 		       task_words(module->comm, module->pid),
 		       age_words(module->age_ms));
 	}
