@@ -145,6 +145,9 @@ static void describe_object(struct pa_pool *pool,
 		if (row->reaped)
 			row->refs -= lazy_refs(mm);
 		break;
+	case PA_TAKEN_CALLCHAIN:
+		row->name = pa_symbol_name(PA_SYMBOL_CALLCHAIN_EVENTS);
+		break;
 	case PA_TAKEN_USER:
 		row->name = pa_textf(pool, "%u", pa_peek(user->uid.val));
 		break;

@@ -4,6 +4,7 @@
 #include <linux/pid_namespace.h>
 
 #include "compat/kernel.h"
+#include "compat/symbols.h"
 #include "trace/probe.h"
 
 static void note_event(struct pa_call *call, const struct perf_event *event)
@@ -86,6 +87,9 @@ static void on_birth(struct pa_visit *visit, struct pt_regs *regs)
 	note_task(call, current);
 	if (target && target != current)
 		note_task(call, target);
+	if (pa_peek(attr->sample_type) & PERF_SAMPLE_CALLCHAIN)
+		note(call, PA_TAKEN_CALLCHAIN,
+		     pa_symbols[PA_SYMBOL_CALLCHAIN_EVENTS]);
 	if (task_active_pid_ns(current) != &init_pid_ns)
 		visit->site = pa_site(call, instruction_pointer(regs), regs);
 }

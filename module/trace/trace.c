@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "compat/kernel.h"
+#include "ledger/events.h"
 #include "ledger/hooks.h"
 #include "trace/probe.h"
 #include "trace/trace.h"
@@ -192,6 +193,9 @@ long pa_refs_of(const struct pa_holding *holding)
 		return pa_peek_int(&((struct mm_struct *)object)->mm_users);
 	case PA_TAKEN_MM_STRUCT:
 		return pa_peek_int(&((struct mm_struct *)object)->mm_count);
+	case PA_TAKEN_CALLCHAIN:
+		return pa_peek_int(object) -
+		       READ_ONCE(pa_events_counted[PA_SYMBOL_CALLCHAIN_EVENTS]);
 	case PA_TAKEN_FILE:
 		return pa_file_refs((struct file *)object);
 	case PA_TAKEN_PATH:

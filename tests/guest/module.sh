@@ -19,7 +19,7 @@ test_the_files_are_roots_alone()
 {
 	assert_eq "$(cd "$DEBUGFS" && stat -c '%a %u %n' -- * | xargs)" \
 		"$(printf '400 0 %s\n' buffers contexts events holders journal \
-			pmu_contexts snapshot status tasks users | xargs)"
+			pmu_contexts snapshot status tasks trace users watch | xargs)"
 }
 
 # A group of two with two threads: two roots and four copies.

@@ -57,6 +57,8 @@
 #define EACH_RUN(what) LEFT(1, what) LEFT(2, what) LEFT(3, what)
 #define MEMORY "taken=kmalloc bytes=8 stack=1 "
 #define FILE_REF "taken=file object=1 stack=1 "
+#define CHAINS(n, refs) \
+	LEFT(n, "taken=callchain_buffers object=1 refs=4 refs_then=" #refs)
 #define DEAD(n, what) \
 	LEFT(n, what " reaped refs=1 refs_then=1 object=" #n " tid=" #n)
 
@@ -435,6 +437,9 @@ static const struct sample {
 	  TRACED("x") DEAD(1, "taken=task") DEAD(2, "taken=task") DEAD(3, "taken=task") },
 	{ "a task that lives on is noted", "",
 	  TRACED("x") EACH_RUN("taken=task object=1 refs=2 refs_then=2") },
+	{ "a shared count climbs", "leaked-reference/callchain_buffers 3,", TRACED("x")
+	  CHAINS(0, 1) CHAINS(1, 2) CHAINS(2, 3) CHAINS(3, 4) },
+	{ "it rose once", "", TRACED("x") CHAINS(0, 1) CHAINS(1, 4) CHAINS(2, 4) CHAINS(3, 4) },
 	{ "each run pins its mm_struct", "leaked-reference/mm_struct 3,", TRACED("x")
 	  DEAD(1, "taken=mm_struct") DEAD(2, "taken=mm_struct") DEAD(3, "taken=mm_struct") },
 	/* clang-format on */

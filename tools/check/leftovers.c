@@ -149,6 +149,9 @@ static bool is_accounted_for(const struct owners *owners,
 
 	if (leftover->taken == TAKEN_TASK)
 		return has_id(&owners->pinned_tasks, leftover->tid);
+	/* Its count leaves out the events that exist. */
+	if (leftover->taken == TAKEN_CALLCHAIN)
+		return false;
 	if (owners->leaked_helpers && frames &&
 	    strstr(frames, "perf_event_create_kernel_counter+"))
 		return true;
@@ -167,6 +170,10 @@ static bool may_be_in_use(const struct owners *owners,
 	const struct snapshot *snap = owners->snap;
 	const struct event *event = snapshot_event(snap, leftover->event);
 
+	/* BPF's stack maps count there too. */
+	if (leftover->taken == TAKEN_CALLCHAIN)
+		return owners->processes &&
+		       leftover->refs > or_zero(leftover->refs_then);
 	/* An open /proc/PID/mem keeps an mm_struct, but nothing keeps a task. */
 	if (is_noted(leftover))
 		return leftover->taken == TAKEN_MM_STRUCT && leftover->reaped &&

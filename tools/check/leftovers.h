@@ -37,7 +37,8 @@ static inline bool is_memory(const struct leftover *leftover)
 static inline bool is_noted(const struct leftover *leftover)
 {
 	return leftover->taken == TAKEN_TASK ||
-	       leftover->taken == TAKEN_MM_STRUCT;
+	       leftover->taken == TAKEN_MM_STRUCT ||
+	       leftover->taken == TAKEN_CALLCHAIN;
 }
 
 #endif

@@ -208,6 +208,7 @@ static const char *const nouns[] = {
 	[TAKEN_PATH] = "path reference",
 	[TAKEN_PROGRAM] = "BPF program reference",
 	[TAKEN_MM_STRUCT] = "pinned mm_struct",
+	[TAKEN_CALLCHAIN] = "callchain buffer reference",
 };
 
 /* The module of the innermost frame that is in one, or NULL. */
