@@ -14,26 +14,26 @@ static void note_event(struct pa_call *call, const struct perf_event *event)
 	call->target = event->hw.target ? pa_peek(event->hw.target->tgid) : 0;
 }
 
-static void on_event(struct pa_visit *visit, struct pt_regs *regs)
+static void on_event(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	note_event(visit->call, pa_argument(regs, 0));
 }
 
-static void on_file(struct pa_visit *visit, struct pt_regs *regs)
+static void on_file(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct file *file = pa_argument(regs, 0);
 
 	note_event(visit->call, file->private_data);
 }
 
-static void on_ioctl(struct pa_visit *visit, struct pt_regs *regs)
+static void on_ioctl(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	on_file(visit, regs);
 	visit->call->argument = (unsigned long)pa_argument(regs, 1);
 }
 
 /* The compiler may have changed a static function's arguments. */
-static void on_scheduled(struct pa_visit *visit, struct pt_regs *regs)
+static void on_scheduled(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct perf_event *event = pa_argument(regs, 0);
 	const struct pa_entry *entry;
@@ -69,14 +69,14 @@ static void note_task(struct pa_call *call, const struct task_struct *task)
 		note(call, PA_TAKEN_MM_STRUCT, task->mm);
 }
 
-static void on_mmap(struct pa_visit *visit, struct pt_regs *regs)
+static void on_mmap(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	on_file(visit, regs);
 	note_task(visit->call, current);
 }
 
 /* Arguments are only peeked at here, for the same reason. */
-static void on_birth(struct pa_visit *visit, struct pt_regs *regs)
+static void on_birth(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct perf_event_attr *attr = pa_argument(regs, 0);
 	const struct task_struct *target = pa_argument(regs, 2);
@@ -94,7 +94,7 @@ static void on_birth(struct pa_visit *visit, struct pt_regs *regs)
 		visit->site = pa_site(call, instruction_pointer(regs), regs);
 }
 
-static void after_birth(struct pa_visit *visit, struct pt_regs *regs)
+static void after_birth(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct perf_event *event = (void *)regs_return_value(regs);
 	struct pa_call *call = visit->call;
@@ -112,23 +112,23 @@ static void after_birth(struct pa_visit *visit, struct pt_regs *regs)
 			.taken = PA_TAKEN_PID_NAMESPACE });
 }
 
-static void after_cgroup(struct pa_visit *visit, struct pt_regs *regs)
+static void after_cgroup(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	visit->call->css = (void *)regs_return_value(regs);
 }
 
-static void on_cgroup(struct pa_visit *visit, struct pt_regs *regs)
+static void on_cgroup(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	visit->call->css = pa_argument(regs, 0);
 }
 
-static void on_reserving(struct pa_visit *visit, struct pt_regs *regs)
+static void on_reserving(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	visit->site = pa_site(visit->call, pa_return_address(regs), regs);
 }
 
 /* The call stands in for the descriptor, which has no address. */
-static void after_reserving(struct pa_visit *visit, struct pt_regs *regs)
+static void after_reserving(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	struct pa_call *call = visit->call;
 
@@ -154,7 +154,7 @@ static bool is_reserved(int descriptor)
 	return reserved;
 }
 
-static void after_open(struct pa_visit *visit, struct pt_regs *regs)
+static void after_open(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	struct pa_call *call = visit->call;
 

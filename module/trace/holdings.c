@@ -137,14 +137,14 @@ const struct pa_tracepoint_ops pa_tracepoint_ops = {
 };
 
 /* The real free comes seconds later, in bulk. */
-static void on_rcu_free(struct pa_visit *visit, struct pt_regs *regs)
+static void on_rcu_free(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	pa_forget_address(pa_rcu_freed(pa_argument(regs, 0),
 				       pa_argument(regs, 1)));
 }
 
 /* What is listed of @object has its count, and is freed through a tracepoint. */
-static struct pa_holding reference(const struct pa_visit *visit,
+static struct pa_holding reference(const struct pa_probe_run *visit,
 				   const void *object)
 {
 	enum pa_word_taken taken = visit->probe->taken;
@@ -161,7 +161,7 @@ static struct pa_holding reference(const struct pa_visit *visit,
 				    .taken = taken };
 }
 
-static void got(const struct pa_visit *visit, const void *object)
+static void got(const struct pa_probe_run *visit, const void *object)
 {
 	struct pa_holding holding = reference(visit, object);
 
@@ -169,30 +169,30 @@ static void got(const struct pa_visit *visit, const void *object)
 		pa_take(&holding);
 }
 
-static void on_put(struct pa_visit *visit, struct pt_regs *regs)
+static void on_put(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	struct pa_holding holding = reference(visit, pa_argument(regs, 0));
 
 	pa_give_back(&holding);
 }
 
-static void on_getter(struct pa_visit *visit, struct pt_regs *regs)
+static void on_getter(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	visit->site = pa_site(visit->call, pa_return_address(regs), regs);
 }
 
-static void on_get(struct pa_visit *visit, struct pt_regs *regs)
+static void on_get(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	on_getter(visit, regs);
 	got(visit, pa_argument(regs, 0));
 }
 
-static void after_getter(struct pa_visit *visit, struct pt_regs *regs)
+static void after_getter(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	got(visit, (void *)regs_return_value(regs));
 }
 
-static void after_fdget(struct pa_visit *visit, struct pt_regs *regs)
+static void after_fdget(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	unsigned long word = regs_return_value(regs);
 
@@ -201,7 +201,7 @@ static void after_fdget(struct pa_visit *visit, struct pt_regs *regs)
 }
 
 /* perf_event_get() hands a perf file to its caller, and puts only other files. */
-static void after_fget(struct pa_visit *visit, struct pt_regs *regs)
+static void after_fget(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct file *file = (void *)regs_return_value(regs);
 	bool is_perf;
@@ -214,30 +214,32 @@ static void after_fget(struct pa_visit *visit, struct pt_regs *regs)
 }
 
 /* perf_mmap() takes its user once it has a new buffer. */
-static void after_buffer(struct pa_visit *visit, struct pt_regs *regs)
+static void after_buffer(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	if (regs_return_value(regs))
 		got(visit, current_user());
 }
 
-static void begin_lookup(struct pa_visit *visit, struct pt_regs *regs, int path)
+static void begin_lookup(struct pa_probe_run *visit, struct pt_regs *regs,
+			 int path)
 {
 	on_getter(visit, regs);
 	visit->argument = pa_argument(regs, path);
 	visit->call->muted = true;
 }
 
-static void on_name_lookup(struct pa_visit *visit, struct pt_regs *regs)
+static void on_name_lookup(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	begin_lookup(visit, regs, 2);
 }
 
-static void on_namespace_lookup(struct pa_visit *visit, struct pt_regs *regs)
+static void on_namespace_lookup(struct pa_probe_run *visit,
+				struct pt_regs *regs)
 {
 	begin_lookup(visit, regs, 0);
 }
 
-static void after_lookup(struct pa_visit *visit, struct pt_regs *regs)
+static void after_lookup(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	visit->call->muted = false;
 	if (!(int)regs_return_value(regs))

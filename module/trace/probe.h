@@ -10,7 +10,7 @@
 struct pa_probe;
 
 /* One run of a probed function. @enter leaves the rest for @leave. */
-struct pa_visit {
+struct pa_probe_run {
 	const struct pa_probe *probe;
 	struct pa_call *call;
 	const void *argument;
@@ -34,8 +34,8 @@ struct pa_visit {
 struct pa_probe {
 	const char *names[4];
 	const char *hook;
-	void (*enter)(struct pa_visit *visit, struct pt_regs *regs);
-	void (*leave)(struct pa_visit *visit, struct pt_regs *regs);
+	void (*enter)(struct pa_probe_run *visit, struct pt_regs *regs);
+	void (*leave)(struct pa_probe_run *visit, struct pt_regs *regs);
 	enum pa_word_taken taken;
 	bool fails;
 	bool anywhere;

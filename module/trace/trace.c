@@ -29,7 +29,7 @@ static struct {
 } * trace;
 
 /* Returns whether the function concerns the trace. */
-static bool enter(struct pa_visit *visit, const struct kretprobe *armed,
+static bool enter(struct pa_probe_run *visit, const struct kretprobe *armed,
 		  struct pt_regs *regs)
 {
 	const struct pa_probe *probe =
@@ -37,7 +37,7 @@ static bool enter(struct pa_visit *visit, const struct kretprobe *armed,
 
 	if (pa_lock_is_ours())
 		return false;
-	*visit = (struct pa_visit){ probe };
+	*visit = (struct pa_probe_run){ probe };
 	if (!probe->anywhere) {
 		visit->call = pa_call_running();
 		visit->began_call = !visit->call && probe->hook;
@@ -54,7 +54,7 @@ static bool enter(struct pa_visit *visit, const struct kretprobe *armed,
 
 static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct pa_visit visit;
+	struct pa_probe_run visit;
 
 	enter(&visit, container_of(kprobe, struct kretprobe, kp), regs);
 	return 0;
@@ -63,7 +63,7 @@ static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	const struct kretprobe *armed = pa_kretprobe_of(instance);
-	struct pa_visit *visit = (struct pa_visit *)instance->data;
+	struct pa_probe_run *visit = (struct pa_probe_run *)instance->data;
 
 	return !(armed && enter(visit, armed, regs) &&
 		 (visit->began_call || visit->probe->leave));
@@ -71,7 +71,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct pa_visit *visit = (struct pa_visit *)instance->data;
+	struct pa_probe_run *visit = (struct pa_probe_run *)instance->data;
 	/* Some return an int, whose upper half is anything. */
 	int result = regs_return_value(regs);
 
@@ -97,7 +97,7 @@ static bool arm_probe(const struct pa_probe *probe)
 	if (probe->hook || probe->leave) {
 		armed->hook.probe.entry_handler = on_entry;
 		armed->hook.probe.handler = on_return;
-		armed->hook.probe.data_size = sizeof(struct pa_visit);
+		armed->hook.probe.data_size = sizeof(struct pa_probe_run);
 		armed->hook.probe.maxactive = PA_MAX_SLEEPERS;
 	} else {
 		armed->hook.probe.kp.pre_handler = on_hit;
