@@ -7,6 +7,7 @@
 #include "capture/borrowed.h"
 #include "capture/buffer.h"
 #include "capture/capture.h"
+#include "capture/census.h"
 #include "capture/context.h"
 #include "capture/drivers.h"
 #include "capture/event.h"
@@ -23,6 +24,10 @@
 #define POLL (2 * HZ)
 #define LONGEST_PAUSE (128 * HZ)
 
+/* A capture's later steps read these again. */
+#define WORKING_RECORDS \
+	(BIT(PA_RECORD_TASK) | BIT(PA_RECORD_USER) | BIT(PA_RECORD_CONTEXT))
+
 static bool want_census = true;
 module_param_named(census, want_census, bool, 0644);
 MODULE_PARM_DESC(census,
@@ -31,6 +36,27 @@ MODULE_PARM_DESC(census,
 /* Outermost. Guards the ledger's pass, the churn baseline and what follows. */
 static DEFINE_MUTEX(capture_mutex);
 static bool census_is_current;
+static pid_t capturer;
+
+/* No debugfs file can say this while it waits its turn. */
+static int show_progress(char *text, const struct kernel_param *parameter)
+{
+	bool census_is_due = !READ_ONCE(census_is_current) &&
+			     READ_ONCE(want_census);
+
+	return sprintf(text, "%d %d\n", READ_ONCE(capturer),
+		       census_is_due ? pa_census_percent() : 100);
+}
+
+static int refuse_progress(const char *text,
+			   const struct kernel_param *parameter)
+{
+	return -EPERM;
+}
+
+module_param_call(progress, refuse_progress, show_progress, NULL, 0400);
+MODULE_PARM_DESC(progress,
+		 "The thread that is capturing, or 0; the census in percent");
 
 static void apply_to_all(struct pa_capture *capture, enum pa_kind kind,
 			 void (*action)(struct pa_entry *entry))
@@ -67,7 +93,7 @@ static void forget_reached(struct pa_entry *entry)
 /* The order matters: a step's churn must cover the steps that it relies on. */
 static void run(struct pa_capture *capture, enum pa_purpose purpose)
 {
-	bool hooks_work = pa_hooks_work();
+	bool hooks_work = pa_hooks_work(), is_json = purpose >= PA_FOR_SNAPSHOT;
 	long damage = 0;
 	int loss;
 
@@ -83,7 +109,8 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 		purge_after_loss(capture);
 	if (!census_is_current && purpose != PA_FOR_LOADING &&
 	    READ_ONCE(want_census))
-		census_is_current = pa_walk_census(capture);
+		census_is_current = (!damage && !pa_unseen_events()) ||
+				    pa_walk_census(capture);
 	pa_settings_refresh();
 	pa_modules_find();
 	pa_capture_pmus(capture);
@@ -103,24 +130,23 @@ static void run(struct pa_capture *capture, enum pa_purpose purpose)
 	pa_capture_address_spaces(capture);
 	pa_capture_borrowed(capture);
 	pa_capture_journal(capture);
-	if (purpose == PA_FOR_SNAPSHOT)
+	if (is_json)
 		pa_capture_leftovers(capture);
 
 	if (hooks_work && !capture->pool->error)
 		pa_repaired(damage);
-	pa_capture_status(capture, census_is_current,
-			  purpose == PA_FOR_SNAPSHOT);
+	pa_capture_status(capture, census_is_current, is_json);
 }
 
 /* Returns the records, for pa_pool_free(), or an error pointer. */
-struct pa_pool *pa_capture(enum pa_purpose purpose)
+struct pa_pool *pa_capture(enum pa_purpose purpose, unsigned long shown)
 {
 	struct pa_capture *capture;
 	struct pa_pool *pool;
 	int error = -ENOMEM;
 
 	capture = kvzalloc(sizeof(*capture), GFP_KERNEL | __GFP_NOWARN);
-	pool = pa_pool_create();
+	pool = pa_pool_create(shown | WORKING_RECORDS);
 	if (!capture || !pool)
 		goto out;
 	error = mutex_lock_killable(&capture_mutex);
@@ -128,7 +154,10 @@ struct pa_pool *pa_capture(enum pa_purpose purpose)
 		goto out;
 	capture->pool = pool;
 	capture->patience_ms = PATIENCE_MS;
+	capture->folds = purpose == PA_FOR_COUNTS;
+	WRITE_ONCE(capturer, current->pid);
 	run(capture, purpose);
+	WRITE_ONCE(capturer, 0);
 	mutex_unlock(&capture_mutex);
 	error = pool->error;
 out:
@@ -141,7 +170,7 @@ out:
 /* For what a capture does to the ledger. The next one makes up for a failure. */
 void pa_capture_and_discard(enum pa_purpose purpose)
 {
-	struct pa_pool *pool = pa_capture(purpose);
+	struct pa_pool *pool = pa_capture(purpose, 0);
 
 	if (!IS_ERR(pool))
 		pa_pool_free(pool);

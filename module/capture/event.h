@@ -5,7 +5,6 @@
 
 #include "capture/walk.h"
 
-bool pa_walk_census(struct pa_capture *capture);
 void pa_walk_children(struct pa_capture *capture);
 void pa_capture_events(struct pa_capture *capture);
 

@@ -18,6 +18,7 @@
 #define SLOTS_PER_STEP 64
 #define INODES_PER_STEP 64
 #define MAPPINGS_PER_STEP 256
+#define UNFOLDED 4
 #define MIN_WAIT_MS 3
 #define MAX_WAIT_MS 100
 
@@ -277,6 +278,7 @@ void pa_walk_bpf(struct pa_capture *capture)
 
 struct find {
 	struct holding holding;
+	const struct file *file;
 	const void *bpf_object; /* or NULL for a perf file */
 	unsigned int fd;
 	bool cloexec;
@@ -293,12 +295,18 @@ static bool examine(const struct file *file, u32 mark, struct find *find)
 	return find->bpf_object && is_bpf_file(file);
 }
 
+/* Forks multiply descriptors, and a verdict needs to know only that there are any. */
+static bool is_folded(struct pa_capture *capture, const struct file *file)
+{
+	return capture->folds && pa_tally(capture->pool, file) >= UNFOLDED;
+}
+
 /*
  * Examines the next few slots in use, and advances *@fd past them. Returns the
  * number of finds, or -1 at the table's end.
  */
-static int read_slots(const struct pa_owner *owner, unsigned int *fd,
-		      struct find *finds)
+static int read_slots(struct pa_capture *capture, struct pa_owner *owner,
+		      unsigned int *fd, struct find *finds)
 {
 	struct files_struct *files;
 	const struct fdtable *table;
@@ -318,8 +326,13 @@ static int read_slots(const struct pa_owner *owner, unsigned int *fd,
 	end = min(table->max_fds, *fd + SLOTS_PER_STEP);
 	for (; *fd < end; ++*fd) {
 		file = rcu_dereference_raw(table->fd[*fd]);
+		if (file && is_folded(capture, file)) {
+			owner->held++;
+			continue;
+		}
 		if (!file || !examine(file, owner->mark, &finds[count]))
 			continue;
+		finds[count].file = file;
 		finds[count].fd = *fd;
 		finds[count++].cloexec = test_bit(*fd, table->close_on_exec);
 	}
@@ -339,6 +352,9 @@ static void add_descriptor(struct pa_capture *capture, struct pa_owner *owner,
 		holder = add_holder(capture, owner, PA_VIA_FD, &find->holding);
 		holder->fd = find->fd;
 		holder->cloexec = find->cloexec;
+		if (capture->folds && find->holding.event &&
+		    find->holding.file_refs > UNFOLDED)
+			pa_tally_add(capture->pool, find->file);
 		return;
 	}
 	reference = add_bpf_reference(capture, find->bpf_object);
@@ -356,7 +372,7 @@ void pa_walk_descriptors(struct pa_capture *capture, struct pa_owner *owner)
 	int count, i;
 
 	while (pa_breathe(capture->pool) &&
-	       (count = read_slots(owner, &fd, finds)) >= 0)
+	       (count = read_slots(capture, owner, &fd, finds)) >= 0)
 		for (i = 0; i < count; i++)
 			add_descriptor(capture, owner, &finds[i]);
 	pa_wipe(finds, sizeof(finds));

@@ -30,10 +30,18 @@ static const size_t record_sizes[PA_RECORDS] = {
 #include "schema/expand.h"
 };
 
-/* Failing is better than waking the OOM killer on a machine that leaks. */
-#define GFP_CAPTURE (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+/* The reader's cgroup pays. Failing is better than waking the OOM killer. */
+#define GFP_CAPTURE (GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
 
-struct pa_pool *pa_pool_create(void)
+/* With the last page taken, the next fault of any task would wake it too. */
+static bool leaves_enough(void)
+{
+	return si_mem_available() >
+	       min_t(long, totalram_pages() / 32, SZ_256M / PAGE_SIZE);
+}
+
+/* Records of other kinds than @wanted are dropped. */
+struct pa_pool *pa_pool_create(unsigned long wanted)
 {
 	struct pa_pool *pool = kvzalloc(sizeof(*pool), GFP_CAPTURE);
 	int kind;
@@ -42,6 +50,7 @@ struct pa_pool *pa_pool_create(void)
 		return NULL;
 	for (kind = 0; kind < PA_RECORDS; kind++)
 		INIT_LIST_HEAD(&pool->rows[kind].list);
+	pool->wanted = wanted;
 	pool->salt = get_random_u64() | 1;
 	return pool;
 }
@@ -74,8 +83,9 @@ static void *allocate(struct pa_pool *pool, size_t size)
 
 	size = ALIGN(size, sizeof(u64));
 	if (!block || pool->block_used + size > sizeof(block->bytes)) {
-		block = pool->error ? NULL :
-				      kvmalloc(sizeof(*block), GFP_CAPTURE);
+		block = pool->error || (block && !leaves_enough()) ?
+				NULL :
+				kvmalloc(sizeof(*block), GFP_CAPTURE);
 		if (!block) {
 			pool->error = pool->error ?: -ENOMEM;
 			return NULL;
@@ -95,6 +105,8 @@ void *pa_row_add(struct pa_pool *pool, enum pa_record kind)
 	size_t size = record_sizes[kind];
 	struct list_head *node;
 
+	if (!(pool->wanted & BIT(kind)))
+		return &pool->spare;
 	/* Descriptors cost their owner far less than their records cost us. */
 	if (rows->count >= max(READ_ONCE(pa_max_objects), MIN_MAX_ROWS)) {
 		pa_lose(PA_LOSS_TABLE_FULL);

@@ -39,13 +39,14 @@ struct pa_pool {
 	struct pa_block *blocks;
 	size_t block_used;
 	struct pa_note *memo[1 << PA_MEMO_BITS];
+	unsigned long wanted;
 	u64 salt;
 	int error;
-	/* Stands in for a record that could not be allocated. */
+	/* Stands in for a record that is not wanted, or could not be allocated. */
 	union pa_any_record spare;
 };
 
-struct pa_pool *pa_pool_create(void);
+struct pa_pool *pa_pool_create(unsigned long wanted);
 void pa_pool_free(struct pa_pool *pool);
 bool pa_breathe(struct pa_pool *pool);
 

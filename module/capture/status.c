@@ -209,7 +209,7 @@ static void add_calibration(struct pa_capture *capture)
 }
 
 /* Each attempt at an event takes an id, so the ids tell how many have gone. */
-static s64 unseen_events(void)
+s64 pa_unseen_events(void)
 {
 	s64 gone = pa_sample.id - 1 - PA_BOOT_EVENTS -
 		   READ_ONCE(pa_older_events);
@@ -252,8 +252,10 @@ void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 	row->unbalanced = capture->journal.unbalanced;
 	row->objects = pa_ledger_size();
 	row->max_objects = READ_ONCE(pa_max_objects);
-	row->unseen_events = unseen_events();
+	row->unseen_events = pa_unseen_events();
 	row->cpu_pmu_refs = PA_CPU_PMU_CONTEXT_REFS;
+	row->reserve = pa_ledger_reserve();
+	row->folded = capture->folds;
 
 	/* Last, so that their time adds nothing to the churn of the rest. */
 	pa_capture_counts(capture);

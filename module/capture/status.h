@@ -7,6 +7,7 @@
 
 void pa_capture_counters(struct pa_capture *capture);
 void pa_capture_journal(struct pa_capture *capture);
+s64 pa_unseen_events(void);
 void pa_capture_status(struct pa_capture *capture, bool census, bool report);
 
 #endif

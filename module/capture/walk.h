@@ -39,6 +39,7 @@ struct pa_tallies {
  * @preempted_in_bpf: one task may have left its CPU with BPF's guard taken
  * @losses_before: the counts before the ledger was repaired
  * @journal: the journal's totals when it was copied
+ * @folds: only the first few descriptors of an event get a record
  * @began_damaged: this capture has to repair the ledger
  * @has_unknown_payer: some buffer is charged to a user that is unknown
  * @callbacks_ran: RCU callbacks have been waited for
@@ -57,6 +58,7 @@ struct pa_capture {
 	bool preempted_in_bpf;
 	long losses_before[PA_LOSSES];
 	struct pa_journal_totals journal;
+	bool folds;
 	bool began_damaged;
 	bool has_unknown_payer;
 	bool callbacks_ran;

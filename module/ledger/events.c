@@ -326,6 +326,7 @@ static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	if (birth->opened && !IS_ERR_OR_NULL(event))
 		birth->stack = pa_stack_of_opener();
+	pa_ledger_top_up();
 	pa_lock();
 	if (unlikely(birth->counters_born != pa_counters_born))
 		pa_helpers_claim(birth->counters_born, event, birth->attr);

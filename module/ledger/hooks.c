@@ -11,6 +11,8 @@
 	(BIT(PA_HOOKS_EVENTS) | BIT(PA_HOOKS_MAPPINGS) | \
 	 BIT(PA_HOOKS_KPROBES_SWITCH))
 
+#define FEW_SLEEPERS 32
+
 static unsigned long canary_hits;
 
 static int canary_hit(struct kprobe *probe, struct pt_regs *regs)
@@ -102,7 +104,8 @@ static int arm_at(struct pa_hook *hook, const char *name)
 	int error;
 
 	probe->kp.symbol_name = name;
-	probe->maxactive += 4 * num_possible_cpus();
+	/* Each CPU's pool has room for all, so this must not grow with the CPUs. */
+	probe->maxactive = probe->maxactive ?: FEW_SLEEPERS;
 	error = probe->handler ? register_kretprobe(probe) :
 				 register_kprobe(&probe->kp);
 	if (error)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Probes on perf's functions. Handlers run with preemption off, under any of
- * perf's locks: they neither sleep nor allocate, and wait for no lock but
- * pa_ledger_lock.
+ * perf's locks: they do not sleep, allocate only through pa_ledger_top_up(), and
+ * wait for no lock but pa_ledger_lock.
  */
 #ifndef PERFAUDIT_LEDGER_HOOKS_H
 #define PERFAUDIT_LEDGER_HOOKS_H

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The table of entries. Hooks cannot allocate, so new entries come from a
- * reserve, which a worker refills and trims.
+ * The table of entries. New entries come from a reserve, which a worker refills
+ * and trims. The hooks that can safely allocate keep it from running dry.
  */
 #include <linux/hash.h>
 #include <linux/irq_work.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
@@ -16,7 +17,13 @@
 #include "ledger/ledger.h"
 #include "ledger/losses.h"
 
-#define BUCKET_BITS 15
+/* A bucket for each 128 KiB of memory, which holds about 80 events. */
+#define PAGES_PER_BUCKET (SZ_128K / PAGE_SIZE)
+#define MIN_BUCKET_BITS 13
+#define MAX_BUCKET_BITS 20
+
+/* An event may bring its context, its cgroup and its task. */
+#define ENTRIES_PER_BIRTH 4
 
 /* A capture adopts up to 320 events between two refills. */
 #define MIN_RESERVE 384
@@ -39,6 +46,7 @@ static unsigned long holder_irq_flags;
 static DEFINE_PER_CPU(bool, wants_lock);
 
 static struct pa_entry **buckets;
+static unsigned int bucket_bits;
 static struct list_head kinds[PA_KINDS];
 static unsigned int nr_entries;
 static u64 last_id;
@@ -127,6 +135,41 @@ void pa_ledger_refill(void)
 	}
 }
 
+/* A trace must not take the entry for perf's, so the CPU counts as locked. */
+static struct pa_entry *allocate_at_once(void)
+{
+	struct pa_entry *entry;
+	unsigned long irq_flags;
+
+	local_irq_save(irq_flags);
+	raw_cpu_write(wants_lock, true);
+	entry = kmem_cache_alloc(entry_cache, GFP_NOWAIT | __GFP_NOWARN);
+	raw_cpu_write(wants_lock, false);
+	local_irq_restore(irq_flags);
+	return entry;
+}
+
+/*
+ * For a burst that gives the worker no turn. Call it without the lock, at the
+ * return of a function that allocates, where no allocator's lock can be held.
+ * On PREEMPT_RT those locks sleep, and an int3 handler is like an NMI.
+ */
+void pa_ledger_top_up(void)
+{
+	struct pa_entry *entry;
+	int i;
+
+	if (likely(READ_ONCE(nr_reserve) >= low_reserve) ||
+	    IS_ENABLED(CONFIG_PREEMPT_RT) || in_nmi())
+		return;
+	for (i = 0; i < ENTRIES_PER_BIRTH && (entry = allocate_at_once());
+	     i++) {
+		pa_lock();
+		reserve_push(entry);
+		pa_unlock();
+	}
+}
+
 static void trim_reserve(unsigned int keep)
 {
 	struct pa_entry *entry;
@@ -167,7 +210,7 @@ static void wake_worker(void)
 
 static struct pa_entry **bucket_of(const void *address)
 {
-	return &buckets[hash_ptr(address, BUCKET_BITS)];
+	return &buckets[hash_ptr(address, bucket_bits)];
 }
 
 struct pa_entry *pa_ledger_find(enum pa_kind kind, const void *address)
@@ -246,6 +289,11 @@ void pa_ledger_remove(struct pa_entry *entry)
 	reserve_push(entry);
 	if (nr_reserve > high_reserve)
 		wake_worker();
+}
+
+unsigned int pa_ledger_reserve(void)
+{
+	return wanted_reserve;
 }
 
 unsigned int pa_ledger_size(void)
@@ -335,7 +383,10 @@ int pa_ledger_start(void)
 	init_irq_work(&reserve_alarm, queue_balancing);
 	get_random_bytes(&opaque_key, sizeof(opaque_key));
 
-	buckets = vzalloc(sizeof(*buckets) << BUCKET_BITS);
+	bucket_bits = clamp_t(int,
+			      order_base_2(totalram_pages() / PAGES_PER_BUCKET),
+			      MIN_BUCKET_BITS, MAX_BUCKET_BITS);
+	buckets = vzalloc(sizeof(*buckets) << bucket_bits);
 	/* kmemleak must not scan entries: they point to all that leaks. */
 	entry_cache = kmem_cache_create("perfaudit_entry",
 					sizeof(struct pa_entry), 0,

@@ -135,6 +135,8 @@ bool pa_lock_is_ours(void);
 int pa_ledger_start(void);
 void pa_ledger_stop(void);
 void pa_ledger_refill(void);
+void pa_ledger_top_up(void);
+unsigned int pa_ledger_reserve(void);
 unsigned int pa_ledger_size(void);
 s64 pa_opaque_id(const void *address);
 void pa_actor_of(struct pa_actor *actor, const struct task_struct *task);

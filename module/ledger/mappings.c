@@ -152,6 +152,7 @@ static int buffer_allocated(struct kretprobe_instance *instance,
 
 	if (!buffer)
 		return 0;
+	pa_ledger_top_up();
 	pa_lock();
 	pa_area_born(PA_BUFFER, buffer, *(const int *)instance->data + 1);
 	pa_churn_touch(buffer);

@@ -19,17 +19,20 @@
 static const struct view {
 	const char *name;
 	unsigned long records;
+	enum pa_purpose purpose;
 } views[] = {
-	{ "tasks", BIT(PA_RECORD_TASK) },
-	{ "contexts", BIT(PA_RECORD_CONTEXT) },
-	{ "pmu_contexts", BIT(PA_RECORD_PMU_CONTEXT) },
-	{ "events", BIT(PA_RECORD_EVENT) },
-	{ "holders", BIT(PA_RECORD_HOLDER) },
-	{ "buffers", BIT(PA_RECORD_BUFFER) },
-	{ "users", BIT(PA_RECORD_USER) },
-	{ "journal", BIT(PA_RECORD_OPERATION) },
-	{ "status", GENMASK(PA_RECORD_CALIBRATION, PA_RECORD_HEADER) },
-	{ "snapshot", ALL_RECORDS },
+	{ "tasks", BIT(PA_RECORD_TASK), PA_FOR_TABLE },
+	{ "contexts", BIT(PA_RECORD_CONTEXT), PA_FOR_TABLE },
+	{ "pmu_contexts", BIT(PA_RECORD_PMU_CONTEXT), PA_FOR_TABLE },
+	{ "events", BIT(PA_RECORD_EVENT), PA_FOR_TABLE },
+	{ "holders", BIT(PA_RECORD_HOLDER), PA_FOR_TABLE },
+	{ "buffers", BIT(PA_RECORD_BUFFER), PA_FOR_TABLE },
+	{ "users", BIT(PA_RECORD_USER), PA_FOR_TABLE },
+	{ "journal", BIT(PA_RECORD_OPERATION), PA_FOR_TABLE },
+	{ "status", GENMASK(PA_RECORD_CALIBRATION, PA_RECORD_HEADER),
+	  PA_FOR_TABLE },
+	{ "snapshot", ALL_RECORDS, PA_FOR_SNAPSHOT },
+	{ "counts", ALL_RECORDS, PA_FOR_COUNTS },
 };
 
 /**
@@ -187,8 +190,7 @@ static int open_view(struct inode *inode, struct file *file)
 	if (!reader)
 		return -ENOMEM;
 	reader->view = inode->i_private;
-	reader->pool =
-		pa_capture(is_json(reader) ? PA_FOR_SNAPSHOT : PA_FOR_TABLE);
+	reader->pool = pa_capture(reader->view->purpose, reader->view->records);
 	error = PTR_ERR_OR_ZERO(reader->pool);
 	for_each_set_bit(kind, &reader->view->records, PA_RECORDS)
 		error = error ?: prepare(reader, kind);

@@ -121,6 +121,9 @@ END {
 	snapshot(100000)
 	if ("check" in value)
 		check()
+	if ("run" in value)
+		row("`perfaudit run -- true`", millions(value["run"]), "",
+			"100 million", value["run"] < 100e6)
 	if ("latency.full.1000" in value) {
 		latency("full", "longest with interrupts or preemption off",
 			"the same")

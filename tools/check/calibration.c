@@ -149,7 +149,7 @@ static int watch_specimen(struct specimen *specimen, struct pass *passes)
 			specimen_stop(specimen);
 		else
 			error = error ?: specimen_cycle(specimen);
-		snap = error ? NULL : snapshot_try_load(NULL);
+		snap = error ? NULL : snapshot_capture_counts();
 		if (snap)
 			pass_take(&passes[moment], snap, 0);
 		if (!error && (!snap || !snap->header.complete))

@@ -38,8 +38,11 @@ int command_check(int argc, char **argv)
 
 	/* No path at all is the running kernel. */
 	do {
-		struct snapshot *snap = snapshot_load(*path);
+		struct snapshot *snap = *path ? snapshot_load(*path) :
+						snapshot_capture_counts();
 
+		if (!snap)
+			exit(STATUS_TROUBLE);
 		*scratch_add(snaps) = snap;
 		if (snaps.count > 1 &&
 		    !snapshot_same_boot(&snaps.at[0]->header, &snap->header))

@@ -107,7 +107,7 @@ static void take(struct checkpoints *checkpoints)
 
 	if (checkpoints->over)
 		return;
-	snap = snapshot_try_load(NULL);
+	snap = snapshot_capture_counts();
 	if (!snap || (checkpoints->latest && !snap->header.complete)) {
 		stop(checkpoints, "the module lost records");
 		snapshot_free(snap);

@@ -35,11 +35,13 @@ static void store(const struct audit *audit, size_t findings)
 
 static int clear(void)
 {
-	struct snapshot *snap = snapshot_load(NULL);
+	struct snapshot *snap = snapshot_capture_counts();
 	struct report report = { 0 };
 	struct judgement judgement;
 	struct audit audit;
 
+	if (!snap)
+		return STATUS_TROUBLE;
 	/* On a kernel that leaks at every open, calibration would be new damage. */
 	audit_live(&audit, snap, NULL, false);
 	audit_conclude(&audit, &judgement, NULL);

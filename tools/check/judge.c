@@ -19,8 +19,7 @@ static const char *loss_words(const char *loss)
 		{ "probes_off", "kprobes or ftrace were switched off" },
 		{ "probes_missed", "one of the module's hooks did not run" },
 		{ "births_missed", "an event was created unseen" },
-		{ "table_full",
-		  "the module's table was full; raise its max_objects parameter" },
+		{ "table_full", "the module's table was full" },
 		{ "no_memory", "the module's reserve of memory ran dry" },
 		{ "reloaded", "the module was reloaded meanwhile" },
 		{ "unreadable", "a further capture could not be read" },
@@ -90,6 +89,22 @@ static void find_open_questions(const struct audit *audit,
 				class_names[unconfirmed->rule->class]));
 }
 
+/* Each entry that found no room counts as one loss. */
+static const char *remedy_for(const struct snapshot *snap, const char *name)
+{
+	bool is_full = !strcmp(name, "table_full");
+	int64_t cap = is_full ? snap->header.max_objects : snap->header.reserve;
+	const char *parameter = is_full ? "max_objects" : "reserve";
+
+	for_each(loss, snap->losses)
+		if (!compare_text(loss->name, name) && loss->count > 0 &&
+		    known(cap) && (is_full || !strcmp(name, "no_memory")))
+			return scratch("%s is %" PRId64 ", and %" PRId64
+				       " would have held",
+				       parameter, cap, cap + loss->count);
+	return "the module repairs itself, so try again";
+}
+
 static const char *explain_loss(const struct audit *audit)
 {
 	const struct feature *births =
@@ -98,8 +113,8 @@ static const char *explain_loss(const struct audit *audit)
 	if (births && !births->available)
 		return scratch("the module cannot see births on this kernel; that needs %s",
 			       births->needs ?: "?");
-	return scratch("%s; the module repairs itself, so try again",
-		       loss_words(audit->lost));
+	return scratch("%s; %s", loss_words(audit->lost),
+		       remedy_for(audit->first.snap, audit->lost));
 }
 
 static void count_not_covered(struct judgement *judgement,

@@ -26,7 +26,7 @@ static struct snapshot *next_capture(struct pace *pace)
 	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &pace->last, NULL);
 	clock_gettime(CLOCK_MONOTONIC, &pace->last);
 	pace->gap_ms = MIN(MAX(2 * pace->gap_ms, FIRST_GAP_MS), LAST_GAP_MS);
-	return snapshot_try_load(NULL);
+	return snapshot_capture_counts();
 }
 
 void audit_live(struct audit *audit, const struct snapshot *first,

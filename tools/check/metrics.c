@@ -316,7 +316,7 @@ int command_metrics(int argc, char **argv)
 			   argv + argc - paths);
 	suppressions = suppressions_read(known_path);
 	/* Without the module, the last verdict must not go on being served. */
-	snap = from ? snapshot_load(from) : snapshot_try_load(NULL);
+	snap = from ? snapshot_load(from) : snapshot_capture_counts();
 	status = snap ? STATUS_CLEAN : STATUS_TROUBLE;
 	/* node_exporter reads it as a user of its own. */
 	out = file_begin(paths[0], 0644);

@@ -71,7 +71,7 @@ static int run(struct report *report, const char *path, bool blame)
 		if (blame)
 			child.stepper = checkpoints_start(&checkpoints);
 		if (run_command(&child, report->repeats, &trace))
-			snap = snapshot_try_load(NULL);
+			snap = snapshot_capture_counts();
 	}
 	if (snap)
 		judge_live(&judgement, snap, &baseline, suppressions);

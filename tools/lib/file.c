@@ -186,3 +186,16 @@ void file_try(const char *path)
 	close(file);
 	unlink(path);
 }
+
+const char *first_line(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char line[128] = "";
+
+	if (file) {
+		if (!fgets(line, sizeof(line), file))
+			*line = '\0';
+		fclose(file);
+	}
+	return scratch("%.*s", (int)strcspn(line, "\n"), line);
+}

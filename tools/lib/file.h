@@ -25,4 +25,7 @@ noreturn void fail_write(const char *path, int error);
 /* Finds a bad @path before a long run, and leaves an old file as it is. */
 void file_try(const char *path);
 
+/* The first line of a small file as scratch text; "" if there is none. */
+const char *first_line(const char *path);
+
 #endif

@@ -7,37 +7,26 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "lib/file.h"
 #include "lib/message.h"
 #include "lib/text.h"
 #include "snapshot/snapshot.h"
+#include "snapshot/turn.h"
 
 #define DEBUGFS "/sys/kernel/debug"
+#define COUNTS_PATH DEBUGFS "/perfaudit/counts"
 #define LOCKDOWN "/sys/kernel/security/lockdown"
-
-/* The first line of a small file as scratch text; "" if there is none. */
-static const char *setting(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	char line[128] = "";
-
-	if (file) {
-		if (!fgets(line, sizeof(line), file))
-			*line = '\0';
-		fclose(file);
-	}
-	return scratch("%.*s", (int)strcspn(line, "\n"), line);
-}
 
 static const char *why_not_loaded(void)
 {
-	const char *lockdown = setting(LOCKDOWN);
+	const char *lockdown = first_line(LOCKDOWN);
 
 	if (strstr(lockdown, "[confidentiality]"))
 		return "the module is not loaded, and refuses to load under "
 		       "confidentiality lockdown; boot with "
 		       "lockdown=integrity";
 	if (strstr(lockdown, "[integrity]") ||
-	    *setting("/sys/module/module/parameters/sig_enforce") == 'Y')
+	    *first_line("/sys/module/module/parameters/sig_enforce") == 'Y')
 		return "the module is not loaded; run 'modprobe perfaudit'. "
 		       "This kernel takes only signed modules: if it rejects "
 		       "the signature (\"Key was rejected by service\", "
@@ -58,6 +47,9 @@ static const char *why_not_live(int error)
 	if (error == EACCES)
 		return "permission to read " SNAPSHOT_LIVE_PATH
 		       " is denied; run as the host's root, outside any container";
+	if (error == ENOMEM)
+		return "a capture needs more memory than this machine or this cgroup "
+		       "has left, about 600 bytes for each event; free some, or raise memory.max";
 	if (error != ENOENT)
 		return scratch("cannot open " SNAPSHOT_LIVE_PATH
 			       ": %s; look for the reason in dmesg, and try again",
@@ -74,29 +66,32 @@ static const char *why_not_live(int error)
 	return scratch("the module (version %s) offers no " SNAPSHOT_LIVE_PATH
 		       "; let it finish loading, or install version " PERFAUDIT_VERSION
 		       " and reload it",
-		       printable(setting("/sys/module/perfaudit/version")));
+		       printable(first_line("/sys/module/perfaudit/version")));
+}
+
+static FILE *open_live(const char *path)
+{
+	FILE *in = open_in_turn(path);
+
+	if (!in)
+		complain("%s", why_not_live(errno));
+	return in;
 }
 
 FILE *snapshot_open(const char *path)
 {
 	FILE *in;
-	int error;
 
-	if (path && !strcmp(path, "-"))
-		return stdin;
-	in = fopen(path ?: SNAPSHOT_LIVE_PATH, "re");
-	if (in)
-		return in;
-	error = errno;
 	if (!path || !strcmp(path, SNAPSHOT_LIVE_PATH))
-		complain("%s", why_not_live(error));
-	else
+		return open_live(SNAPSHOT_LIVE_PATH);
+	in = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+	if (!in)
 		complain("cannot open %s: %s; %s", printable(path),
-			 strerror(error),
-			 error == EACCES ?
+			 strerror(errno),
+			 errno == EACCES ?
 				 "snapshots are private, so use sudo or change the file's owner" :
 				 "check the name");
-	return NULL;
+	return in;
 }
 
 struct snapshot *snapshot_consume(FILE *in, const char *path, FILE *copy)
@@ -122,6 +117,15 @@ struct snapshot *snapshot_try_load(const char *path)
 	FILE *in = snapshot_open(path);
 
 	return in ? snapshot_consume(in, path, NULL) : NULL;
+}
+
+/* An older module has only the whole snapshot. */
+struct snapshot *snapshot_capture_counts(void)
+{
+	FILE *in = open_live(access(COUNTS_PATH, F_OK) ? SNAPSHOT_LIVE_PATH :
+							 COUNTS_PATH);
+
+	return in ? snapshot_consume(in, NULL, NULL) : NULL;
 }
 
 struct snapshot *snapshot_load(const char *path)

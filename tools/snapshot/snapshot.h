@@ -30,6 +30,9 @@ struct snapshot {
 struct snapshot *snapshot_load(const char *path);
 struct snapshot *snapshot_try_load(const char *path);
 
+/* The running kernel, with only a few descriptors of each event; or NULL. */
+struct snapshot *snapshot_capture_counts(void);
+
 /* Opens @path as above, or says why it cannot and returns NULL. */
 FILE *snapshot_open(const char *path);
 
