@@ -12,6 +12,7 @@
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
 #include "ledger/mappings.h"
+#include "ledger/refusals.h"
 #include "ledger/selftest.h"
 #include "publish/debugfs.h"
 #include "publish/lockdown.h"
@@ -29,6 +30,7 @@ static void start_watching(void)
 	pa_hooks_arm(PA_HOOKS_MAPPINGS, pa_mapping_hooks);
 	pa_hooks_arm(PA_HOOKS_OPENS, pa_open_hooks);
 	pa_hooks_arm(PA_HOOKS_CONTEXTS, pa_context_hooks);
+	pa_hooks_arm(PA_HOOKS_SPLITS, pa_split_hooks);
 	pa_hooks_arm_canary();
 	pa_sample_take();
 	pa_symbols_find(pa_sample.pmu);

@@ -145,6 +145,18 @@ static void describe_view(const struct pa_buffer_view *view,
 		row->aux_mmap_locked = view->aux_mmap_locked;
 }
 
+/* Larger figures are the reader's scribbles, or a freed buffer's. */
+static void describe_ring(const void *buffer, struct pa_buffer_record *row)
+{
+	struct pa_ring_view ring;
+
+	pa_read_ring(buffer, &ring);
+	row->dropped = clamp(ring.dropped, 0L, (long)U32_MAX);
+	if (ring.unread >= 0 && row->data_pages > 0)
+		row->unread_bytes =
+			min_t(s64, ring.unread, row->data_pages << PAGE_SHIFT);
+}
+
 static void add_share(struct pa_capture *capture, const struct pa_entry *area,
 		      struct pa_payer *payer)
 {
@@ -211,8 +223,10 @@ void pa_capture_buffers(struct pa_capture *capture)
 			row->mapped = data.area.mappings;
 			row->aux_mapped = aux.area.mappings;
 		}
-		if (pa_knows_buffers())
+		if (pa_knows_buffers()) {
 			describe_view(&view, row);
+			describe_ring(data.address, row);
+		}
 		if (pa_knows_buffers() && view.aux_nr_pages)
 			row->aux_pmu = pa_pmu_of_aux(capture, view.free_aux);
 		add_shares(capture, &data, &aux, row);

@@ -14,6 +14,8 @@
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
 
+#define MAX_POLLERS 16
+
 /* Inherited copies whose task is not yet, or no longer, on any task list. */
 void pa_walk_children(struct pa_capture *capture)
 {
@@ -174,6 +176,21 @@ static void describe_counts(struct perf_event *event,
 	row->running_ns = event->total_time_running;
 }
 
+static void describe_output(const struct perf_event *live,
+			    struct perf_event *event,
+			    struct pa_event_record *row)
+{
+	const struct list_head *node = event->waitq.head.next;
+
+	row->period = event->attr.sample_period & S64_MAX;
+	row->lost = pa_event_lost(event);
+	row->throttled = event->hw.interrupts == U64_MAX;
+	for (row->pollers = 0;
+	     node && node != &live->waitq.head && row->pollers < MAX_POLLERS;
+	     node = pa_peek(node->next))
+		row->pollers++;
+}
+
 /* Returns whether the event is installed; else nothing in it may be followed. */
 static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
 		     struct pa_event_record *row)
@@ -197,6 +214,7 @@ static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
 	describe_links(entry, event, row);
 	describe_group(entry->address, event, row);
 	describe_counts(event, row);
+	describe_output(entry->address, event, row);
 	pa_capture_kind(capture, row);
 	return true;
 }

@@ -199,9 +199,9 @@ static const char *kind_of(struct pa_capture *capture,
 #name, attr->name \
 	}
 
-static const char *flags_of(struct pa_capture *capture)
+const char *pa_attr_flags(struct pa_capture *capture,
+			  const struct perf_event_attr *attr)
 {
-	const struct perf_event_attr *attr = &capture->event.attr;
 	const struct {
 		const char *name;
 		bool set;
@@ -272,7 +272,7 @@ void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row)
 	row->pmu = pa_pmu_name(capture, event->pmu);
 	row->config = pa_textf(capture->pool, "0x%llx", event->attr.config);
 	row->kind = kind_of(capture, row);
-	row->flags = flags_of(capture);
+	row->flags = pa_attr_flags(capture, &event->attr);
 	if (module)
 		row->module = pa_text_at(capture->pool, module->name);
 	if (event->owner == PA_TOMBSTONE)

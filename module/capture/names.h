@@ -9,6 +9,8 @@ enum pa_word_task_state pa_task_state(const struct task_struct *task);
 const char *pa_cgroup_path(struct pa_capture *capture,
 			   const struct cgroup *cgroup);
 const char *pa_pmu_name(struct pa_capture *capture, const struct pmu *pmu);
+const char *pa_attr_flags(struct pa_capture *capture,
+			  const struct perf_event_attr *attr);
 void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row);
 
 #endif

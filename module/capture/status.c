@@ -7,12 +7,14 @@
 #include <linux/uuid.h>
 
 #include "capture/counts.h"
+#include "capture/names.h"
 #include "capture/status.h"
 #include "compat/arch.h"
 #include "compat/layout.h"
 #include "compat/sample.h"
 #include "compat/system.h"
 #include "ledger/churn.h"
+#include "ledger/refusals.h"
 #include "ledger/selftest.h"
 #include "ledger/stacks.h"
 
@@ -100,6 +102,24 @@ static bool copy_after(u64 seq, u64 last, struct pa_operation_record *copy)
 	return operation && copy->seq <= last;
 }
 
+static noinline void add_refusals(struct pa_capture *capture)
+{
+	struct pa_refusal_record *row;
+	struct pa_refusal refusal;
+	int i;
+
+	for (i = 0; pa_refusal_copy(i, &refusal); i++) {
+		row = pa_row_add(capture->pool, PA_RECORD_REFUSAL);
+		*row = refusal.record;
+		row->age_ms = pa_age_ms(capture, refusal.time_ns);
+		if (row->type == PA_NONE)
+			continue;
+		row->config =
+			pa_textf(capture->pool, "0x%llx", refusal.attr.config);
+		row->flags = pa_attr_flags(capture, &refusal.attr);
+	}
+}
+
 void pa_capture_journal(struct pa_capture *capture)
 {
 	struct pa_operation_record operation = {}, *row;
@@ -116,6 +136,7 @@ void pa_capture_journal(struct pa_capture *capture)
 		row->age_ms = pa_age_ms(capture, row->time_ns);
 	}
 
+	add_refusals(capture);
 	for (id = 1; pa_stack_read(id, &stack); id++)
 		memcpy(pa_row_add(capture->pool, PA_RECORD_STACK), &stack,
 		       sizeof(stack));
@@ -256,6 +277,10 @@ void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 	row->cpu_pmu_refs = PA_CPU_PMU_CONTEXT_REFS;
 	row->reserve = pa_ledger_reserve();
 	row->folded = capture->folds;
+	row->max_sample_rate = pa_max_sample_rate();
+	row->max_map_count = pa_max_map_count();
+	row->max_ring_pages = PA_MAX_RING_PAGES;
+	row->available_pages = si_mem_available();
 
 	/* Last, so that their time adds nothing to the churn of the rest. */
 	pa_capture_counts(capture);

@@ -80,8 +80,16 @@ static struct pa_task_record *add_task(struct pa_capture *capture,
 	pa_user_row(capture, describe_identity(task, row));
 	row->cgroup = pa_cgroup_path(capture, pa_task_cgroup(task));
 	describe_contexts(task, row);
+	row->exiting = !!(READ_ONCE(task->flags) & PF_EXITING);
+	row->seccomp = pa_task_has_seccomp(task);
 	row->source = mm;
 	if (mm) {
+		unsigned long limit = task_rlimit(task, RLIMIT_AS);
+
+		row->mappings = READ_ONCE(mm->map_count);
+		if (limit != RLIM_INFINITY)
+			row->spare_pages = (limit >> PAGE_SHIFT) -
+					   READ_ONCE(mm->total_vm);
 		row->mm = pa_opaque_id(mm);
 		row->locked_vm = READ_ONCE(mm->locked_vm);
 		row->pinned_vm = atomic64_read(&mm->pinned_vm);

@@ -46,6 +46,24 @@
 /* Once a CPU's PMU context was allocated apart, its PMU took a reference. */
 #define PA_CPU_PMU_CONTEXT_REFS __is_defined(HAVE_CPU_PMU_CONTEXT_POINTER)
 
+#ifdef HAVE_LOST_SAMPLES
+#define pa_event_lost(event) atomic64_read(&(event)->lost_samples)
+#else
+#define pa_event_lost(event) 0
+#endif
+
+#ifdef CONFIG_SECCOMP
+#define pa_task_has_seccomp(task) (READ_ONCE((task)->seccomp.mode) != 0)
+#else
+#define pa_task_has_seccomp(task) false
+#endif
+
+/* The array of a ring's pages, with a header, must fit in one kmalloc(). */
+#define PA_MAX_RING_PAGES                      \
+	(IS_ENABLED(CONFIG_PERF_USE_VMALLOC) ? \
+		 PA_NONE :                     \
+		 (s64)(KMALLOC_MAX_SIZE / sizeof(void *) / 2))
+
 /* The hard-lockup watchdog tries out one event at boot. */
 #define PA_BOOT_EVENTS IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF)
 

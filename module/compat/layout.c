@@ -18,7 +18,8 @@
 	each(refcount), each(nr_pages), each(event_list), each(mmap_count), \
 		each(mmap_locked), each(mmap_user), each(aux_refcount),     \
 		each(aux_nr_pages), each(aux_mmap_count),                   \
-		each(aux_mmap_locked), each(aux_nest), each(free_aux)
+		each(aux_mmap_locked), each(aux_nest), each(free_aux),      \
+		each(head), each(lost), each(overwrite), each(user_page)
 
 /* Byte offsets; negative while unknown. */
 static struct {
@@ -26,6 +27,7 @@ static struct {
 		int refcount, nr_pages, event_list, mmap_count, mmap_locked;
 		int mmap_user, aux_refcount, aux_nr_pages, aux_mmap_count;
 		int aux_mmap_locked, aux_nest, free_aux;
+		int head, lost, overwrite, user_page;
 	} buffer;
 	struct {
 		int call, probes, list;
@@ -139,6 +141,21 @@ void pa_read_buffer(const void *buffer, struct pa_buffer_view *view)
 		pa_peek_long(buffer + at.buffer.aux_mmap_locked);
 	view->aux_nest = pa_peek_int(buffer + at.buffer.aux_nest);
 	view->free_aux = pa_peek_pointer(buffer + at.buffer.free_aux);
+}
+
+void pa_read_ring(const void *buffer, struct pa_ring_view *view)
+{
+	const struct perf_event_mmap_page *control =
+		pa_peek_pointer(buffer + at.buffer.user_page);
+
+	view->dropped = pa_peek_long(buffer + at.buffer.lost);
+	view->unread = 0;
+	/* A ring that is written backwards has its head below its tail. */
+	if (!pa_peek_int(buffer + at.buffer.overwrite))
+		view->unread = abs(pa_peek_long(buffer + at.buffer.head) -
+				   (long)pa_peek(control->data_tail));
+	view->aux_offset = pa_peek(control->aux_offset);
+	view->aux_size = pa_peek(control->aux_size);
 }
 
 /* No hook sees a buffer's death, so one that no event uses is validated. */

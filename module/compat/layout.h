@@ -23,6 +23,13 @@ struct pa_buffer_view {
 	const void *free_aux;
 };
 
+/* How its writers and its reader get on. The reader sets the last three. */
+struct pa_ring_view {
+	long dropped;
+	long unread;
+	u64 aux_offset, aux_size;
+};
+
 /* Where a kprobe or uprobe sits. The pointers are to be peeked at. */
 struct pa_probe_view {
 	const char *name; /* symbol or path; NULL for a kprobe by address */
@@ -41,6 +48,7 @@ void pa_layout_find(void);
 
 bool pa_knows_buffers(void);
 void pa_read_buffer(const void *buffer, struct pa_buffer_view *view);
+void pa_read_ring(const void *buffer, struct pa_ring_view *view);
 bool pa_buffer_survives(const void *buffer);
 int pa_buffer_offset(const char *member);
 

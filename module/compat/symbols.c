@@ -55,6 +55,8 @@ static const struct {
 	[PA_SYMBOL_SWEVENT_ENABLED] = { "perf_swevent_enabled", BSS },
 	[PA_SYMBOL_MLOCK_KB] = { "sysctl_perf_event_mlock", READ_MOSTLY },
 	[PA_SYMBOL_PARANOID] = { "sysctl_perf_event_paranoid", READ_MOSTLY },
+	[PA_SYMBOL_SAMPLE_RATE] = { "sysctl_perf_event_sample_rate",
+				    READ_MOSTLY },
 	[PA_SYMBOL_UID_HASH] = { "uidhash_table", BSS },
 	[PA_SYMBOL_BPF_MAPS] = { "map_idr",
 				 ONLY_IF(IS_ENABLED(CONFIG_BPF_SYSCALL),

@@ -17,6 +17,10 @@
 /* For kernels that list no data symbols: the values at the last capture. */
 static s64 last_mlock_kb = PA_NONE;
 static s64 last_paranoid = PA_NONE;
+static s64 last_sample_rate = PA_NONE;
+/* These seldom change, so that will do on any kernel. */
+static s64 last_max_stack = PA_NONE;
+static s64 last_max_map_count = PA_NONE;
 
 /* Returns the content of a file of known size, for kvfree(), or NULL. */
 void *pa_read_whole_file(const char *path, size_t *size)
@@ -79,6 +83,11 @@ void pa_settings_refresh(void)
 	if (!pa_symbols[PA_SYMBOL_PARANOID])
 		read_setting("/proc/sys/kernel/perf_event_paranoid",
 			     &last_paranoid);
+	if (!pa_symbols[PA_SYMBOL_SAMPLE_RATE])
+		read_setting("/proc/sys/kernel/perf_event_max_sample_rate",
+			     &last_sample_rate);
+	read_setting("/proc/sys/kernel/perf_event_max_stack", &last_max_stack);
+	read_setting("/proc/sys/vm/max_map_count", &last_max_map_count);
 }
 
 static s64 setting(enum pa_symbol symbol, const s64 *last)
@@ -95,6 +104,21 @@ s64 pa_mlock_kb(void)
 s64 pa_paranoid(void)
 {
 	return setting(PA_SYMBOL_PARANOID, &last_paranoid);
+}
+
+s64 pa_max_sample_rate(void)
+{
+	return setting(PA_SYMBOL_SAMPLE_RATE, &last_sample_rate);
+}
+
+s64 pa_max_stack(void)
+{
+	return READ_ONCE(last_max_stack);
+}
+
+s64 pa_max_map_count(void)
+{
+	return READ_ONCE(last_max_map_count);
 }
 
 /* The pages that a user may map before RLIMIT_MEMLOCK applies. */

@@ -11,6 +11,9 @@ bool pa_read_boot_id(char *id, size_t size);
 void pa_settings_refresh(void);
 s64 pa_mlock_kb(void);
 s64 pa_paranoid(void);
+s64 pa_max_sample_rate(void);
+s64 pa_max_stack(void);
+s64 pa_max_map_count(void);
 s64 pa_allowance(void);
 
 #endif

@@ -14,6 +14,7 @@
 #include "ledger/helpers.h"
 #include "ledger/losses.h"
 #include "ledger/pmus.h"
+#include "ledger/refusals.h"
 
 #define OPENER_BITS 8
 
@@ -389,6 +390,8 @@ static int open_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	bool failed = IS_ERR_VALUE(regs_return_value(regs));
 	struct opener *opener = opener_slot();
 
+	if (unlikely(failed))
+		pa_open_refused(regs_return_value(regs));
 	if (READ_ONCE(opener->thread) != current)
 		return 0;
 	pa_lock();

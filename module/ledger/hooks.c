@@ -159,7 +159,8 @@ void pa_hooks_arm(enum pa_hook_set set, struct pa_hook *hooks)
 	for_each_hook(hook, set) {
 		if (BIT(set) & MUST_NOT_MISS)
 			pa_watch_misses(&hook->probe);
-		if (pa_hook_arm(hook, true))
+		/* Older kernels allow splits, and a search is slow. */
+		if (pa_hook_arm(hook, set != PA_HOOKS_SPLITS))
 			continue;
 		while (hook-- != hooks)
 			pa_hooks_disarm(&hook, 1);

@@ -18,6 +18,7 @@
 #include "ledger/journal.h"
 #include "ledger/losses.h"
 #include "ledger/mappings.h"
+#include "ledger/refusals.h"
 
 /* What the entry of a call leaves for its return. */
 struct call {
@@ -257,6 +258,8 @@ static int map_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct pa_entry *buffer, *area;
 
 	cmpxchg(being_mapped_slot(call->vma), call->vma, NULL);
+	if (error)
+		pa_map_refused(error, call->event, call->vma);
 	describe(call, error ? PA_OP_REFUSED : PA_OP_MAP, &operation);
 	pa_lock();
 	if (error) {

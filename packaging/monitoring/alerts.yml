@@ -20,6 +20,24 @@ groups:
           summary: "{{ $labels.instance }} refused to map a perf buffer"
           description: Run "perfaudit why".
 
+      # The sum also falls, when an event is closed.
+      - alert: PerfauditRecordsDropped
+        expr: perfaudit_dropped_records > min_over_time(perfaudit_dropped_records[15m])
+        labels:
+          severity: info
+        annotations:
+          summary: "a perf ring on {{ $labels.instance }} is dropping records"
+          description: Run "perfaudit" to see whose.
+
+      - alert: PerfauditThrottled
+        expr: perfaudit_throttled_events > 0
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: "{{ $labels.instance }} throttles a profiler"
+          description: Run "perfaudit" to see which.
+
       # One ordinary "perf record" takes the whole allowance while it runs.
       - alert: PerfauditAllowanceSpent
         expr: perfaudit_user_charged_bytes / (perfaudit_user_allowance_bytes > 0) >= 0.9

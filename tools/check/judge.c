@@ -156,7 +156,7 @@ void audit_conclude(const struct audit *audit, struct judgement *judgement,
 		.passes = audit->passes,
 		.findings = must(json_object_new_array()),
 		.not_covered = must(json_object_new_array()),
-		.notes = find_notes(audit->first.snap),
+		.notes = find_notes(audit->first.snap, NULL),
 	};
 	if (audit->lost) {
 		give_up(judgement, audit->lost, explain_loss(audit));

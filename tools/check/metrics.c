@@ -202,15 +202,22 @@ static void put_kinds(FILE *out, const struct snapshot *snap)
 
 static void put_objects(FILE *out, const struct snapshot *snap)
 {
-	int64_t stale = 0, pages = 0;
+	int64_t stale = 0, pages = 0, dropped = 0, throttled = 0;
 
-	for_each(event, snap->events)
+	for_each(event, snap->events) {
 		stale += event_is_stale(event);
+		dropped += dropped_records(event);
+		throttled += event_is_throttled(snap, event);
+	}
 	for_each(buffer, snap->buffers)
 		pages += buffer_pages(buffer);
 	put_kinds(out, snap);
 	put_one(out, "stale_events", "Events whose task or cgroup is gone.",
 		stale);
+	put_one(out, "dropped_records",
+		"Records that live events dropped for lack of room.", dropped);
+	put_one(out, "throttled_events",
+		"Events that sample faster than the kernel allows.", throttled);
 	put_one(out, "contexts", "Live contexts.",
 		(int64_t)snap->contexts.count);
 	put_one(out, "buffers", "Live ring buffers.",

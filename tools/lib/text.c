@@ -183,3 +183,39 @@ const char *intern(void **pool, const char *text)
 		node = must(tsearch(xstrdup(text), pool, compare_strings));
 	return *node;
 }
+
+#define COLUMNS 80
+
+/* Of the longest start of @text that fits, or else of its first word. */
+static size_t fitting_length(const char *text, size_t room)
+{
+	size_t indent = strspn(text, " ");
+	const char *space;
+
+	if (strnlen(text, room + 1) <= room)
+		return strlen(text);
+	space = indent < room ? memrchr(text + indent, ' ', room + 1 - indent) :
+				NULL;
+	return space ? (size_t)(space - text) :
+		       indent + strcspn(text + indent, " ");
+}
+
+const char *wrapped(const char *lead, const char *text)
+{
+	size_t width = strlen(lead), size;
+	size_t room = width < COLUMNS ? COLUMNS - width : 1;
+	char *all;
+	FILE *out = must(open_memstream(&all, &size));
+
+	for (fputs(lead, out);; text++) {
+		size_t length = fitting_length(text, room);
+
+		fwrite(text, 1, length, out);
+		text += length;
+		if (!*text)
+			break;
+		fprintf(out, "\n%-*s", (int)width, *lead == '#' ? "#" : "");
+	}
+	fclose(out);
+	return scratch_keep(all);
+}

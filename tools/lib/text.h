@@ -21,7 +21,13 @@ const char *join(const char *text, const char *glue, const char *more);
  */
 const char *printable(const char *text);
 
-/* Undoes that in place. */
+/*
+ * @lead and then @text, broken at spaces to fit 80 columns. Further lines are
+ * indented as far as @lead goes, and keep a "# " that it begins with.
+ */
+const char *wrapped(const char *lead, const char *text);
+
+/* Undoes printable() in place. */
 void unescape(char *text);
 
 /* NULL for ABSENT. */

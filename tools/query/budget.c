@@ -123,12 +123,15 @@ static void advise(const struct view *view, const struct budget *budget,
 		mlock_kb = known(mlock) ? mlock * page_kb : ABSENT;
 	}
 	json_put_number(to, "rings", request.rings);
-	json_put_flag(to, "refused", is_refused(budget, request));
+	json_put_flag(to, "refused",
+		      is_refused(budget, request) || budget->other_limit);
 	json_put_flag(to, "limited", is_limited(budget));
 	json_put_number(to, "largest_ring", largest);
 	json_put_number(to, "memlock_kb_needed", memlock_kb);
 	json_put_number(to, "mlock_kb_needed", mlock_kb);
 
+	if (budget->other_limit)
+		return;
 	if (known(largest))
 		view_say(view, "%s, the most that fits is %s.", lead,
 			 pages_and_bytes(view, largest));
@@ -175,7 +178,11 @@ bool budget_explain(const struct view *view, const struct budget *budget,
 	if (budget->charged < 0 || budget->pinned < 0)
 		view_say(view,
 			 "A counter is negative, which the kernel takes for huge; see 'perfaudit check'.");
-	if (is_exempt(budget))
+	json_put_text(to, "other_limit", budget->other_limit);
+	if (budget->other_limit)
+		view_say(view, "ENOMEM would refuse it: %s.",
+			 budget->other_limit);
+	else if (is_exempt(budget))
 		view_say(view, "No limit applies, because of %s.",
 			 budget->ipc_lock ? "CAP_IPC_LOCK" :
 					    "perf_event_paranoid");
@@ -186,7 +193,7 @@ bool budget_explain(const struct view *view, const struct budget *budget,
 		view_say(view, "It fits.");
 	advise(view, budget, request, scratch("With %s", areas_of(request)),
 	       to);
-	return refused;
+	return refused || budget->other_limit;
 }
 
 void budget_advise_per_cpu(const struct view *view, const struct budget *budget,

@@ -11,6 +11,7 @@ struct budget {
 	int64_t memlock, pinned; /* memlock is ABSENT when unlimited */
 	int64_t paranoid;
 	bool ipc_lock;
+	const char *other_limit; /* that refuses the request anyway, or NULL */
 };
 
 struct request {

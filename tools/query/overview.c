@@ -33,7 +33,7 @@ static void say_totals(const struct view *view, const struct events *holders)
 static void say_notes(const struct view *view)
 {
 	struct json_object *notes =
-		json_put(view->json, "notes", find_notes(view->snap));
+		json_put(view->json, "notes", find_notes(view->snap, NULL));
 	int64_t refusals = or_zero(view->snap->header.refusals);
 
 	json_put_number(view->json, "refusals", refusals);

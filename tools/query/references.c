@@ -159,6 +159,7 @@ static void add_owner(const struct writer *writer)
 {
 	const struct event *event = writer->event;
 	struct keeper keeper = event_keeper(writer->snap, event);
+	const struct task *closer = exiting_closer(writer->snap, event);
 	int64_t count = 1;
 	struct reference row = { .pid = ABSENT, .count = &count };
 
@@ -180,11 +181,18 @@ static void add_owner(const struct writer *writer)
 				      "sysctl kernel.nmi_watchdog=0" :
 				      scratch("stop or unload its owner (%s)",
 					      keeper.name);
+	} else if (closer) {
+		row.via = "exit";
+		row.pid = closer->pid;
+		row.detail = "its exit has yet to close it";
+		row.release =
+			"wait; a probe takes a grace period or more to close";
 	} else {
 		if (event->nr_holders)
 			count = or_zero(event->holders->file_refs) -
 				event->nr_holders;
-		if (count <= 0)
+		/* poll() holds the file while it waits, and lets go with its descriptor. */
+		if (count <= (event->nr_holders ? event->pollers : 0))
 			return;
 		row.via = "untraced";
 		row.detail = scratch("%s%s not visible",

@@ -3,7 +3,7 @@
 #include <sys/param.h>
 
 #include "query/commands.h"
-#include "query/events.h"
+#include "query/rivals.h"
 
 #define MAX_CPUS 8192
 
@@ -208,6 +208,7 @@ int command_slots(int argc, char **argv)
 	view_table(&view,
 		   "Short of a counter (one in error stays so until it is enabled again):",
 		   &starved.table);
+	rivals_explain(&view, &starved);
 	say_breakpoints(&view, chosen);
 	return view_close(&view, STATUS_CLEAN);
 }

@@ -2,6 +2,7 @@
 /* What holds this, and how to release it. */
 #include "query/commands.h"
 #include "query/events.h"
+#include "snapshot/notes.h"
 
 static const struct question question = {
 	.syntax.usage =
@@ -45,7 +46,9 @@ static bool lacks_sites(const struct events *events)
 int command_who(int argc, char **argv)
 {
 	struct table references = references_table();
+	struct json_object *notes;
 	struct events events;
+	const bool *chosen;
 	struct view view;
 	int64_t rings;
 
@@ -53,7 +56,8 @@ int command_who(int argc, char **argv)
 	events_init(&events, "groups",
 		    "ID,EVENTS,COPIES,KIND,DELETED,TARGET,HOLDER,PID,OPENED_AT");
 	view_open(&view, &events.table);
-	events_fill(&events, view.snap, select_events(&view), BY_SITE);
+	chosen = select_events(&view);
+	events_fill(&events, view.snap, chosen, BY_SITE);
 	references_add(&references, view.snap, &events);
 
 	rings = events_total(&events, "RINGS");
@@ -65,6 +69,9 @@ int command_who(int argc, char **argv)
 	else
 		view_say(&view, "No perf event matches.%s", elsewhere(&view));
 	view_table(&view, NULL, &events.table);
+	notes = json_put(view.json, "notes", find_notes(view.snap, chosen));
+	if (!view.format.json && !view.bare)
+		print_remarks(notes, "", "Note", stdout);
 	references_print(&view, &references);
 	if (lacks_sites(&events))
 		view_say(&view,

@@ -3,13 +3,14 @@
 #include "query/commands.h"
 #include "query/budget.h"
 #include "query/describe.h"
+#include "query/refusals.h"
 
 static const struct question question = {
 	.syntax.usage =
 		"perfaudit why [--pid PID | --uid USER] [OPTION...]\n"
 		"       perfaudit why --pid PID --pages N [OPTION...]\n"
-		"Explain recently refused mappings, or tell whether a new one would be refused;\n"
-		"the exit status is then 1. Both name who uses the user's allowance.",
+		"Explain recently refused opens and mappings, or tell whether a new mapping would\n"
+		"be refused; the exit status is then 1. Both name who uses the user's allowance.",
 	.syntax.examples =
 		"  perfaudit why                  # Permission error mapping pages\n"
 		"  perfaudit why --pid $$ --pages 1024 --rings $(nproc)\n"
@@ -143,6 +144,7 @@ static const struct operation *say_refusals(const struct view *view,
 {
 	const struct snapshot *snap = view->snap;
 	const struct operation *newest = NULL;
+	bool explained = refusals_explain(view);
 
 	for (size_t i = snap->operations.count; i--;) {
 		const struct operation *op = &snap->operations.at[i];
@@ -155,14 +157,15 @@ static const struct operation *say_refusals(const struct view *view,
 		add_refusal(refusals, snap, op);
 		newest = newest ?: op;
 	}
-	if (!newest && known(view->pid) && !snapshot_task(snap, view->pid))
+	if (!newest && !explained && known(view->pid) &&
+	    !snapshot_task(snap, view->pid))
 		view_fail_pid(view);
 
 	if (newest)
 		view_say(view, "%s on record; sizes are pages",
 			 counted((int64_t)refusals->rows.count,
 				 "refused mapping"));
-	else
+	else if (!explained)
 		view_say(view, "No refused mapping is on record.");
 	view_table(view, NULL, refusals);
 	if (newest)
@@ -191,16 +194,42 @@ static struct request parse_request(const struct view *view)
 	return request;
 }
 
+/* What refuses @request, however much memory the task may lock; or NULL. */
+static const char *other_limit(const struct header *header,
+			       const struct task *task, struct request request)
+{
+	int64_t pages = request.rings * (request.pages + !request.aux);
+
+	if (known(task->spare_pages) && pages > task->spare_pages)
+		return scratch("RLIMIT_AS ('ulimit -v') leaves it %s",
+			       counted(task->spare_pages, "page"));
+	if (known(task->mappings) && known(header->max_map_count) &&
+	    task->mappings + request.rings > header->max_map_count + 1)
+		return scratch("it has %" PRId64
+			       " mappings, and vm.max_map_count is %" PRId64,
+			       task->mappings, header->max_map_count);
+	if (!request.aux && known(header->max_ring_pages) &&
+	    request.pages > header->max_ring_pages)
+		return scratch("this kernel's largest ring has %s",
+			       counted(header->max_ring_pages, "page"));
+	if (known(header->available_pages) && pages > header->available_pages)
+		return scratch("the machine has only %s available",
+			       counted(header->available_pages, "page"));
+	return NULL;
+}
+
 static int predict(const struct view *view, const struct task *task,
 		   struct request request)
 {
 	const struct header *header = &view->snap->header;
 	const struct user *user = snapshot_user(view->snap, task->uid);
-	struct budget budget = {
-		header->allowance, user ? user->charged : ABSENT,
-		task->memlock,	   task->pinned_vm,
-		header->paranoid,  task->ipc_lock
-	};
+	struct budget budget = { header->allowance,
+				 user ? user->charged : ABSENT,
+				 task->memlock,
+				 task->pinned_vm,
+				 header->paranoid,
+				 task->ipc_lock,
+				 other_limit(header, task, request) };
 	struct json_object *account;
 	bool refused;
 

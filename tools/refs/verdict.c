@@ -187,6 +187,11 @@ static void check_complete(struct verdict *verdict)
 		       "no --new function returned an object; "
 		       "check that the command uses that very file, and that the "
 		       "calls are not inlined");
+	if (books.vanished)
+		unsure(verdict, "live_objects",
+		       scratch("a --new function returned %s that still had references; "
+			       "if it is a look-up, name the real constructor, or give --count-offset",
+			       counted(books.vanished, "object")));
 	if (books.late_puts)
 		unsure(verdict, "forgotten",
 		       scratch("%s on unknown objects may be too many, for objects "

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What follows from the records, for every command that needs it. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/text.h"
 #include "snapshot/snapshot.h"
@@ -182,17 +183,22 @@ bool event_is_ptrace(const struct event *event)
 	return event->handler && !strncmp(event->handler, "ptrace_", 7);
 }
 
-bool event_has_flag(const struct event *event, const char *flag)
+bool flags_have(const char *flags, const char *flag)
 {
 	size_t length = strlen(flag);
 
-	for (const char *at = event->flags; at; at = strchr(at, ',')) {
+	for (const char *at = flags; at; at = strchr(at, ',')) {
 		at += *at == ',';
 		if (!strncmp(at, flag, length) &&
 		    (!at[length] || at[length] == ','))
 			return true;
 	}
 	return false;
+}
+
+bool event_has_flag(const struct event *event, const char *flag)
+{
+	return flags_have(event->flags, flag);
 }
 
 bool event_is_installed(const struct event *event)
@@ -263,4 +269,65 @@ int64_t buffer_pages(const struct buffer *buffer)
 int64_t buffer_aux_uid(const struct buffer *buffer)
 {
 	return known(buffer->aux_uid) ? buffer->aux_uid : buffer->uid;
+}
+
+/* From Linux 6.0 the events count all drops; the ring has those not yet told. */
+int64_t dropped_records(const struct event *event)
+{
+	const struct buffer *ring = event->rb;
+
+	if (event->lost > 0 || !ring || ring->writer != event ||
+	    ring->tally.lost)
+		return event->lost;
+	return ring->dropped;
+}
+
+/* A sample at a time is exempt, which is how other software events come. */
+int64_t wanted_sample_rate(const struct event *event)
+{
+	bool is_clock = !compare_text(event->kind, "cpu-clock") ||
+			!compare_text(event->kind, "task-clock");
+
+	if (event->period <= 0 ||
+	    (!is_clock && (!compare_text(event->pmu, "software") ||
+			   !compare_text(event->pmu, "tracepoint"))))
+		return ABSENT;
+	if (event_has_flag(event, "freq"))
+		return event->period;
+	/* Its timer takes no period below 10 us. */
+	if (is_clock)
+		return 1000000000 / MAX(event->period, 10000);
+	return event->running_ns < NS_PER_MS ?
+		       ABSENT :
+		       event->count / event->period * 1000 /
+			       (event->running_ns / NS_PER_MS);
+}
+
+/* The mark lasts only until the next tick, so the rate must tell too. */
+bool event_is_throttled(const struct snapshot *snap, const struct event *event)
+{
+	int64_t limit = snap->header.max_sample_rate;
+
+	if (event->state != STATE_ACTIVE && event->state != STATE_INACTIVE)
+		return false;
+	return event->throttled ||
+	       (known(limit) && or_zero(wanted_sample_rate(event)) > limit);
+}
+
+bool event_lost_its_cpu(const struct event *event)
+{
+	return event->detached && !known(event->target_tid) && !event->churn &&
+	       event->state >= STATE_ACTIVE && event->state <= STATE_ERROR;
+}
+
+/* An exit drops its whole table at once, and then closes file after file. */
+const struct task *exiting_closer(const struct snapshot *snap,
+				  const struct event *event)
+{
+	const struct task *task = snapshot_task(snap, event->owner_tid);
+
+	if (!task || !task->exiting || event->nr_holders ||
+	    event->origin != ORIGIN_OPEN)
+		return NULL;
+	return task;
 }

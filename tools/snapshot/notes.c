@@ -24,12 +24,6 @@ static bool in_error(const struct event *event)
 	return event->state == STATE_ERROR && !event->detached;
 }
 
-static bool lost_its_cpu(const struct event *event)
-{
-	return event->detached && !known(event->target_tid) && !event->churn &&
-	       (event->state == STATE_OFF || event->state == STATE_ERROR);
-}
-
 static bool lost_its_pmu(const struct event *event)
 {
 	return event->state == STATE_REVOKED;
@@ -45,35 +39,131 @@ static const struct note {
 	{ "removed_cgroup", on_removed_cgroup, "on a removed cgroup" },
 	{ "deleted_file", on_deleted_file, "on a deleted file" },
 	{ "error_state", in_error, "in the error state, counting nothing" },
-	{ "offline_cpu", lost_its_cpu, "on a CPU that went offline" },
+	{ "offline_cpu", event_lost_its_cpu,
+	  "on no CPU since theirs went offline, so they must be reopened" },
 	{ "revoked", lost_its_pmu, "on a PMU that is gone" },
 };
 
-static void add_note(struct json_object *to, const struct snapshot *snap,
+/* What the notes are about: the @chosen events, or for NULL all. */
+struct subjects {
+	const struct snapshot *snap;
+	const bool *chosen;
+};
+
+static bool is_subject(struct subjects all, const struct event *event)
+{
+	return !all.chosen || all.chosen[event - all.snap->events.at];
+}
+
+static const char *example_of(const struct snapshot *snap,
+			      const struct event *event)
+{
+	struct party party = event_party(snap, event);
+
+	return scratch("%s has event %" PRId64,
+		       known(party.pid) ? task_words(party.comm, party.pid) :
+					  party.comm,
+		       event->root->id);
+}
+
+static void add_note(struct json_object *to, struct subjects all,
 		     const struct note *note)
 {
 	const struct event *first = NULL;
-	struct party party;
 	int64_t count = 0;
 
-	for_each(event, snap->events) {
-		if (event_is_copy(event) || !event_is_installed(event) ||
-		    event->state == STATE_DEAD || event->opening ||
-		    !note->applies(event))
+	for_each(event, all.snap->events) {
+		if (!is_subject(all, event) || event_is_copy(event) ||
+		    !event_is_installed(event) || event->state == STATE_DEAD ||
+		    event->opening || !note->applies(event))
 			continue;
 		first = first ?: event;
 		count++;
 	}
-	if (!first)
-		return;
-	party = event_party(snap, first);
-	json_put_remark(to, note->name, count,
-			scratch("%s open %s; %s has event %" PRId64,
-				counted(count, "event"), note->words,
-				known(party.pid) ?
-					task_words(party.comm, party.pid) :
-					party.comm,
-				first->id));
+	if (first)
+		json_put_remark(to, note->name, count,
+				scratch("%s open %s; %s",
+					counted(count, "event"), note->words,
+					example_of(all.snap, first)));
+}
+
+static const char *ring_words(const struct snapshot *snap,
+			      const struct buffer *ring)
+{
+	int64_t size = snapshot_bytes(snap, ring ? ring->data_pages : ABSENT);
+
+	if (!known(size))
+		return "a ring was full";
+	if (!ring->dropped)
+		return scratch("a ring of %s was full; read it sooner, or enlarge it",
+			       human_bytes(size));
+	return scratch("a ring of %s is full, and its reader is %s behind",
+		       human_bytes(size), human_bytes(ring->unread_bytes));
+}
+
+static void add_drops(struct json_object *to, struct subjects all)
+{
+	const struct event *worst = NULL;
+	int64_t count = 0;
+
+	for_each(event, all.snap->events) {
+		if (!is_subject(all, event) || dropped_records(event) <= 0)
+			continue;
+		count += dropped_records(event);
+		if (!worst || dropped_records(event) > dropped_records(worst))
+			worst = event;
+	}
+	if (worst)
+		json_put_remark(to, "dropped_records", count,
+				scratch("%s dropped: %s; %s",
+					counted(count, "record"),
+					ring_words(all.snap, worst->rb),
+					example_of(all.snap, worst)));
+}
+
+static void add_throttling(struct json_object *to, struct subjects all)
+{
+	const struct event *first = NULL;
+	int64_t count = 0;
+
+	for_each(event, all.snap->events) {
+		if (!is_subject(all, event) ||
+		    !event_is_throttled(all.snap, event))
+			continue;
+		first = first ?: event;
+		count++;
+	}
+	if (first)
+		json_put_remark(to, "throttled", count,
+				scratch("%s throttled by kernel.perf_event_max_sample_rate, "
+					"which is %s Hz against %s wanted; %s",
+					counted(count, "event"),
+					number_text(all.snap->header.max_sample_rate) ?:
+						"?",
+					number_text(wanted_sample_rate(first)) ?:
+						"more",
+					example_of(all.snap, first)));
+}
+
+static void add_closing(struct json_object *to, struct subjects all)
+{
+	const struct task *first = NULL;
+	int64_t count = 0;
+
+	for_each(event, all.snap->events) {
+		const struct task *task = exiting_closer(all.snap, event);
+
+		if (!task || !is_subject(all, event))
+			continue;
+		first = first ?: task;
+		count += task == first;
+	}
+	if (first)
+		json_put_remark(to, "closing", count,
+				scratch("%s is exiting, and closes its events one by one; %" PRId64
+					" left",
+					task_words(first->comm, first->pid),
+					count));
 }
 
 /* Fewer than this are the ordinary cost of counting a process. */
@@ -114,13 +204,19 @@ static void add_inheritance(struct json_object *to, const struct snapshot *snap)
 				example->root->id));
 }
 
-struct json_object *find_notes(const struct snapshot *snapshot)
+struct json_object *find_notes(const struct snapshot *snapshot,
+			       const bool *chosen)
 {
 	struct json_object *list = must(json_object_new_array());
+	const struct subjects all = { snapshot, chosen };
 
 	for (size_t i = 0; i < ARRAY_SIZE(notes); i++)
-		add_note(list, snapshot, &notes[i]);
-	add_inheritance(list, snapshot);
+		add_note(list, all, &notes[i]);
+	add_drops(list, all);
+	add_throttling(list, all);
+	add_closing(list, all);
+	if (!chosen)
+		add_inheritance(list, snapshot);
 	return list;
 }
 

@@ -7,7 +7,8 @@
 #include "snapshot/snapshot.h"
 
 /* What is legal but wasteful, as a new list. */
-struct json_object *find_notes(const struct snapshot *snapshot);
+struct json_object *find_notes(const struct snapshot *snapshot,
+			       const bool *chosen);
 
 /* These add to a list of what is not covered. */
 void remark_on_census(struct json_object *to, const struct snapshot *snap);

@@ -31,6 +31,7 @@ struct tally {
 	int event_mappings; /* by the counts of a buffer's events */
 	int task_breakpoints, debugger_breakpoints;
 	bool abandoned; /* the event's creator is gone, or has made another */
+	bool lost; /* one of its events counts dropped records */
 	bool pmu_gone; /* one of its events has outlived its PMU */
 	/* From a context, and then from each event, to the next on its list. */
 	const struct event *next;

@@ -117,6 +117,7 @@ bool *events_of_pid(const struct snapshot *snap, int64_t pid);
 bool pid_names(int64_t wanted, int pid, int tid);
 
 bool event_is_ptrace(const struct event *event);
+bool flags_have(const char *flags, const char *flag);
 bool event_has_flag(const struct event *event, const char *flag);
 bool event_is_installed(const struct event *event);
 bool event_is_copy(const struct event *event);
@@ -124,6 +125,16 @@ bool event_is_copy(const struct event *event);
 /* The task or cgroup that it counts is gone. */
 bool event_outlived_task(const struct event *event);
 bool event_is_stale(const struct event *event);
+
+/* Why samples are missing. The rate is in Hz, or ABSENT if it is never limited. */
+int64_t dropped_records(const struct event *event);
+int64_t wanted_sample_rate(const struct event *event);
+bool event_is_throttled(const struct snapshot *snap, const struct event *event);
+bool event_lost_its_cpu(const struct event *event);
+
+/* The opener, if it is exiting and has yet to close the event; or NULL. */
+const struct task *exiting_closer(const struct snapshot *snap,
+				  const struct event *event);
 
 /* The first reference belongs to a root's file or owner, or a copy's place. */
 bool event_has_base(const struct event *event);

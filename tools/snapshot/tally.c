@@ -162,6 +162,7 @@ static void count_references_of(const struct snapshot *snap,
 		count_member(TALLY(epc), event);
 	if (event->rb) {
 		count_event(TALLY(event->rb), event);
+		TALLY(event->rb)->lost |= event->lost > 0;
 		count_mappings(TALLY(event->rb), event);
 	}
 	if (event->module ||
