@@ -12,7 +12,7 @@ dkms_source = $(DESTDIR)/usr/src/perfaudit-$(VERSION)
 # A staged install only copies files.
 dkms = $(if $(DESTDIR),:,packaging/dkms)
 
-.PHONY: all module tools install install-tools install-source uninstall \
+.PHONY: all module tools static install install-tools install-source uninstall \
 	demo vm test test-full soak soak-checks recall lint format docs \
 	dist deb rpm clean help
 
@@ -26,6 +26,10 @@ module: ## build perfaudit.ko for KDIR (default: the running kernel)
 
 tools: ## build the commands into build/tools/
 	+$(tools)
+
+static: ## build one static command, build/static/perfaudit
+	+$(MAKE) -C tools O=$(CURDIR)/build/static LDFLAGS='-static -s' \
+		PKG_CONFIG='pkg-config --static' $(CURDIR)/build/static/perfaudit
 
 install-tools: ## install the commands under DESTDIR and PREFIX
 	+$(tools) install

@@ -208,7 +208,7 @@ static void keep_mapping(struct pa_refusal *refusal,
 	refusal->attr = event->attr;
 	describe_attr(refusal);
 	row->cpu = event->cpu;
-	row->pages = vma_pages(vma);
+	row->pages = (vma->vm_end - vma->vm_start) >> PAGE_SHIFT;
 	row->is_private = !(vma->vm_flags & VM_SHARED);
 	describe_ring(READ_ONCE(event->rb), row);
 	if (!repeats_last(refusal))

@@ -20,11 +20,14 @@ static const struct view {
 	const char *name;
 	unsigned long records;
 	enum pa_purpose purpose;
+	const char *columns; /* each between spaces; NULL for all */
 } views[] = {
 	{ "tasks", BIT(PA_RECORD_TASK), PA_FOR_TABLE },
 	{ "contexts", BIT(PA_RECORD_CONTEXT), PA_FOR_TABLE },
 	{ "pmu_contexts", BIT(PA_RECORD_PMU_CONTEXT), PA_FOR_TABLE },
 	{ "events", BIT(PA_RECORD_EVENT), PA_FOR_TABLE },
+	{ "brief", BIT(PA_RECORD_EVENT), PA_FOR_TABLE,
+	  " id kind state cpu target_tid creator_comm refcount " },
 	{ "holders", BIT(PA_RECORD_HOLDER), PA_FOR_TABLE },
 	{ "buffers", BIT(PA_RECORD_BUFFER), PA_FOR_TABLE },
 	{ "users", BIT(PA_RECORD_USER), PA_FOR_TABLE },
@@ -165,6 +168,9 @@ static int prepare(struct reader *reader, enum pa_record kind)
 		if (!pa_breathe(reader->pool))
 			return reader->pool->error;
 	}
+	if (reader->view->columns)
+		pa_keep_columns(kind, reader->view->columns,
+				reader->widths[kind]);
 	return 0;
 }
 

@@ -42,6 +42,7 @@ extern const struct pa_layout pa_layouts[PA_RECORDS];
 
 void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row);
 void pa_measure_row(enum pa_record kind, const void *row, u16 *widths);
+void pa_keep_columns(enum pa_record kind, const char *names, u16 *widths);
 void pa_print_row(struct seq_file *out, enum pa_record kind, const void *row,
 		  const u16 *widths);
 void pa_print_pairs(struct seq_file *out, enum pa_record kind, const void *row);

@@ -10,6 +10,7 @@
 #include "publish/fields.h"
 
 #define MAX_WIDTH 64
+#define BRIEF_WIDTH 18
 #define NAME_WIDTH 17
 /* Holds a number, a comm or a heading. */
 #define CELL_SIZE 32
@@ -166,6 +167,21 @@ void pa_measure_row(enum pa_record kind, const void *row, u16 *widths)
 	}
 }
 
+/* A column of no width is left out. */
+void pa_keep_columns(enum pa_record kind, const char *names, u16 *widths)
+{
+	const struct pa_field *field;
+	char name[CELL_SIZE];
+
+	for_each_field(field, kind) {
+		snprintf(name, sizeof(name), " %s ", field->name);
+		*widths = strstr(names, name) ?
+				  min_t(u16, *widths, BRIEF_WIDTH) :
+				  0;
+		widths++;
+	}
+}
+
 void pa_print_row(struct seq_file *out, enum pa_record kind, const void *row,
 		  const u16 *widths)
 {
@@ -174,10 +190,12 @@ void pa_print_row(struct seq_file *out, enum pa_record kind, const void *row,
 	char buffer[CELL_SIZE];
 
 	for_each_field(field, kind) {
-		seq_setwidth(out, *widths++);
-		print_text(out, cell_of(field, row, buffer), quoting);
-		if (field[1].name)
+		if (!*widths++)
+			continue;
+		if (field != pa_layouts[kind].fields)
 			seq_pad(out, ' ');
+		seq_setwidth(out, widths[-1]);
+		print_text(out, cell_of(field, row, buffer), quoting);
 	}
 	seq_putc(out, '\n');
 }

@@ -18,7 +18,7 @@ status_pages()
 test_the_files_are_roots_alone()
 {
 	assert_eq "$(cd "$DEBUGFS" && stat -c '%a %u %n' -- * | xargs)" \
-		"$(printf '400 0 %s\n' buffers contexts events holders journal \
+		"$(printf '400 0 %s\n' brief buffers contexts counts events holders journal \
 			pmu_contexts snapshot status tasks trace users watch | xargs)"
 }
 

@@ -183,12 +183,13 @@ static void seeing_no_object_is_not_clean(void **state)
 	assert_string_equal(verdict.reason, "no_objects");
 }
 
-static void a_reused_address_was_no_leak(void **state)
+static void a_live_object_made_again_gives_no_verdict(void **state)
 {
 	call(root, ROLE_NEW, 1);
 	call(root, ROLE_NEW, 1);
 	call(root, ROLE_PUT, 1);
-	assert_int_equal(judge(), STATUS_CLEAN);
+	assert_int_equal(judge(), STATUS_INCONCLUSIVE);
+	assert_string_equal(verdict.reason, "live_objects");
 	assert_json(json_line(verdict.not_covered), "/0/name",
 		    "\"unseen_puts\"");
 }
@@ -359,7 +360,7 @@ int main(void)
 		ledger_test(released_objects_are_forgotten_and_that_is_said),
 		ledger_test(unknown_objects_are_not_covered),
 		ledger_test(seeing_no_object_is_not_clean),
-		ledger_test(a_reused_address_was_no_leak),
+		ledger_test(a_live_object_made_again_gives_no_verdict),
 		ledger_test(an_extra_put_outweighs_a_crash_and_an_ignore),
 		ledger_test(a_full_ring_outweighs_an_extra_put),
 		ledger_test(sound_objects_clear_a_caller),

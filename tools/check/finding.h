@@ -21,7 +21,7 @@ struct judgement {
 	/* The sum of what is not covered, and of that which is not accepted. */
 	int64_t not_judged, not_accepted;
 	/* Arrays of the objects that docs/findings.md describes. */
-	struct json_object *findings, *not_covered, *notes;
+	struct json_object *findings, *not_covered, *notes, *warnings;
 };
 
 void collect_findings(struct judgement *judgement, const struct audit *audit,

@@ -134,6 +134,16 @@ static void count_not_covered(struct judgement *judgement,
 	}
 }
 
+void judge_not_covered(struct judgement *judgement,
+		       const struct suppressions *suppressions,
+		       const char *name, int64_t count, const char *text)
+{
+	json_put_remark(judgement->not_covered, name, count, text);
+	judgement->not_judged = 0;
+	judgement->not_accepted = 0;
+	count_not_covered(judgement, suppressions);
+}
+
 void judge_interrupted(struct judgement *judgement)
 {
 	if (judgement->verdict == STATUS_CLEAN)
@@ -156,6 +166,7 @@ void audit_conclude(const struct audit *audit, struct judgement *judgement,
 		.passes = audit->passes,
 		.findings = must(json_object_new_array()),
 		.not_covered = must(json_object_new_array()),
+		.warnings = must(json_object_new_array()),
 		.notes = find_notes(audit->first.snap, NULL),
 	};
 	if (audit->lost) {
@@ -195,4 +206,5 @@ void judgement_free(struct judgement *judgement)
 	json_object_put(judgement->findings);
 	json_object_put(judgement->not_covered);
 	json_object_put(judgement->notes);
+	json_object_put(judgement->warnings);
 }

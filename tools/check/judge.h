@@ -13,6 +13,11 @@ void judge_saved(struct judgement *judgement,
 		 const struct snapshot *const *snapshots, size_t count,
 		 const struct suppressions *suppressions);
 
+/* Adds what no snapshot tells, unless @count is 0. */
+void judge_not_covered(struct judgement *judgement,
+		       const struct suppressions *suppressions,
+		       const char *name, int64_t count, const char *text);
+
 /* Too few runs cannot show that nothing piles up. */
 void judge_interrupted(struct judgement *judgement);
 

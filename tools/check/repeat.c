@@ -8,6 +8,7 @@
 
 #include "check/repeat.h"
 #include "lib/message.h"
+#include "lib/supervise.h"
 
 #define TRACE_PATH "/sys/kernel/debug/perfaudit/trace"
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The three forms of a report: text, JSON and KTAP. */
 #include "check/hunt.h"
+#include "check/kmsg.h"
+#include "check/ktap.h"
 #include "check/report.h"
 #include "lib/color.h"
 
@@ -19,6 +21,28 @@ const struct suppressions *report_prepare(const struct report *report)
 	return suppressions_read(report->suppressions);
 }
 
+/* A command must stay whole, to be pasted. */
+static void print_detail(const char *prefix, const char *label,
+			 const char *text, FILE *out)
+{
+	const char *lead = scratch("%s  %-10s ", prefix, label);
+
+	fprintf(out, "%s\n",
+		strcmp(label, "to blame") ? wrapped(lead, text) :
+					    join(lead, "", text));
+}
+
+/* Begins with @word in @color, and goes on under a small indent. */
+static void print_headline(const char *prefix, enum color color,
+			   const char *word, const char *text, FILE *out)
+{
+	const char *line = wrapped_under(scratch("%s%s: ", prefix, word),
+					 strlen(prefix) + 4, text);
+
+	fprintf(out, "%s%s%s\n", prefix, colored(color, word),
+		line + strlen(prefix) + strlen(word));
+}
+
 /* @low is the other side of the same fault, or NULL. */
 static void print_finding(struct json_object *finding, struct json_object *low,
 			  const char *prefix, FILE *out)
@@ -27,25 +51,24 @@ static void print_finding(struct json_object *finding, struct json_object *low,
 		json_object_object_get(finding, "details");
 	const char *cause = json_text(finding, "cause");
 
-	fprintf(out, "%s%s: %s\n", prefix,
-		colored(COLOR_RED, json_text(finding, "class")),
-		low ? scratch("a refund went to the wrong %s",
-			      json_text(finding, "object")) :
-		      json_text(finding, "summary"));
+	print_headline(prefix, COLOR_RED, json_text(finding, "class"),
+		       low ? scratch("a refund went to the wrong %s",
+				     json_text(finding, "object")) :
+			     json_text(finding, "summary"),
+		       out);
 	if (cause)
-		fprintf(out, "%s  %-10s %s\n", prefix, "cause", cause);
+		print_detail(prefix, "cause", cause, out);
 	if (low) {
-		fprintf(out, "%s  %-10s %s\n", prefix, "too high",
-			json_text(finding, "summary"));
-		fprintf(out, "%s  %-10s %s\n", prefix, "too low",
-			json_text(low, "summary"));
+		print_detail(prefix, "too high", json_text(finding, "summary"),
+			     out);
+		print_detail(prefix, "too low", json_text(low, "summary"), out);
 	}
 	for (size_t i = 0; i < json_object_array_length(details); i++) {
 		struct json_object *line =
 			json_object_array_get_idx(details, i);
 
-		fprintf(out, "%s  %-10s %s\n", prefix, json_text(line, "label"),
-			json_text(line, "text"));
+		print_detail(prefix, json_text(line, "label"),
+			     json_text(line, "text"), out);
 	}
 	if (!*prefix)
 		fputc('\n', out);
@@ -60,6 +83,8 @@ static const char *verdict_words(const struct report *report,
 	if (judgement->faults)
 		return scratch("%zu%s", judgement->faults,
 			       report->command ? " new" : "");
+	if (json_object_array_length(judgement->warnings))
+		return "no finding, but the kernel warned";
 	if (judgement->not_judged)
 		return scratch("no finding, but %" PRId64 " not judged",
 			       judgement->not_judged);
@@ -106,34 +131,58 @@ static void print_findings(const struct judgement *judgement,
 			judgement->faults - shown);
 }
 
+static void print_warnings(struct json_object *all, const char *prefix,
+			   FILE *out)
+{
+	for (size_t i = 0; i < json_object_array_length(all); i++) {
+		struct json_object *warning = json_object_array_get_idx(all, i);
+
+		print_headline(prefix, COLOR_YELLOW, "kernel",
+			       join(json_text(warning, "kind"), " in ",
+				    json_text(warning, "function")),
+			       out);
+		print_detail(prefix, "log", json_text(warning, "text"), out);
+	}
+}
+
 static void print_text(const struct report *report,
 		       const struct judgement *judgement, const char *prefix,
 		       FILE *out)
 {
 	const struct snapshot *subject = report->subject;
+	const char *where = scratch(", on %s (%s)",
+				    printable(subject->header.kernel),
+				    printable(source_of(subject)));
 
 	print_findings(judgement, prefix, out);
+	print_warnings(judgement->warnings, prefix, out);
 	print_remarks(judgement->notes, prefix, "note", out);
 	print_remarks(judgement->not_covered, prefix, "not covered", out);
+	if (judgement->faults)
+		fprintf(out, "%sfound by: perfaudit " PERFAUDIT_VERSION "\n",
+			prefix);
+	/* Scripts take the verdict from the last line, so that is never broken. */
 	if (report->clears)
-		fprintf(out, "set aside: %s",
-			counted((int64_t)judgement->faults, "finding"));
+		fprintf(out, "set aside: %s%s\n",
+			counted((int64_t)judgement->faults, "finding"), where);
 	else
-		fprintf(out, "%s%s: %s%s%s", prefix,
+		fprintf(out, "%s%s: %s%s%s%s\n", prefix,
 			colored(verdict_colors[judgement->verdict],
 				verdict_name(judgement->verdict)),
 			verdict_words(report, judgement),
 			aside(judgement->suppressed, "suppressed"),
-			aside(judgement->set_aside, "set aside"));
-	fprintf(out, ", on %s (%s)\n", printable(subject->header.kernel),
-		printable(source_of(subject)));
+			aside(judgement->set_aside, "set aside"), where);
 }
 
 static void print_command(const struct report *report, const char *prefix,
 			  FILE *out)
 {
-	fprintf(out, "%scommand: %s\n", prefix,
-		ending(report->command[0], report->wait_status));
+	const char *text = ending(report->command[0], report->wait_status);
+
+	if (report->timeout)
+		text = scratch("%s, after its timeout of %" PRId64 " s", text,
+			       report->timeout);
+	fprintf(out, "%s\n", wrapped(scratch("%scommand: ", prefix), text));
 }
 
 static void print_ktap(const struct report *report,
@@ -144,9 +193,13 @@ static void print_ktap(const struct report *report,
 	color_choose("never");
 	fprintf(out, "KTAP version 1\n1..%d\n", tests);
 	if (report->command) {
+		bool failed = report->output && ktap_nest(report->output, out);
+
 		print_command(report, "# ", out);
 		fprintf(out, "%sok 1 command\n",
-			report->wait_status ? "not " : "");
+			report->wait_status || report->timeout || failed ?
+				"not " :
+				"");
 	}
 	print_text(report, judgement, "# ", out);
 	fprintf(out, "%sok %d perfaudit%s\n",
@@ -167,8 +220,13 @@ static void print_json(const struct report *report,
 	json_put_text(json, "kernel", report->subject->header.kernel);
 	json_put_text(json, "source", source_of(report->subject));
 	json_put_number(json, "passes", judgement->passes);
-	if (report->command)
+	json_put_text(json, "version", PERFAUDIT_VERSION);
+	if (report->command) {
 		json_put_command(json, report->command, report->wait_status);
+		json_put_flag(json, "timed_out", report->timeout);
+		json_put(json, "kernel_warnings",
+			 json_object_get(judgement->warnings));
+	}
 	json_put(json, "findings", json_object_get(judgement->findings));
 	json_put_number(json, "suppressed", (int64_t)judgement->suppressed);
 	json_put_number(json, "set_aside", (int64_t)judgement->set_aside);
@@ -194,6 +252,8 @@ int report_print(struct report *report, struct judgement *judgement,
 			print_command(report, "", out);
 		print_text(report, judgement, "", out);
 	}
+	if (report->log)
+		kmsg_write_findings(judgement);
 	judgement_free(judgement);
 	return judgement->verdict;
 }

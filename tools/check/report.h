@@ -6,7 +6,7 @@
 #include "check/judge.h"
 
 struct report {
-	bool json, ktap, strict;
+	bool json, ktap, strict, log;
 	const char *suppressions;
 	bool clears; /* the findings have been set aside */
 	const struct snapshot *subject;
@@ -14,6 +14,8 @@ struct report {
 	char **command;
 	int wait_status;
 	int64_t repeats;
+	int64_t timeout; /* if that ended the command */
+	int output; /* with --ktap, a file that has the command's; or 0 */
 };
 
 /* The rows that "check" and "run" share. */
@@ -23,6 +25,8 @@ struct report {
 	{ "ktap", "", NULL, "print KTAP", &(report).ktap },		\
 	{ "strict", "", NULL, "exit with 3 if anything is not covered",	\
 	  &(report).strict },						\
+	{ "log", "", NULL, "also put a headline for each finding in the kernel's log", \
+	  &(report).log },						\
 	{ "suppressions", "Ss", "FILE", "leave out the findings that FILE lists", \
 	  .text = &(report).suppressions, .once = true }
 /* clang-format on */

@@ -10,6 +10,7 @@
 #include "check/checkpoints.h"
 #include "check/rerun.h"
 #include "check/touches.h"
+#include "lib/supervise.h"
 
 #define WATCH_REQUEST "/sys/module/perfaudit/parameters/watch"
 #define WATCH_FILE "/sys/kernel/debug/perfaudit/watch"

@@ -1,20 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perfaudit run: judges what a command newly breaks. */
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "check/commands.h"
 #include "check/hunt.h"
+#include "check/kmsg.h"
 #include "check/live.h"
 #include "check/repeat.h"
 #include "check/report.h"
-#include "lib/child.h"
 #include "lib/color.h"
 #include "lib/file.h"
 #include "lib/options.h"
+#include "lib/supervise.h"
 
 /* What "git bisect run" takes as "this revision cannot be tested". */
 #define STATUS_SKIP 125
+#define SURVIVORS_SHOWN 20
 
 static const struct syntax syntax = {
 	.usage =
@@ -51,44 +55,95 @@ static bool run_command(struct child *child, int64_t repeats, int *trace)
 	return *trace >= 0 && repeat(*trace, child, repeats);
 }
 
-static int run(struct report *report, const char *path, bool blame)
+static bool descends_from_us(const struct snapshot *snap,
+			     const struct task *task)
+{
+	for (size_t i = 0; task && i < snap->tasks.count; i++) {
+		if (task->ppid == getpid())
+			return true;
+		task = snapshot_task(snap, task->ppid);
+	}
+	return false;
+}
+
+static void note_survivors(struct judgement *judgement,
+			   const struct snapshot *snap)
+{
+	int listed = 0;
+
+	for_each(task, snap->tasks)
+		if (task->held > 0 && descends_from_us(snap, task) &&
+		    listed++ < SURVIVORS_SHOWN)
+			json_put_remark(judgement->notes, "survivor",
+					task->held,
+					scratch("%s outlived the command, and holds %s",
+						task_words(task->comm,
+							   task->pid),
+						counted(task->held, "event")));
+}
+
+/* Returns the state after the command, or NULL. */
+static struct snapshot *run_and_judge(struct report *report,
+				      struct child *child,
+				      struct judgement *judgement, bool blame)
 {
 	const struct suppressions *suppressions = report_prepare(report);
-	/* A report that cannot be written should not cost a long run. */
-	FILE *out = file_begin(path, 0600);
-	struct child child = {
-		report->command, out == stdout && (report->json || report->ktap)
-	};
 	struct checkpoints checkpoints = { 0 };
-	int status = STATUS_TROUBLE, trace = -1;
 	struct snapshot *snap = NULL;
-	struct judgement judgement;
+	int trace = -1, log = kmsg_open();
 	struct baseline baseline;
 
-	if (out != stdout)
-		color_choose("never");
 	if (baseline_take(&baseline)) {
 		if (blame)
-			child.stepper = checkpoints_start(&checkpoints);
-		if (run_command(&child, report->repeats, &trace))
+			child->stepper = checkpoints_start(&checkpoints);
+		if (run_command(child, report->repeats, &trace))
 			snap = snapshot_capture_counts();
 	}
 	if (snap)
-		judge_live(&judgement, snap, &baseline, suppressions);
+		judge_live(judgement, snap, &baseline, suppressions);
 	if (trace >= 0)
 		close(trace);
 	if (snap) {
-		report->wait_status = child.status;
-		if (report->repeats && child.interrupted)
-			judge_interrupted(&judgement);
+		kmsg_add_warnings(log, judgement, suppressions);
+		note_survivors(judgement, snap);
+		if (report->repeats && child->interrupted)
+			judge_interrupted(judgement);
 		if (blame)
-			hunt(&judgement, &checkpoints, &child);
-		status = report_print(report, &judgement, snap, out);
-		file_commit(out);
+			hunt(judgement, &checkpoints, child);
 	}
 	checkpoints_free(&checkpoints);
-	snapshot_free(snap);
 	baseline_free(&baseline);
+	return snap;
+}
+
+static int run(struct report *report, struct child *child, const char *path,
+	       bool blame, bool *warned)
+{
+	bool to_stdout = !path || !strcmp(path, "-");
+	struct judgement judgement;
+	struct snapshot *snap;
+	int status;
+	FILE *out;
+
+	/* Only tried now, so that no signal can leave a temporary file behind. */
+	file_try(path);
+	child->spare_stdout = to_stdout && (report->json || report->ktap);
+	if (to_stdout && report->ktap)
+		child->output = MAX(memfd_create("output", MFD_CLOEXEC), 0);
+	snap = run_and_judge(report, child, &judgement, blame);
+	if (!snap)
+		return STATUS_TROUBLE;
+
+	*warned = json_object_array_length(judgement.warnings);
+	report->wait_status = child->status;
+	report->timeout = child->timed_out ? child->timeout : 0;
+	report->output = child->output;
+	if (!to_stdout)
+		color_choose("never");
+	out = file_begin(path, 0600);
+	status = report_print(report, &judgement, snap, out);
+	file_commit(out);
+	snapshot_free(snap);
 	return status;
 }
 
@@ -96,11 +151,15 @@ int command_run(int argc, char **argv)
 {
 	struct report report = { 0 };
 	const char *path = NULL, *vmlinux = NULL;
-	bool bisect = false, blame = false;
+	bool bisect = false, blame = false, warned = false;
+	struct child child = { 0 };
 	const struct option_row options[] = {
 		{ "report", "", "FILE", "write the report to FILE",
 		  .text = &path },
 		{ "output", "", "FILE", "the same", .text = &path },
+		{ "timeout", "", "SECONDS",
+		  "end each run of the command then, with its descendants",
+		  .number = &child.timeout },
 		{ "repeat", "", "N",
 		  "after a warm-up, run it N times and find what piles up",
 		  .number = &report.repeats },
@@ -122,8 +181,11 @@ int command_run(int argc, char **argv)
 		fail_usage("give the command to run");
 	frames = open_frames(vmlinux);
 	blame_use_frames(frames);
-	status = run(&report, path, blame);
+	child.argv = report.command;
+	status = run(&report, &child, path, blame, &warned);
 	frames_close(frames);
+	if (bisect && warned)
+		return STATUS_FOUND;
 	/* A command that failed may not have reached the fault. */
 	if (bisect && status != STATUS_FOUND && (status || report.wait_status))
 		return STATUS_SKIP;

@@ -8,7 +8,6 @@
 
 #include "lib/child.h"
 #include "lib/message.h"
-#include "lib/stepper.h"
 #include "lib/text.h"
 
 static noreturn void execute_when_told(const struct child *child, int channel)
@@ -17,7 +16,7 @@ static noreturn void execute_when_told(const struct child *child, int channel)
 
 	if (read(channel, &go, 1) == 1) {
 		if (child->spare_stdout)
-			dup2(STDERR_FILENO, STDOUT_FILENO);
+			dup2(child->output ?: STDERR_FILENO, STDOUT_FILENO);
 		execvp(child->argv[0], child->argv);
 		send(channel, &errno, sizeof(errno), MSG_NOSIGNAL);
 	}
@@ -59,25 +58,4 @@ bool child_executed(struct child *child)
 		complain("cannot run %s: %s; check its name and its mode",
 			 printable(child->argv[0]), strerror(error));
 	return !failed;
-}
-
-bool child_run(struct child *child)
-{
-	sigset_t terminal, usual;
-	bool executed;
-
-	sigemptyset(&terminal);
-	sigaddset(&terminal, SIGINT);
-	sigaddset(&terminal, SIGQUIT);
-	sigprocmask(SIG_BLOCK, &terminal, &usual);
-	child_start(child, &usual, child->stepper ? stepper_seize : NULL);
-	if (child->stepper)
-		child->status = stepper_follow(child->stepper, child->pid);
-	else
-		waitpid(child->pid, &child->status, 0);
-	executed = child_executed(child);
-	while (sigtimedwait(&terminal, NULL, &(struct timespec){ 0 }) > 0)
-		child->interrupted = true;
-	sigprocmask(SIG_SETMASK, &usual, NULL);
-	return executed;
 }

@@ -5,16 +5,20 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct stepper;
 
 struct child {
 	char **argv;
-	bool spare_stdout; /* its output goes to standard error */
+	bool spare_stdout; /* its output goes to @output, or to standard error */
+	int output;
+	int64_t timeout; /* of child_run(), in seconds; or 0 */
 	struct stepper *stepper; /* follows it in child_run(); may be NULL */
 	pid_t pid;
 	int status; /* as wait() gives it */
-	bool interrupted; /* the terminal's signal came while it ran */
+	bool interrupted; /* a signal told us to stop while it ran */
+	bool timed_out;
 	int channel;
 };
 
@@ -27,11 +31,5 @@ void child_start(struct child *child, const sigset_t *mask,
 
 /* Waits for the exec. If that failed, says why and returns false. */
 bool child_executed(struct child *child);
-
-/*
- * Both, and waits for its end. As with system(), the terminal's signals end
- * the child and not the caller.
- */
-bool child_run(struct child *child);
 
 #endif

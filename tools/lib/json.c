@@ -76,8 +76,10 @@ void print_remarks(struct json_object *list, const char *prefix,
 	for (size_t i = 0; i < json_object_array_length(list); i++) {
 		struct json_object *remark = json_object_array_get_idx(list, i);
 
-		fprintf(out, "%s%s: %s\n", prefix, label,
-			json_text(remark, "text"));
+		fprintf(out, "%s\n",
+			wrapped_under(scratch("%s%s: ", prefix, label),
+				      strlen(prefix) + 4,
+				      json_text(remark, "text")));
 	}
 }
 

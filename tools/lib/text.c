@@ -200,22 +200,29 @@ static size_t fitting_length(const char *text, size_t room)
 		       indent + strcspn(text + indent, " ");
 }
 
-const char *wrapped(const char *lead, const char *text)
+const char *wrapped_under(const char *lead, size_t indent, const char *text)
 {
 	size_t width = strlen(lead), size;
-	size_t room = width < COLUMNS ? COLUMNS - width : 1;
 	char *all;
 	FILE *out = must(open_memstream(&all, &size));
 
 	for (fputs(lead, out);; text++) {
-		size_t length = fitting_length(text, room);
+		size_t length = fitting_length(text, width < COLUMNS ?
+							     COLUMNS - width :
+							     1);
 
 		fwrite(text, 1, length, out);
 		text += length;
 		if (!*text)
 			break;
+		width = indent;
 		fprintf(out, "\n%-*s", (int)width, *lead == '#' ? "#" : "");
 	}
 	fclose(out);
 	return scratch_keep(all);
+}
+
+const char *wrapped(const char *lead, const char *text)
+{
+	return wrapped_under(lead, strlen(lead), text);
 }

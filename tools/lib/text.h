@@ -26,6 +26,7 @@ const char *printable(const char *text);
  * indented as far as @lead goes, and keep a "# " that it begins with.
  */
 const char *wrapped(const char *lead, const char *text);
+const char *wrapped_under(const char *lead, size_t indent, const char *text);
 
 /* Undoes printable() in place. */
 void unescape(char *text);

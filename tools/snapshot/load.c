@@ -12,6 +12,7 @@
 #include "lib/text.h"
 #include "snapshot/snapshot.h"
 #include "snapshot/turn.h"
+#include "snapshot/unpack.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 #define COUNTS_PATH DEBUGFS "/perfaudit/counts"
@@ -91,7 +92,7 @@ FILE *snapshot_open(const char *path)
 			 errno == EACCES ?
 				 "snapshots are private, so use sudo or change the file's owner" :
 				 "check the name");
-	return in;
+	return in ? unpacked(in) : NULL;
 }
 
 struct snapshot *snapshot_consume(FILE *in, const char *path, FILE *copy)
@@ -100,8 +101,8 @@ struct snapshot *snapshot_consume(FILE *in, const char *path, FILE *copy)
 	struct snapshot *snap;
 	char *error;
 
-	snap = snapshot_read(in, in == stdin ? "standard input" : name, copy,
-			     &error);
+	snap = snapshot_read(in, strcmp(name, "-") ? name : "standard input",
+			     copy, &error);
 	if (in != stdin)
 		fclose(in);
 	if (snap)

@@ -4,9 +4,12 @@
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "lib/text.h"
 #include "snapshot/parse.h"
+
+#define RECORD_START "{\"record\":"
 
 struct json_tokener *line_tokener(void)
 {
@@ -79,8 +82,17 @@ static void trim(struct line *line)
 void line_parse(struct line *line, struct json_tokener *tokener)
 {
 	bool too_long = line->length > MAX_LINE_BYTES;
+	char *start;
 
 	trim(line);
+	/* A prompt or a terminal's control codes may precede it. */
+	start = *line->text == '{' ? NULL :
+				     memmem(line->text, line->length,
+					    RECORD_START, strlen(RECORD_START));
+	if (start) {
+		line->length -= start - line->text;
+		line->text = start;
+	}
 	if (too_long)
 		line->problem = scratch("longer than the limit of %ld bytes",
 					MAX_LINE_BYTES);
@@ -88,6 +100,10 @@ void line_parse(struct line *line, struct json_tokener *tokener)
 		parse_object(line, tokener);
 	else if (line->length && !is_kernel_log(line->text))
 		line->problem = "neither a record nor a kernel message";
+	line->is_foreign =
+		!too_long && !line->kind && !strstr(line->text, "\"record\"") &&
+		strncmp(line->text, RECORD_START,
+			MIN(line->length, strlen(RECORD_START))) != 0;
 }
 
 static const char *decode(void **strings, const char *text)

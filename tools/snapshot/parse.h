@@ -10,6 +10,7 @@
 /* The limits that docs/diff.md states. */
 #define MAX_LINE_BYTES (256 * 1024L)
 #define MAX_NESTING 8
+#define MAX_FOREIGN_MIB 64
 #define MAX_LINES 10000000L
 
 struct line {
@@ -20,6 +21,7 @@ struct line {
 	struct json_object *object; /* the caller puts it */
 	const char *kind; /* its "record" key */
 	const char *problem; /* scratch text */
+	bool is_foreign; /* other output on the console, and no broken record */
 	bool cut_short; /* the problem is that its end is missing */
 };
 

@@ -14,6 +14,7 @@
 #include "lib/text.h"
 #include "snapshot/index.h"
 #include "snapshot/parse.h"
+#include "snapshot/unpack.h"
 
 #define BUFFER_BYTES (4 * MAX_LINE_BYTES)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -30,6 +31,8 @@ struct reader {
 	bool unfinished; /* the input ends within this line */
 	int64_t line_number;
 	bool ended;
+	size_t foreign_bytes;
+	char *if_no_header; /* the error, from the first foreign line */
 	/* The first buffer without a count. The features may come after it. */
 	const struct field *missing_count;
 	int64_t missing_count_line;
@@ -90,7 +93,7 @@ static void refuse_foreign(struct reader *reader, const struct line *line)
 	} disguises[] = {
 		{ "\xff\xfe", "UTF-16 text; convert it with iconv -f UTF-16" },
 		{ "\xfe\xff", "UTF-16 text; convert it with iconv -f UTF-16" },
-		{ "\x1f\x8b", "compressed; unpack it with gunzip" },
+		{ "\x1f\x8b", "compressed twice; unpack it with gunzip" },
 		{ "\3757zXZ", "compressed; unpack it with unxz" },
 		{ "\x28\xb5\x2f\xfd", "compressed; unpack it with unzstd" },
 		{ "PERFILE2",
@@ -194,6 +197,21 @@ static bool is_cut_off(const struct reader *reader, const struct line *line)
 	       !strncmp(line->text, start, MIN(line->length, strlen(start)));
 }
 
+/* A log has a snapshot among other lines. The end's count shows if any is missing. */
+static void pass_over(struct reader *reader, const struct line *line)
+{
+	if (!reader->snap->nr_records && !reader->if_no_header) {
+		refuse_foreign(reader, line);
+		reader->if_no_header = reader->error;
+		reader->error = NULL;
+	}
+	reader->foreign_bytes += line->length;
+	if (reader->foreign_bytes > (size_t)MAX_FOREIGN_MIB << 20)
+		refuse(reader,
+		       "more than %d MiB of lines that are no records; cut the snapshot out of the log",
+		       MAX_FOREIGN_MIB);
+}
+
 static void take_line(struct reader *reader, const struct line *line)
 {
 	bool is_header = !compare_text(line->kind, "header");
@@ -260,6 +278,11 @@ static const char *read_remedy(int error)
 {
 	if (error == EISDIR)
 		return "name a snapshot in it";
+	if (error == EBADMSG)
+		return "its gzip data are damaged or cut short, so " COPY_AGAIN;
+	if (error == EFBIG)
+		return scratch("it unpacks to more than the limit of %d GiB",
+			       MAX_UNPACKED_GIB);
 	if (error == ENOMEM)
 		return "free some memory and try again";
 	return "look for the reason in dmesg, and try again";
@@ -275,6 +298,8 @@ static void take_lines(struct reader *reader)
 		line_parse(&line, tokener);
 		if (++reader->line_number > MAX_LINES)
 			refuse_length(reader);
+		else if (line.problem && line.is_foreign)
+			pass_over(reader, &line);
 		else if (line.kind || line.problem)
 			take_line(reader, &line);
 		json_object_put(line.object);
@@ -289,7 +314,9 @@ static void take_lines(struct reader *reader)
 /* What shows only after the last line. */
 static void check_whole(struct reader *reader)
 {
-	if (!reader->snap->nr_records) {
+	if (!reader->snap->nr_records && reader->if_no_header) {
+		reader->error = xstrdup(reader->if_no_header);
+	} else if (!reader->snap->nr_records) {
 		refuse(reader, "empty, so " NOT_OURS "; " MAKE_ONE);
 	} else if (!reader->ended) {
 		refuse(reader,
@@ -315,6 +342,7 @@ struct snapshot *snapshot_read(FILE *in, const char *name, FILE *copy,
 		take_lines(&reader);
 	if (!reader.error)
 		check_whole(&reader);
+	free(reader.if_no_header);
 	*error = reader.error;
 	if (reader.error) {
 		snapshot_free(snap);
