@@ -28,8 +28,7 @@ tools: ## build the commands into build/tools/
 	+$(tools)
 
 static: ## build one static command, build/static/perfaudit
-	+$(MAKE) -C tools O=$(CURDIR)/build/static LDFLAGS='-static -s' \
-		PKG_CONFIG='pkg-config --static' $(CURDIR)/build/static/perfaudit
+	+$(MAKE) -C tools O=$(CURDIR)/build/static STATIC=1 $(CURDIR)/build/static/perfaudit
 
 install-tools: ## install the commands under DESTDIR and PREFIX
 	+$(tools) install

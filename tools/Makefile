@@ -31,6 +31,12 @@ TOOL_FLAGS := -std=gnu11 -fwrapv -fno-strict-aliasing $(WARNINGS) \
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs json-c smartcols libdw zlib) -lm
 
 SOURCES := $(filter-out refs/% vm/%,$(wildcard */*.c))
+ifdef STATIC
+SOURCES := $(filter-out query/% diff/% watch/% lib/table.c,$(SOURCES))
+TOOL_FLAGS += -DWITHOUT_TABLES -ffunction-sections
+TOOL_LIBS := -static -s -Wl,--gc-sections -lm \
+	$(shell $(PKG_CONFIG) --static --libs json-c libdw zlib)
+endif
 OBJECTS := $(patsubst %.c,$(O)/obj/%.o,main.c $(SOURCES))
 
 .PHONY: all install uninstall clean flags

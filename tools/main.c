@@ -14,7 +14,14 @@
 #include "snapshot/snapshot.h"
 #include "watch/command.h"
 
-/* The tracer is a program of its own, so that only it needs libdw. */
+/* Debian has no static libsmartcols, so a static build has no tables. */
+#ifdef WITHOUT_TABLES
+#define WITH_TABLES(command) NULL
+#else
+#define WITH_TABLES(command) command
+#endif
+
+/* The tracer is a program of its own. */
 static int command_refs(int argc, char **argv)
 {
 	char self[PATH_MAX];
@@ -33,16 +40,24 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "overview", command_overview, "who uses perf here, on one screen" },
-	{ "list", command_list, "events, tasks, contexts, buffers or users" },
-	{ "show", command_show, "one event, down to each reference" },
-	{ "who", command_who, "what holds this, and how to release it" },
-	{ "why", command_why, "why a mapping was or would be refused" },
-	{ "slots", command_slots, "who has the counters and breakpoints" },
-	{ "watch", command_watch, "which part grows, and how fast" },
+	{ "overview", WITH_TABLES(command_overview),
+	  "who uses perf here, on one screen" },
+	{ "list", WITH_TABLES(command_list),
+	  "events, tasks, contexts, buffers or users" },
+	{ "show", WITH_TABLES(command_show),
+	  "one event, down to each reference" },
+	{ "who", WITH_TABLES(command_who),
+	  "what holds this, and how to release it" },
+	{ "why", WITH_TABLES(command_why),
+	  "why an open or a mapping is refused" },
+	{ "slots", WITH_TABLES(command_slots),
+	  "who has the counters and breakpoints" },
+	{ "watch", WITH_TABLES(command_watch),
+	  "which part grows, and how fast" },
 	{ "metrics", command_metrics, "use and findings, for Prometheus" },
 	{ "snapshot", command_snapshot, "save the kernel's perf state" },
-	{ "diff", command_diff, "what differs between two snapshots" },
+	{ "diff", WITH_TABLES(command_diff),
+	  "what differs between two snapshots" },
 	{ "check", command_check, "do the books balance?" },
 	{ "clear", command_clear, "set aside what is wrong now" },
 	{ "run", command_run, "fail on what a command newly leaks" },
@@ -56,7 +71,9 @@ static int print_help(void)
 	     "\n"
 	     "Commands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+		if (commands[i].run)
+			printf("  %-9s %s\n", commands[i].name,
+			       commands[i].summary);
 	puts("\n"
 	     "Without a command it gives the overview. 'perfaudit COMMAND --help' lists\n"
 	     "a command's options; -V or --version prints the version.\n"
@@ -110,6 +127,8 @@ static int dispatch(int argc, char **argv)
 		argc--;
 		argv++;
 	}
+	if (!command->run)
+		fail("this static build lacks it; save a snapshot, and ask a full perfaudit with --from");
 	/* getopt_long() begins its messages with this. */
 	argv[0] = (char *)program_name;
 	return command->run(argc, argv);

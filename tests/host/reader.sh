@@ -64,3 +64,14 @@ test_fuzzing_finds_nothing()
 	expect 0 make -s -C "$TOP/tools" fuzz
 	assert_match "$stderr" '^Done 3000 runs'
 }
+
+test_a_gzipped_snapshot_opens()
+{
+	gzip <"$TOP/tests/unit/data/overrefund.jsonl" >saved.gz
+	expect 1 perfaudit check saved.gz
+	assert_match "$stdout" '^user-drift'
+	expect 1 perfaudit check - < <(cat saved.gz)
+	truncate -s -20 saved.gz
+	expect 2 perfaudit check saved.gz
+	assert_match "$stderr" 'gzip data are damaged or cut short'
+}

@@ -37,16 +37,17 @@ static void a_drift_names_its_operation(void **state)
 
 	assert_int_equal(outcome.status, 1);
 	assert_string_equal(outcome.out,
-			    "user-drift: uid 1000 was refunded 256 pages more than it paid "
-			    "(perf_mlock is -256; live buffers explain 0)\n"
+			    "user-drift: uid 1000 was refunded 256 pages more than it paid\n"
+			    "    (perf_mlock is -256; live buffers explain 0)\n"
 			    "  broke at   munmap of a 512-page AUX area by perf[812], 3.2 s ago\n"
 			    "  paid       256 pages by uid 1000, "
 			    "256 pages by pinned_vm of perf[812]\n"
 			    "  refunded   512 pages to uid 1000, "
 			    "256 pages to pinned_vm of perf[812]\n"
-			    "  look at    perf_mmap_close(); "
-			    "the counter stays wrong while this uid has a process\n"
+			    "  look at    perf_mmap_close();\n"
+			    "             the counter stays wrong while this uid has a process\n"
 			    "\n"
+			    "found by: perfaudit " PERFAUDIT_VERSION "\n"
 			    "findings: 1, on 6.12.0 (standard input)\n");
 }
 

@@ -114,6 +114,17 @@ static void damage_is_named_with_its_line(void **state)
 		assert_contains(read_text(cases[i][0]), cases[i][1]);
 }
 
+static void a_serial_log_reads_like_the_file(void **state)
+{
+	assert_string_equal(read_text("SeaBIOS (version 1.16)\r\n[    0.000000] Linux version 6\r\n"
+				      "/ # perfaudit snapshot\r\n\x1b[?2004l" HEADER
+				      "\r\n"
+				      "random: crng init done\r\n" EVENT
+				      "\r\n" END(2) "\r\n/ # poweroff\r\n"),
+			    "");
+	assert_int_equal(snap->events.count, 1);
+}
+
 static void every_truncation_is_refused(void **state)
 {
 	static const char whole[] = AROUND(EVENT);
@@ -209,6 +220,7 @@ int main(void)
 		cmocka_unit_test(untidy_files_read_like_clean_ones),
 		cmocka_unit_test(damage_is_named_with_its_line),
 		cmocka_unit_test(every_truncation_is_refused),
+		cmocka_unit_test(a_serial_log_reads_like_the_file),
 		cmocka_unit_test(nul_does_not_hide_the_rest_of_a_line),
 		cmocka_unit_test(limits_are_exact),
 		cmocka_unit_test(values_do_not_carry_over_to_the_next_record),

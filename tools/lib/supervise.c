@@ -2,7 +2,7 @@
 /* Waits for a command, and ends it with its descendants when told to. */
 #include <dirent.h>
 #include <errno.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -194,6 +194,12 @@ static size_t fitting_length(const char *text, size_t room)
 
 	if (strnlen(text, room + 1) <= room)
 		return strlen(text);
+	/* A clause is easier to read, and to search for, on one line. */
+	for (size_t at = room; at > indent + room / 3; at--) {
+		if (text[at] == ' ' &&
+		    (text[at - 1] == ';' || text[at + 1] == '('))
+			return at;
+	}
 	space = indent < room ? memrchr(text + indent, ' ', room + 1 - indent) :
 				NULL;
 	return space ? (size_t)(space - text) :

@@ -32,6 +32,7 @@ struct reader {
 	int64_t line_number;
 	bool ended;
 	size_t foreign_bytes;
+	int64_t foreign_line; /* the first within the snapshot */
 	char *if_no_header; /* the error, from the first foreign line */
 	/* The first buffer without a count. The features may come after it. */
 	const struct field *missing_count;
@@ -177,6 +178,12 @@ static void take_end(struct reader *reader, const struct line *line)
 	int64_t seen = reader->snap->nr_records;
 
 	reader->ended = true;
+	if (count > seen && reader->foreign_line) {
+		reader->line_number = reader->foreign_line;
+		refuse(reader,
+		       "neither a record nor a kernel message, and a record is missing; " COPY_AGAIN);
+		return;
+	}
 	if (!json_object_is_type(value, json_type_int))
 		refuse(reader,
 		       "the end's \"count\" must be a whole number; " COPY_AGAIN);
@@ -205,6 +212,8 @@ static void pass_over(struct reader *reader, const struct line *line)
 		reader->if_no_header = reader->error;
 		reader->error = NULL;
 	}
+	if (reader->snap->nr_records && !reader->foreign_line)
+		reader->foreign_line = reader->line_number;
 	reader->foreign_bytes += line->length;
 	if (reader->foreign_bytes > (size_t)MAX_FOREIGN_MIB << 20)
 		refuse(reader,

@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# Why a call was refused, and why samples are missing.
+# kernels: 6.12
+# kernels-full: stock
+
+readonly SYSCTL=/proc/sys/kernel/perf_event_
+readonly VISITOR='uid=1000 unprivileged=1'
+
+# refused 'FACTORY...' ERRNO CHECK REGEX: also once the process has gone.
+refused()
+{
+	# shellcheck disable=SC2086 # a list
+	factory_start $1
+	factory_stop
+	expect 0 perfaudit why --pid "$f_pid" --json
+	assert_match "$(tr -d '\n' <<<"$stdout")" \
+		"\"error\": *\"$2\".*\"check\": *\"$3\".*$4"
+}
+
+says()
+{
+	expect 0 perfaudit "${@:2}"
+	assert_match "$(tr -s '\n ' ' ' <<<"$stdout")" "$1"
+}
+
+test_permission()
+{
+	refused "bad-open on=-1 cpu=0 $VISITOR" EACCES paranoid 'is 2, .* needs 0'
+	refused "bad-open on=1 $VISITOR" EACCES ptrace 'process 1,'
+	set_file ${SYSCTL}paranoid 3
+	refused "bad-open kind=task-clock $VISITOR" EACCES paranoid \
+		'is 3, .* needs 2 .*CAP_PERFMON would not help'
+}
+
+test_a_seccomp_filter_is_inferred()
+{
+	factory_start filtered
+	says 'inferred: .* seccomp filter.* no sysctl would help' why --pid "$f_pid"
+	factory_start events
+	says '^No refused mapping' why --pid "$f_pid"
+}
+
+test_attributes_and_targets()
+{
+	set_file ${SYSCTL}max_sample_rate 9000
+	refused 'bad-open kind=clock bits=freq period=10000' EINVAL sample-rate \
+		'10000 Hz.* is 9000.* by itself'
+	refused 'bad-open flags=256' EINVAL flags 0x100
+	refused 'bad-open cpu=999' EINVAL cpu 'no CPU 999'
+	refused 'bad-open cpu=1 lead=0' EINVAL group "is 1, and its leader's is 0"
+	refused 'bad-open on=4000000' ESRCH no-task 4000000
+	refused 'bad-open type=4242' ENOENT no-pmu 4242
+	refused 'bad-open sample=32 depth=999' EOVERFLOW stack-depth '999.* 127'
+}
+
+test_descriptors()
+{
+	refused out-of-descriptors EMFILE descriptors \
+		"is 1024, and 10[0-9]+ of .*13 events x 40 threads x 2 CPUs make 1040"
+}
+
+test_mappings()
+{
+	refused 'bad-map pages=4' EINVAL size 'maps 4 pages.*map 3 pages'
+	refused 'bad-map private=1' EINVAL private MAP_SHARED
+	refused 'bad-map first=9' EINVAL size 'ring has 9'
+	refused 'bad-map first=9 offset=9 pages=4' EINVAL aux 'control page says 0'
+	refused 'bad-map bits=inherit' EINVAL inherit 'each CPU'
+	! grep -qw perf_mmap_may_split /proc/kallsyms ||
+		refused 'bad-map first=9 over=1' EINVAL split '9 pages after page 3'
+}
+
+test_a_ring_that_another_limit_refuses_does_not_fit()
+{
+	factory_start idle
+	says 'No limit applies' why --pid "$f_pid" --pages 16384
+	prlimit --pid "$f_pid" --as=$((32 << 20))
+	expect 1 perfaudit why --pid "$f_pid" --pages 16384
+	assert_match "$stdout" 'ENOMEM would refuse it: RLIMIT_AS'
+}
+
+test_dropped_records()
+{
+	factory_start unread-ring count=100
+	expect 0 perfaudit who --pid "$f_pid"
+	refute_match "$stdout" Note:
+	factory_start unread-ring count=1000
+	says "$f_dropped records dropped: a ring of 4 KiB is full.* behind" who --pid "$f_pid"
+	says "perfaudit_dropped_records $f_dropped " metrics
+}
+
+test_throttling()
+{
+	factory_start events kind=clock period=1000000
+	says 'perfaudit_throttled_events 0 ' metrics
+	set_file ${SYSCTL}max_sample_rate 500
+	says 'throttled by kernel.perf_event_max_sample_rate, which is 500 Hz against 1000' overview
+}
+
+test_a_cpu_went_offline()
+{
+	factory_start suspended
+	says 'went offline, so they must be reopened' who --pid "$f_pid"
+}
+
+is_exiting()
+{
+	perfaudit who --pid "$f_pid" >answer && grep -q exiting answer
+}
+
+test_an_exit_closes_probes_one_by_one()
+{
+	factory_start events kind=uprobe count=150
+	kill -KILL "$f_pid"
+	wait_until is_exiting
+	assert_match "$(tr -s '\n ' ' ' <answer)" 'one by one; [0-9]+ left'
+	refute_match "$(<answer)" socket
+	wait "$f_pid" || :
+}
+
+test_why_an_event_gets_no_counter()
+{
+	local pair='kind=pair target=cpu cpu=0' first
+
+	# shellcheck disable=SC2086 # lists
+	{
+		factory_start events $pair bits=pinned comm=hog
+		first=$f_pid
+		factory_start events $pair count=2 group=1
+		says 'group of 2 is larger than the counters that are free beside 1 pinned .* hog' slots
+		factory_stop
+		factory_start events $pair bits=exclusive
+		says 'it is exclusive, and event [0-9]+ of hog' slots
+		factory_stop
+		factory_start events $pair count=2 bits=pinned
+		says 'taken by 2 pinned events' slots
+		factory_stop
+		factory_stop "$first"
+		factory_start events $pair count=3
+		says 'takes turns with 2 events' slots
+	}
+}

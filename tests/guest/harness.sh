@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# perfaudit run, left alone with a command that misbehaves.
+# kernels: 6.12
+# kernels-full: stock
+
+# shellcheck source=tests/fixtures/toy.sh
+. "$TOP/tests/fixtures/toy.sh"
+
+readonly STUBBORN='trap "" TERM INT; setsid sleep 4242 & : >started; exec sleep 4242'
+
+nothing_is_left()
+{
+	refute pgrep -fx 'sleep 4242'
+}
+
+test_a_timeout_ends_every_descendant()
+{
+	expect 0 perfaudit run --timeout 2 -- sh -c "$STUBBORN"
+	assert_match "$stdout" 'after its timeout of 2 s'
+	assert_match "$stdout" '^clean: '
+	nothing_is_left
+}
+
+test_sigterm_still_gives_the_verdict()
+{
+	perfaudit run --report report -- sh -c "$STUBBORN" &
+	wait_until test -e started
+	assert_eq "$(ls -A)" started 'the files meanwhile'
+	kill -TERM $!
+	wait $!
+	assert_match "$(<report)" '^clean: '
+	nothing_is_left
+}
+
+test_survivors_are_listed()
+{
+	mkfifo never
+	expect 0 perfaudit run -- bash -c 'read -r < <(perfaudit-factory events count=3 0<>never |
+		grep --line-buffered ^hold)'
+	assert_match "$stdout" '^note: perfaudit-facto.* outlived the command, and holds 3 events'
+}
+
+test_ktap_is_nested()
+{
+	expect 0 perfaudit run --ktap -- printf 'noise\nTAP version 13\n1..2\nok 1 a\nnot ok 2 b\n'
+	assert_eq "$(grep -v '^#' <<<"$stdout")" "$(printf '%s\n' 'KTAP version 1' 1..2 \
+		'  KTAP version 1' '  # Subtest: command' '  1..2' '  ok 1 a' '  not ok 2 b' \
+		'not ok 1 command' 'ok 2 perfaudit')"
+	assert_eq "$stderr" noise
+}
+
+test_a_report_fits_80_columns()
+{
+	load_toy error_keeps_module error_keeps_helper
+	expect 1 perfaudit run --blame -- perfaudit-factory toy-tour </dev/null
+	refute_match "$stdout" '.{81}'
+	assert_match "$stdout" '^found by: perfaudit [0-9]'
+	refute_match "$(<"$DEBUGFS/brief")" '.{81}'
+	assert_match "$(<"$DEBUGFS/brief")" '^[0-9]+ +cpu-clock +active +0 '
+}
