@@ -120,14 +120,21 @@ grouped by kind, holder and the code that opened them; then their references as
 in *show*, and how to release them. OPENED_AT is the first frame outside the C
 library, as an offset in its file. It exits with 0 even if nothing matches.
 
-JSON: *groups* (the main table), *references*.
+Notes say why samples are missing: a full ring, throttling, a CPU that went
+offline, or an exit that has yet to close the events.
+
+JSON: *groups* (the main table), *notes*, *references*.
 
 ## why
 
 *perfaudit why* [*--pid* _PID_ | *--uid* _USER_]++
 *perfaudit why* *--pid* _PID_ *--pages* _N_ [*--rings* _N_] [*--aux*]
 
-Lists recently refused mappings, and works out the last one's charge against the
+Explains the latest refused opens and mappings: the errno, the check that
+refused, its figures and a remedy. For a live _PID_ that never reached perf, it
+infers that a seccomp filter is the cause if there is one.
+
+It also lists recently refused mappings, and works out the last one's charge against the
 limits of that moment. With *--pages* it does the same for a mapping that you
 plan, and exits with 1 if that would be refused, or with 3 if the snapshot lacks
 a figure that it needs. Both forms end with the processes that now use the
@@ -137,8 +144,9 @@ and whether io_uring shares the counter, only with *--all*.
 A ring is charged to its user's allowance, *perf_event_mlock_kb* for each online
 CPU. The rest spills into the pinned pages of the process. The kernel refuses
 when those would exceed RLIMIT_MEMLOCK, unless the process has CAP_IPC_LOCK in
-the initial user namespace or *perf_event_paranoid* is -1. The prediction covers
-this rule alone, not a lack of memory or a security module.
+the initial user namespace or *perf_event_paranoid* is -1. The prediction also
+covers RLIMIT_AS, *vm.max_map_count*, the largest ring and the available memory,
+but not a cgroup's limit or a security module.
 
 *-m*, *--pages* _N_
 	Data pages of a ring, as in *perf record -m*: 0 or a power of two. A
@@ -151,10 +159,12 @@ this rule alone, not a lack of memory or a security module.
 *--aux*
 	The pages are an AUX area's, whose ring is already mapped.
 
-JSON: *refusals* (the main table), *account*, *users*, *payers*, *counter*,
+JSON: *calls*, each with *call*, *error*, *pid*, *comm*, *age_ms*, *times*,
+*check*, *cause*, *remedy* and *attributes*; the last four may be null.
+Then *refusals* (the main table), *account*, *users*, *payers*, *counter*,
 *shared*. *account* is the worked-out charge. It has *request*, *allowance*,
 *used*, *spill*, *pinned*, *memlock* and *shortfall*, each as _NAME_\_pages and
-_NAME_\_bytes, and also *ipc_lock* and *paranoid*.
+_NAME_\_bytes, and also *ipc_lock*, *paranoid* and *other_limit*.
 
 Its other keys are advice: *rings*, *refused*, *limited*, *largest_ring* (data
 pages; null if none fits or nothing limits it), *memlock_kb_needed* and
@@ -171,13 +181,16 @@ holder, with software PMUs last.
 The second has events that do not get a counter: those in the error state,
 waiting, or running for less than 99% of the time enabled. An event that counts
 a cgroup, or a task on one CPU, also waits whenever its target runs elsewhere.
-Such events are therefore listed only in the error state.
+Such events are therefore listed only in the error state. A line for each of the
+first few says why.
 
 The third has breakpoints by thread and CPU. FREE is how many more could be
 opened there, assuming that all breakpoints share one set of registers, as on
 x86.
 
-JSON: *pmus* (the main table), *starved*, *breakpoint_slots*, *breakpoints*.
+JSON: *pmus* (the main table), *starved*, *reasons*, *breakpoint_slots*,
+*breakpoints*. A reason has *event*, *text* and *reason*: group, pinned,
+exclusive, multiplexed, offline or unknown. There are at most 32.
 
 # CHECKING THE KERNEL
 
@@ -200,6 +213,10 @@ and "live" or the file.
 
 *--ktap*
 	Report as KTAP, for a kernel test suite.
+
+*--log*
+	Also write a "BUG: perfaudit:" headline for each of the first 10 findings
+	to the kernel's log. One fault always gets the same headline.
 
 *-S*, *-s*, *--suppressions* _FILE_
 	Leave out the findings that _FILE_ lists, and count them. A line is a
@@ -227,6 +244,10 @@ Runs _COMMAND_, and exits with 1 if the kernel leaked or miscounted anything
 meanwhile. The command's own status is reported, but does not affect the exit
 status. It takes the options of *check*, and:
 
+*--timeout* _SECONDS_
+	End each run of _COMMAND_ then, with all its descendants, and still give
+	the verdict. SIGTERM and SIGINT do the same.
+
 *--repeat* _N_
 	After a warm-up, run _COMMAND_ _N_ times, and also report the memory and
 	references that calls into perf take in each run and never give back. Use
@@ -246,7 +267,8 @@ status. It takes the options of *check*, and:
 
 *--bisect*
 	Exit with 125, which *git bisect run* skips, if the kernel cannot be
-	judged, or if nothing is found and the command failed.
+	judged, or if nothing is found and the command failed. A kernel warning
+	gives 1, as a finding does.
 
 ## snapshot
 
@@ -418,9 +440,10 @@ The default is *auto*: colour on a terminal, unless *NO_COLOR* is set.
 # FILES
 
 _/sys/kernel/debug/perfaudit/_
-	Tables for *cat* and *grep*: _tasks_, _events_, _holders_, _contexts_,
+	Tables for *cat* and *grep*: _tasks_, _events_, _brief_, _holders_, _contexts_,
 	_pmu_contexts_, _buffers_, _users_, _journal_ and _status_. _snapshot_ has
-	all of them as JSON. _trace_ and _watch_ serve *run*.
+	all of them as JSON, and _counts_ what a verdict needs.
+	_trace_ and _watch_ serve *run*.
 
 _/sys/module/perfaudit/parameters/_
 	The module's settings; *modinfo perfaudit* describes them.
