@@ -130,11 +130,14 @@ test_why_an_event_gets_no_counter()
 		factory_start events $pair count=2 group=1
 		says 'group of 2 is larger than the counters that are free beside 1 pinned .* hog' slots
 		factory_stop
-		factory_start events $pair bits=exclusive
-		says 'it is exclusive, and event [0-9]+ of hog' slots
-		factory_stop
 		factory_start events $pair count=2 bits=pinned
 		says 'taken by 2 pinned events' slots
+		factory_stop
+		factory_stop "$first"
+		factory_start events $pair bits=pinned,exclusive comm=hog
+		first=$f_pid
+		factory_start events $pair
+		says 'event [0-9]+ of hog[][0-9]+ is exclusive' slots
 		factory_stop
 		factory_stop "$first"
 		factory_start events $pair count=3

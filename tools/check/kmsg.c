@@ -145,13 +145,15 @@ void kmsg_write_findings(const struct judgement *judgement)
 	for (size_t i = 0; i < count && i < HEADLINES; i++) {
 		struct json_object *finding =
 			json_object_array_get_idx(judgement->findings, i);
+		const char *line;
 
 		/* The other side of a wrong refund is the same fault. */
 		if (json_text(finding, "other_side") &&
 		    json_number(finding, "excess") < 0)
 			continue;
-		if (log < 0 || dprintf(log, "<3>" HEADLINE "%.200s\n",
-				       headline_of(finding)) < 0) {
+		line = scratch("<3>" HEADLINE "%.200s\n", headline_of(finding));
+		/* Not dprintf(), which seeks. */
+		if (log < 0 || write(log, line, strlen(line)) < 0) {
 			complain("cannot write to /dev/kmsg: %s; run as root, with printk.devkmsg=on",
 				 strerror(errno));
 			break;

@@ -324,7 +324,7 @@ bool event_lost_its_cpu(const struct event *event)
 const struct task *exiting_closer(const struct snapshot *snap,
 				  const struct event *event)
 {
-	const struct task *task = snapshot_task(snap, event->owner_tid);
+	const struct task *task = snapshot_task(snap, event->creator_pid);
 
 	if (!task || !task->exiting || event->nr_holders ||
 	    event->origin != ORIGIN_OPEN)
