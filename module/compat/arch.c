@@ -2,7 +2,7 @@
 /* Registers and stacks, which each architecture keeps in its own way. */
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
-#ifdef CONFIG_UNWINDER_ORC
+#ifdef CONFIG_X86
 #include <asm/unwind.h>
 #endif
 
@@ -19,25 +19,34 @@ int pa_task_syscall(struct task_struct *task)
 	return syscall_get_nr(task, &regs);
 }
 
-/* The stack at a probe on a function's entry. It may start in the handler. */
-int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size)
+/* The stack of the code that @regs interrupted. Only x86 gives one. */
+int pa_save_trapped_stack(const struct pt_regs *regs, unsigned long *frames,
+			  int size)
 {
-#ifdef CONFIG_UNWINDER_ORC
-	/* Older kernels cannot unwind out of an optimized probe's handler. */
-	struct pt_regs entry = *regs;
-	struct unwind_state state;
 	int count = 0;
+#ifdef CONFIG_X86
+	struct pt_regs trapped = *regs;
+	struct unwind_state state;
 
-	/* A handler sees the address after the breakpoint instruction. */
-	entry.ip--;
-	for (unwind_start(&state, current, &entry, NULL);
+	/* A handler sees the address after the instruction that trapped. */
+	trapped.ip--;
+	for (unwind_start(&state, current, &trapped, NULL);
 	     count < size && !unwind_done(&state); unwind_next_frame(&state)) {
 		frames[count] = unwind_get_return_address(&state);
 		if (!frames[count])
 			break;
 		count++;
 	}
+#endif
 	return count;
+}
+
+/* The stack at a probe on a function's entry. It may start in the handler. */
+int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size)
+{
+#ifdef CONFIG_UNWINDER_ORC
+	/* Older kernels cannot unwind out of an optimized probe's handler. */
+	return pa_save_trapped_stack(regs, frames, size);
 #elif defined(CONFIG_STACKTRACE)
 	return stack_trace_save(frames, size, 0);
 #else

@@ -45,6 +45,8 @@ static inline int pa_current_syscall(void)
 #define PA_HAS_WATCHPOINTS IS_ENABLED(CONFIG_X86)
 
 int pa_task_syscall(struct task_struct *task);
+int pa_save_trapped_stack(const struct pt_regs *regs, unsigned long *frames,
+			  int size);
 int pa_save_stack(const struct pt_regs *regs, unsigned long *frames, int size);
 unsigned long pa_user_link_register(const struct pt_regs *regs);
 bool pa_follows_user_call(unsigned long address);

@@ -33,16 +33,19 @@ struct pa_watch {
 	struct pa_hit hits[PA_WATCH_HITS];
 };
 
-static void save_stack(struct pa_hit *hit, struct pt_regs *regs)
+static void save_stack(struct pa_hit *hit, struct pt_regs *regs, bool is_write)
 {
 	unsigned long frames[OWN_FRAMES + PA_WATCH_FRAMES];
-	int count = pa_save_stack(regs, frames, ARRAY_SIZE(frames));
+	int count = is_write ? pa_save_trapped_stack(regs, frames,
+						     ARRAY_SIZE(frames)) :
+			       pa_save_stack(regs, frames, ARRAY_SIZE(frames));
 	unsigned long here = instruction_pointer(regs);
 	int first = 0, i;
 
 	/* Some unwinders start in this handler, and others at the caller. */
 	for (i = 0; i < min(count, OWN_FRAMES); i++)
-		if (frames[i] - (here - 8) <= 16)
+		if (frames[i] - (here - 8) <= 16 ||
+		    within_module(frames[i], THIS_MODULE))
 			first = i + 1;
 	hit->frames[hit->nr_frames++] = here;
 	while (first < count && hit->nr_frames < PA_WATCH_FRAMES)
@@ -61,7 +64,7 @@ static void add_hit(struct pa_watch *watch, struct pt_regs *regs)
 	hit->value = clamp(hit->value, -MAX_COUNT, MAX_COUNT);
 	hit->tid = current->pid;
 	if (regs)
-		save_stack(hit, regs);
+		save_stack(hit, regs, watch->count);
 	/* Pairs with the acquire in pa_watch_hit(). */
 	smp_store_release(&hit->written, true);
 }
