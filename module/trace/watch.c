@@ -72,7 +72,10 @@ static void add_hit(struct pa_watch *watch, struct pt_regs *regs)
 static void count_written(struct perf_event *event,
 			  struct perf_sample_data *data, struct pt_regs *regs)
 {
-	add_hit(event->overflow_handler_context, regs);
+	struct pa_watch *watch = event->overflow_handler_context;
+
+	if (atomic_read(&watch->nr_hits))
+		add_hit(watch, regs);
 }
 
 static int maker_entered(struct kprobe *probe, struct pt_regs *regs)
@@ -98,9 +101,10 @@ static int arm_watchpoint(struct pa_watch *watch, const void *count)
 	if (IS_ERR(count))
 		return PTR_ERR(count);
 	watch->count = count;
-	add_hit(watch, NULL);
 	watch->events =
 		register_wide_hw_breakpoint(&attr, count_written, watch);
+	/* Only now, since the watchpoint is an event, and may move the count. */
+	add_hit(watch, NULL);
 	return PTR_ERR_OR_ZERO((__force void *)watch->events);
 }
 
