@@ -121,3 +121,16 @@ test_a_stripped_caller_with_a_hostile_name_stays_text()
 	assert_match "$stdout" 'look at +a\\x1b\[31m\\x0ab\+0x[0-9a-f]+$'
 	refute_match "$stdout" $'\e'
 }
+
+test_a_shared_look_up_passes_the_blame_to_its_callers()
+{
+	expect 0 "${refs_subject[@]}" refs-subject handlers
+	expect 1 "${refs_subject[@]}" refs-subject handlers bug
+	assert_match "$stdout" '^  look at +on_seek, on_stat, through lookup$'
+}
+
+test_a_look_up_that_is_named_as_new_is_never_clean()
+{
+	expect 3 perfaudit refs --new lookup --put thing_put -- refs-subject lookups
+	assert_match "$stdout" 'still had references'
+}

@@ -16,6 +16,9 @@
 #define ARCH_RESULT offsetof(struct pt_regs, rax)
 #define ARCH_IP offsetof(struct pt_regs, rip)
 #define ARCH_SP offsetof(struct pt_regs, rsp)
+#define ARCH_FP offsetof(struct pt_regs, rbp)
+#define ARCH_DWARF_SP 7
+#define ARCH_DWARF_FP 6
 #elif defined(__aarch64__)
 #include <asm/ptrace.h>
 #define ARCH_ELF_MACHINE EM_AARCH64
@@ -23,6 +26,9 @@
 #define ARCH_RESULT ARCH_ARGUMENT
 #define ARCH_IP offsetof(struct user_pt_regs, pc)
 #define ARCH_SP offsetof(struct user_pt_regs, sp)
+#define ARCH_FP offsetof(struct user_pt_regs, regs[29])
+#define ARCH_DWARF_SP 31
+#define ARCH_DWARF_FP 29
 #define ARCH_LINK offsetof(struct user_pt_regs, regs[30])
 #else
 /* The other tools still build; this one refuses to start. */
@@ -31,6 +37,15 @@
 #define ARCH_RESULT 0
 #define ARCH_IP 0
 #define ARCH_SP 0
+#define ARCH_FP 0
+#define ARCH_DWARF_SP 0
+#define ARCH_DWARF_FP 1
+#endif
+
+#ifdef ARCH_LINK
+#define ARCH_PUSHED 0
+#else
+#define ARCH_PUSHED 8
 #endif
 
 #endif

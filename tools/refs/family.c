@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "refs/arch.h"
 #include "refs/family.h"
 #include "refs/hook.h"
 #include "refs/ledger.h"
@@ -173,6 +174,38 @@ static struct site *site_of(const struct process *process,
 	return site_get(probe, NULL, 0);
 }
 
+/* The return address of the function that made the call, or 0. */
+static uint64_t outer_caller(struct site *site, const struct hit *hit)
+{
+	uint64_t at;
+
+	if (!site->has_slot)
+		site->slot = image_return_slot(site->image, site->offset);
+	site->has_slot = true;
+	if (!site->slot.known)
+		return 0;
+	if (site->slot.base == ARCH_DWARF_FP)
+		at = hit->frame - hit->stack;
+	else if (site->slot.base == ARCH_DWARF_SP)
+		at = ARCH_PUSHED;
+	else
+		return 0;
+	at = (at + site->slot.offset) / sizeof(*hit->words);
+	return at < STACK_WORDS ? hit->words[at] : 0;
+}
+
+static struct site *site_of_hit(const struct process *process,
+				const struct hit *hit)
+{
+	const struct probe *probe = &probes.at[hit->probe];
+	struct site *site = site_of(process, probe, hit->caller);
+	uint64_t outer = site->image && probe->role != ROLE_NEW ?
+				 outer_caller(site, hit) :
+				 0;
+
+	return outer ? site_within(site, site_of(process, probe, outer)) : site;
+}
+
 static int64_t count_in(const struct hit *hit)
 {
 	return spec.count_size == sizeof(int32_t) ? hit->count32 : hit->count64;
@@ -188,7 +221,7 @@ static void on_hit(const struct sample_record *sample)
 		return;
 	memcpy(&hit, sample->hit, sizeof(hit));
 	call = (struct call){
-		.site = site_of(process, &probes.at[hit.probe], hit.caller),
+		.site = site_of_hit(process, &hit),
 		.object = hit.object,
 		.count = hit.count_error ? COUNT_UNREAD : count_in(&hit),
 		.tid = sample->id.tid,

@@ -131,6 +131,8 @@ static void save_memory(int field, int size, int base, int offset)
 static void save_call(enum role role)
 {
 	save_register(HIT(stack), ARCH_SP);
+	save_register(HIT(frame), ARCH_FP);
+	save_memory(HIT(words), STACK_WORDS * sizeof(uint64_t), HIT(stack), 0);
 	if (role == ROLE_NEW) {
 		/* A return probe runs once the caller's address is back. */
 		save_register(HIT(object), ARCH_RESULT);
@@ -141,7 +143,8 @@ static void save_call(enum role role)
 #ifdef ARCH_LINK
 	save_register(HIT(caller), ARCH_LINK);
 #else
-	save_memory(HIT(caller), sizeof(uint64_t), HIT(stack), 0);
+	load(BPF_REG_1, FRAME, HIT(words));
+	emit(BPF_STX | BPF_MEM | BPF_DW, FRAME, BPF_REG_1, HIT(caller), 0);
 #endif
 }
 

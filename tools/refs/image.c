@@ -222,3 +222,33 @@ struct location image_locate_call(struct image *image, uint64_t return_offset)
 					      NULL, NULL);
 	return location;
 }
+
+/* From .eh_frame, which strip leaves. */
+struct return_slot image_return_slot(struct image *image,
+				     uint64_t return_offset)
+{
+	struct return_slot slot = {};
+	Dwarf_Op room[3], *base, *place;
+	size_t nr_base, nr_place;
+	Dwarf_Addr address, bias;
+	Dwarf_Frame *frame;
+	Dwarf_CFI *cfi;
+
+	if (!image_load(image) ||
+	    !translate(image, return_offset - 1, &address, false))
+		return slot;
+	cfi = dwfl_module_eh_cfi(image->module, &bias);
+	if (!cfi || dwarf_cfi_addrframe(cfi, address - bias, &frame))
+		return slot;
+	if (!dwarf_frame_cfa(frame, &base, &nr_base) && nr_base == 1 &&
+	    base->atom == DW_OP_bregx &&
+	    !dwarf_frame_register(frame,
+				  dwarf_frame_info(frame, NULL, NULL, NULL),
+				  room, &place, &nr_place) &&
+	    nr_place == 2 && place[1].atom == DW_OP_plus_uconst)
+		slot = (struct return_slot){ true, base->number,
+					     (int64_t)(base->number2 +
+						       place[1].number) };
+	free(frame);
+	return slot;
+}

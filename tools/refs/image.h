@@ -23,6 +23,13 @@ struct location {
 	int line;
 };
 
+/* Where a function keeps its return address during one of its calls. */
+struct return_slot {
+	bool known;
+	unsigned int base; /* a register, by DWARF's number */
+	int64_t offset;
+};
+
 struct image *image_get(const char *path);
 bool image_load(struct image *image);
 bool image_is_stripped(struct image *image);
@@ -30,5 +37,7 @@ bool image_next_function(struct image *image, const char *name, int *cursor,
 			 uint64_t *offset);
 bool image_inlines(struct image *image, uint64_t function_offset);
 struct location image_locate_call(struct image *image, uint64_t return_offset);
+struct return_slot image_return_slot(struct image *image,
+				     uint64_t return_offset);
 
 #endif

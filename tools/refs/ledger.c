@@ -89,19 +89,31 @@ static int compare_sites(const void *a, const void *b)
 	return memcmp(a, b, offsetof(struct site, balanced));
 }
 
-struct site *site_get(const struct probe *probe, struct image *image,
-		      uint64_t offset)
+static struct site *site_like(const struct site *key)
 {
-	const struct site key = { probe, image, offset, 0 };
-	struct site **found = tfind(&key, &sites, compare_sites);
+	struct site **found = tfind(key, &sites, compare_sites);
 	struct site *site;
 
 	if (found)
 		return *found;
 	site = xcalloc(1, sizeof(*site));
-	*site = key;
+	*site = *key;
 	must(tsearch(site, &sites, compare_sites));
+	if (site->outer)
+		*array_add(books.nested) = site;
 	return site;
+}
+
+struct site *site_get(const struct probe *probe, struct image *image,
+		      uint64_t offset)
+{
+	return site_like(&(struct site){ probe, image, offset });
+}
+
+struct site *site_within(const struct site *site, struct site *outer)
+{
+	return site_like(&(struct site){ site->probe, site->image, site->offset,
+					 outer });
 }
 
 static struct site_tally *tally_of(struct tallies *tallies, struct site *site)

@@ -19,10 +19,15 @@ struct site {
 	/* NULL if the caller is in no file. */
 	struct image *image;
 	uint64_t offset;
+	/* The place that called that function, where it is known. */
+	struct site *outer;
 	/* Its calls on objects that came out even. */
 	int64_t balanced;
 	/* Looked up only for a finding. */
 	struct location location;
+	/* How to find @outer; looked up at its first call. */
+	bool has_slot;
+	struct return_slot slot;
 };
 
 struct site_tally {
@@ -52,6 +57,8 @@ struct group {
 
 struct books {
 	ARRAY(struct group) groups;
+	/* Those with an outer one. */
+	ARRAY(struct site *) nested;
 	int64_t calls[NR_ROLES];
 	int64_t null_calls;
 	int64_t objects;
@@ -84,6 +91,8 @@ struct call {
 
 struct site *site_get(const struct probe *probe, struct image *image,
 		      uint64_t offset);
+/* The same place, when called from @outer. */
+struct site *site_within(const struct site *site, struct site *outer);
 struct space *space_open(struct space *forked_from);
 void space_record(struct space *space, const struct call *call);
 void space_read_counts(struct space *space, int64_t (*read)(uint64_t object));

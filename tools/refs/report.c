@@ -35,6 +35,10 @@ static const char *caller_places(const struct caller *caller)
 		const struct site *site = tally->site;
 		const char *place;
 
+		if (site->outer &&
+		    compare_text(site->location.function, caller->name) &&
+		    !compare_text(site->outer->location.function, caller->name))
+			site = site->outer;
 		if (!site->location.file)
 			continue;
 		place = scratch("%s %s", role_names[site->probe->role],
@@ -45,6 +49,21 @@ static const char *caller_places(const struct caller *caller)
 			text = join(text, " ", place);
 	}
 	return text;
+}
+
+/* Each caller of a shared function may have its own part of the leak. */
+static const char *suspects(const struct blame *blame)
+{
+	const struct caller *first = blame->callers.at;
+	const char *names = NULL;
+
+	if (!first->via)
+		return caller_name(first);
+	for_each(caller, blame->callers)
+		if (caller == first || (caller->explains && !caller->matched &&
+					!compare_text(caller->via, first->via)))
+			names = join(names, ", ", caller_name(caller));
+	return scratch("%s, through %s", names, first->via);
 }
 
 static void print_finding(const struct blame *blame)
@@ -70,7 +89,7 @@ static void print_finding(const struct blame *blame)
 		       printable(short_place(&group->origin->location)));
 	printf("\n  look at    %s\n\n",
 	       blame->callers.at->name ?
-		       printable(caller_name(blame->callers.at)) :
+		       printable(suspects(blame)) :
 		       "inlined calls, or a library that holds on to it, perhaps "
 		       "for another leak");
 	for_each(caller, blame->callers) {
@@ -135,6 +154,7 @@ static void put_caller(struct json_object *to, const struct caller *caller)
 
 	json_put_text(to, "function", caller->name);
 	json_put_text(to, "inlined_in", caller->inlined_in);
+	json_put_text(to, "via", caller->via);
 	json_put_number(to, "explains", caller->explains);
 	json_put_number(to, "gets", caller->gets);
 	json_put_number(to, "puts", caller->puts);

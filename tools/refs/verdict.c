@@ -1,30 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Turns the books into findings, or says why they cannot be trusted. */
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/wait.h>
 
 #include "lib/json.h"
 #include "lib/text.h"
+#include "refs/helpers.h"
 #include "refs/verdict.h"
-
-/* Looks the site's location up, and returns the name of its function. */
-static const char *locate(struct site *site)
-{
-	if (!site->image)
-		return "[unknown]";
-	site->location = image_locate_call(site->image, site->offset);
-	return site->location.function ?:
-		       scratch("%s+0x%" PRIx64, basename(site->image->path),
-			       site->offset);
-}
 
 /* Copies of an inlined function are one caller only within one function. */
 static struct caller *caller_of(struct blame *blame, struct site *site)
 {
-	const char *name = locate(site);
+	const char *name = site_function(site);
 	struct caller *added;
 
 	for_each(caller, blame->callers)
@@ -46,7 +35,9 @@ static struct caller *caller_of(struct blame *blame, struct site *site)
  */
 static void weigh(struct caller *caller, const struct group *group)
 {
-	int64_t surplus = 0, sound_surplus = 0, explains = 0;
+	int64_t sound_surplus = caller->sound[group->over_put] -
+				caller->sound[!group->over_put];
+	int64_t surplus = 0, explains = 0;
 
 	for_each(tally, caller->sites) {
 		enum role role = tally->site->probe->role;
@@ -56,7 +47,6 @@ static void weigh(struct caller *caller, const struct group *group)
 			tally->calls;
 		caller->creates |= role == ROLE_NEW;
 		surplus += sign * tally->calls;
-		sound_surplus += sign * tally->site->balanced;
 		if (sign > 0)
 			explains += tally->explains;
 	}
@@ -87,14 +77,38 @@ static int compare_callers(const void *a, const void *b)
 	return order ?: compare_text(x->name, y->name);
 }
 
+/* One place is one entry, from wherever its function was called. */
+static void add_tally(struct caller *caller, const struct site_tally *tally)
+{
+	const struct site *site = tally->site;
+
+	caller->sound[site->probe->role == ROLE_PUT] += site->balanced;
+	for_each(known, caller->sites) {
+		if (known->site->probe != site->probe ||
+		    known->site->image != site->image ||
+		    known->site->offset != site->offset)
+			continue;
+		known->calls += tally->calls;
+		known->explains += tally->explains;
+		return;
+	}
+	*scratch_add(caller->sites) = *tally;
+}
+
 static struct blame blame_group(const struct group *group)
 {
-	struct blame blame = { group, locate(group->origin) };
+	struct blame blame = { group, site_function(group->origin) };
 
 	for_each(tally, group->tallies) {
-		struct caller *caller = caller_of(&blame, tally->site);
+		bool helped = site_is_in_helper(tally->site);
+		struct caller *caller =
+			caller_of(&blame,
+				  helped ? tally->site->outer : tally->site);
 
-		*scratch_add(caller->sites) = *tally;
+		if (helped &&
+		    (tally->site->probe->role == ROLE_PUT) == group->over_put)
+			caller->via = site_function(tally->site);
+		add_tally(caller, tally);
 	}
 	for_each(caller, blame.callers)
 		weigh(caller, group);

@@ -10,10 +10,14 @@ struct caller {
 	/* NULL stands for the code that moved the count without a traced call. */
 	const char *name;
 	const char *inlined_in;
+	/* The shared function through which it made such calls, or NULL. */
+	const char *via;
 	const struct image *image;
 	ARRAY(struct site_tally) sites;
 	/* A new counts as a get. */
 	int64_t gets, puts;
+	/* The gets, and the puts, of those places on objects that came out even. */
+	int64_t sound[2];
 	/* How many of the unmatched references it could account for. */
 	int64_t explains;
 	/* Its like calls that were matched elsewhere: they make it less likely. */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tells a shared look-up or release function from the callers that it serves. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/text.h"
+#include "refs/helpers.h"
+
+const char *site_function(struct site *site)
+{
+	if (!site->image)
+		return "[unknown]";
+	if (!site->location.function)
+		site->location = image_locate_call(site->image, site->offset);
+	return site->location.function ?:
+		       scratch("%s+0x%" PRIx64, basename(site->image->path),
+			       site->offset);
+}
+
+static bool same_function(struct site *a, struct site *b)
+{
+	return a->image == b->image &&
+	       !strcmp(site_function(a), site_function(b));
+}
+
+/* Whether the function of @site has the other role too, itself or one call down. */
+static bool evens_out(struct site *site, enum role role, bool through_others)
+{
+	for_each(other, books.nested)
+		if ((*other)->probe->role != role &&
+		    (same_function(*other, site) ||
+		     (through_others && same_function((*other)->outer, site))))
+			return true;
+	return false;
+}
+
+/*
+ * A helper only gets or only puts, and has several callers. One of them does the
+ * opposite, which shows that the reference is the caller's to look after.
+ */
+bool site_is_in_helper(struct site *site)
+{
+	enum role role = site->probe->role;
+	bool is_shared = false, hands_over = false;
+
+	if (!site->outer || !site->outer->image || evens_out(site, role, false))
+		return false;
+	for_each(other, books.nested) {
+		if ((*other)->probe->role != role ||
+		    !same_function(*other, site))
+			continue;
+		is_shared |= !same_function((*other)->outer, site->outer);
+		hands_over = hands_over ||
+			     evens_out((*other)->outer, role, true);
+	}
+	return is_shared && hands_over;
+}
