@@ -12,7 +12,7 @@ test_no_event_is_missing()
 	expect 0 perfaudit snapshot after
 	assert_eq "$stderr" ''
 	expect 1 perfaudit-diff before after
-	assert_match "$stdout" '^\+ event .* 0 +100 100 appeared$'
-	assert_match "$stdout" '^\+ event .*\(inherited\) +0 +99900 99900 appeared$'
+	assert_match "$stdout" '^\+ event .* 100 appeared$'
+	assert_match "$stdout" '^\+ event .*\(inherited\) +99900 appeared$'
 	assert_eq "$(grep -c '^. event' <<<"$stdout")" 2 'lines of events'
 }

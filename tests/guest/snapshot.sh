@@ -113,7 +113,7 @@ test_different_loads_are_compared_by_totals()
 	factory_start events count=2 uid=4104
 	perfaudit snapshot third
 	expect 1 perfaudit-diff first third
-	assert_match "$stdout" '^\+ event .* 4104 .* 3 +5 2 more$'
+	assert_match "$stdout" '^\+ event .* 4104 .* 2 more than 3$'
 }
 
 test_an_incomplete_snapshot_says_so()

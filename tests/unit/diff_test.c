@@ -183,9 +183,9 @@ static void alike_events_are_one_line(void **state)
 			       many, id, id);
 	outcome = diff(EVENT(1, ""), many);
 	assert_string_equal(strstr(outcome.out, "  OBJECT"),
-			    "  OBJECT COMMAND PID  UID KIND                  OLD NEW CHANGE\n"
-			    "+ event  perf      5 1000 cpu-clock (inherited)   0 "
-			    "800 800 appeared\n");
+			    "  OBJECT COMMAND PID  UID KIND                  CHANGE\n"
+			    "+ event  perf      5 1000 cpu-clock (inherited) "
+			    "800 appeared\n");
 }
 
 static void opposite_changes_do_not_cancel(void **state)
@@ -293,7 +293,7 @@ static void other_boots_are_compared_by_totals(void **state)
 	assert_contains(outcome.out, "Different boots: compared by totals");
 	outcome = diff(good, "header load_id=b;" EVENT(1, "") EVENT(2, ""));
 	assert_contains(outcome.out, "Different loads");
-	assert_contains(outcome.out, "1   2 1 more\n");
+	assert_contains(outcome.out, "1 more than 1\n");
 	outcome = diff(EVENT(1, "refcount=1"),
 		       "header boot_id=b;" EVENT(9, "refcount=2"), "--json");
 	assert_int_equal(outcome.status, 1);

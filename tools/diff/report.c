@@ -12,8 +12,7 @@ static const struct column columns[] = {
 	{ " ", COLUMN_TEXT },	  { "OBJECT", COLUMN_TEXT },
 	{ "ID", COLUMN_NUMBER },  { "COMMAND", COLUMN_TEXT },
 	{ "PID", COLUMN_NUMBER }, { "UID", COLUMN_NUMBER },
-	{ "KIND", COLUMN_TEXT },  { "OLD", COLUMN_NUMBER },
-	{ "NEW", COLUMN_NUMBER }, { "CHANGE", COLUMN_TEXT },
+	{ "KIND", COLUMN_TEXT },  { "CHANGE", COLUMN_TEXT },
 };
 
 static const char *value_text(const struct value_info *info, int64_t value)
@@ -82,7 +81,9 @@ static const char *counts_text(const struct diff *diff,
 	const char *text;
 
 	if (diff->by_totals)
-		return tally(llabs(net), net > 0 ? "more" : "fewer");
+		return tally(llabs(net), scratch("%s than %" PRId64,
+						 net > 0 ? "more" : "fewer",
+						 group->count[OLD]));
 	text = join(tally(group->appeared, "appeared"), ", ",
 		    tally(group->vanished, "vanished"));
 	if (group->appeared && group->vanished && !net)
@@ -120,8 +121,6 @@ static void add_row(struct table *table, const struct diff *diff,
 		NUMBER(label->uid),
 		TEXT(join(label->kind, " ",
 			  label->inherited ? "(inherited)" : NULL)),
-		NUMBER(group->count[OLD]),
-		NUMBER(group->count[NEW]),
 		{ join(counts, ": ", drifts_text(diff, group)),
 		  .color = mark.color },
 	};
@@ -132,11 +131,10 @@ static void add_row(struct table *table, const struct diff *diff,
 static void print_table(const struct diff *diff, bool detail)
 {
 	struct table table =
-		TABLE(NULL, columns,
-		      " ,OBJECT,COMMAND,PID,UID,KIND,OLD,NEW,CHANGE");
+		TABLE(NULL, columns, " ,OBJECT,COMMAND,PID,UID,KIND,CHANGE");
 
 	if (diff->by_totals)
-		table.defaults = " ,OBJECT,COMMAND,UID,KIND,OLD,NEW,CHANGE";
+		table.defaults = " ,OBJECT,COMMAND,UID,KIND,CHANGE";
 	if (diff->by_totals || !detail) {
 		for_each(group, diff->groups)
 			add_row(&table, diff, group, ABSENT,
