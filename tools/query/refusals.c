@@ -101,7 +101,7 @@ bool refusals_explain(const struct view *view)
 {
 	struct json_object *calls = json_put_array(view->json, "calls");
 	bool reached_perf = false;
-	size_t count = 0;
+	size_t count = 0, shown = CALLS_SHOWN;
 
 	for (size_t i = view->snap->refusals.count; i--;) {
 		const struct refusal *call = &view->snap->refusals.at[i];
@@ -110,13 +110,15 @@ bool refusals_explain(const struct view *view)
 		    (known(view->pid) &&
 		     !pid_names(view->pid, call->pid, call->tid)))
 			continue;
-		reached_perf = true;
 		if (call->error != EPERM || compare_text(call->call, "map"))
 			explain(view, call, json_put_object(calls, NULL),
-				count++ < CALLS_SHOWN || view->all);
+				count++ < shown || view->all);
+		else if (!reached_perf)
+			shown = 0; /* Those before it were a profiler trying out features. */
+		reached_perf = true;
 	}
-	if (count > CALLS_SHOWN && !view->all)
+	if (shown && count > shown && !view->all)
 		view_say(view, "... and %zu more; --all shows them\n",
-			 count - CALLS_SHOWN);
+			 count - shown);
 	return count || (!reached_perf && infer_seccomp(view, calls));
 }
