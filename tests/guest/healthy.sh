@@ -56,7 +56,7 @@ states_are_clean()
 	assert_match "$stdout" 'not covered: [0-9]+ events with no visible holder'
 	assert_match "$stdout" 'note: [0-9]+ events open on a task that has exited'
 	assert_match "$stdout" 'note: 1 event open on a removed cgroup'
-	assert_match "$stdout" 'note: [0-9]+ events? open on a CPU that went offline'
+	assert_match "$stdout" 'note: [0-9]+ events? open on no CPU since theirs went offline'
 }
 
 make_holders()

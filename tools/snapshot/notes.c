@@ -75,7 +75,8 @@ static void add_note(struct json_object *to, struct subjects all,
 	for_each(event, all.snap->events) {
 		if (!is_subject(all, event) || event_is_copy(event) ||
 		    !event_is_installed(event) || event->state == STATE_DEAD ||
-		    event->opening || !note->applies(event) || exiting_closer(all.snap, event))
+		    event->opening || !note->applies(event) ||
+		    exiting_closer(all.snap, event))
 			continue;
 		first = first ?: event;
 		count++;
