@@ -36,15 +36,14 @@ static void search_page(struct pa_capture *capture, const void *page)
  * Free blocks and huge pages are passed over whole. Neither size is stable, but
  * what was there held no event when it was looked at.
  */
-static unsigned long pages_without_slabs(const struct page *page,
-					 unsigned long pfn)
+static unsigned long pages_without_slabs(struct page *page, unsigned long pfn)
 {
 	unsigned long order = 0;
 
 	if (PageBuddy(page))
 		order = READ_ONCE(page->private);
 	else if (PageHead(page))
-		order = compound_order((struct page *)page);
+		order = compound_order(page);
 	/* Read again: a slab's first page keeps other things in those words. */
 	smp_rmb();
 	if (order > LARGEST_ORDER || !IS_ALIGNED(pfn, BIT(order)) ||

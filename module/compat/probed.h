@@ -74,4 +74,13 @@ static inline int pa_interrupt_level(void)
 #define PA_FDGET "__fdget"
 #endif
 
+/* Those that were made in tracefs have a count of their own. */
+#if defined(HAVE_DYNAMIC_TRACE_EVENTS) && defined(CONFIG_DYNAMIC_EVENTS)
+#define PA_COUNTS_TRACE_EVENTS true
+#define pa_trace_event_refs(call) pa_peek_int(&(call)->refcnt)
+#else
+#define PA_COUNTS_TRACE_EVENTS false
+#define pa_trace_event_refs(call) 0
+#endif
+
 #endif

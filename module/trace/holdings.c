@@ -273,6 +273,11 @@ const struct pa_probe pa_holding_probes[] = {
 	  WITHOUT(BPF_SYSCALL) },
 	{ { "bpf_prog_get_type_dev" }, NULL, on_getter, after_getter, PA_TAKEN_PROGRAM,
 	  WITHOUT(BPF_SYSCALL) },
+
+	{ { "trace_event_dyn_put_ref" }, NULL, on_put, NULL, PA_TAKEN_TRACE_EVENT,
+	  .absent = !PA_COUNTS_TRACE_EVENTS },
+	{ { "trace_event_dyn_try_get_ref" }, NULL, on_get, NULL, PA_TAKEN_TRACE_EVENT,
+	  .absent = !PA_COUNTS_TRACE_EVENTS },
 	{}
 };
 

@@ -5,6 +5,7 @@
 #include <linux/bpf.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
+#include <linux/trace_events.h>
 
 #include "compat/kernel.h"
 #include "ledger/events.h"
@@ -196,6 +197,8 @@ long pa_refs_of(const struct pa_holding *holding)
 	case PA_TAKEN_CALLCHAIN:
 		return pa_peek_int(object) -
 		       READ_ONCE(pa_events_counted[PA_SYMBOL_CALLCHAIN_EVENTS]);
+	case PA_TAKEN_TRACE_EVENT:
+		return pa_trace_event_refs((struct trace_event_call *)object);
 	case PA_TAKEN_FILE:
 		return pa_file_refs((struct file *)object);
 	case PA_TAKEN_PATH:

@@ -30,6 +30,14 @@ test_a_put_without_a_get_has_its_stack()
 	shows_frame put_in '^toy_destroy'
 }
 
+test_memory_is_due_when_it_is_taken_or_when_its_event_goes()
+{
+	load_toy destroy_keeps_memory
+	judge --repeat 3 --blame -- toy-events rounds=1 count=0
+	assert_eq "$(report '[.findings[].broke_at[] | .syscall, .candidate] | join(" ")')" \
+		'perf_event_open true close true'
+}
+
 test_ktap_has_the_same_facts()
 {
 	load_toy error_keeps_module

@@ -85,7 +85,7 @@ test_perf_record_appears_and_vanishes()
 	perfaudit snapshot after
 
 	expect 1 perfaudit-diff before during
-	assert_match "$stdout" "^\+ event +perf .* cpu-clock +0 +$(nproc) "
+	assert_match "$stdout" "^\+ event +perf .* cpu-clock +$(nproc) appeared"
 	assert_match "$stdout" "^\+ buffer +perf .* data_pages 0 -> $((16 * $(nproc))),"
 	expect 0 perfaudit-diff before after
 }

@@ -43,6 +43,46 @@ static bool blame_calls(const struct checkpoints *checkpoints,
 	return !why;
 }
 
+/* What a mapping took belongs to its buffer, and all else to the event. */
+static const struct life *owner_of(const struct history *history,
+				   struct json_object *pile, const char *hook)
+{
+	const struct life *event =
+		history_life(history, OBJECT_EVENT, json_number(pile, "event"));
+
+	for_each(life, history->lives)
+		if (event && !compare_text(hook, "mmap") &&
+		    life->object == OBJECT_BUFFER && life->born > event->born &&
+		    life->born <= event->last_seen)
+			return life;
+	return event;
+}
+
+/* If the call that took it succeeded, it may have been due only when its owner went. */
+static void blame_pile(const struct history *history,
+		       struct json_object *finding)
+{
+	struct json_object *taker =
+		json_object_array_get_idx(json_object_object_get(finding,
+								 "broke_at"),
+					  0);
+	const struct life *owner =
+		owner_of(history, json_object_object_get(finding, "per_run"),
+			 json_text(taker, "hook"));
+	struct culprit ender;
+
+	if (!owner || json_text(taker, "error") ||
+	    owner->last_seen + 1 >= history->checkpoints)
+		return;
+	ender = history_call(history, owner->last_seen + 1);
+	if (!ender.syscall && !ender.hook)
+		return;
+	ender.candidate = true;
+	ender.times = ABSENT;
+	json_put_flag(taker, "candidate", true);
+	blame_call(finding, &ender);
+}
+
 static void add_notes(struct json_object *notes, const struct reruns *reruns,
 		      const char *cut_short)
 {
@@ -70,6 +110,8 @@ void hunt(struct judgement *judgement, const struct checkpoints *checkpoints,
 		struct json_object *finding =
 			json_object_array_get_idx(judgement->findings, i);
 
+		if (json_object_object_get(finding, "per_run"))
+			blame_pile(history, finding);
 		if (!json_object_object_get(finding, "broke_at") &&
 		    blame_calls(checkpoints, finding) && !reruns.interrupted &&
 		    reruns.count < MAX_RERUNS)

@@ -81,7 +81,8 @@ struct ids {
 struct owners {
 	const struct snapshot *snap;
 	struct ids reported_events, pinned_tasks;
-	bool leaked_helpers;
+	bool leaked[NR_FINDING_CLASSES];
+	struct words leaked_modules;
 	/* Made during the trace, and still there. */
 	int64_t held_events;
 	bool processes;
@@ -106,7 +107,8 @@ static bool is_survivor(const struct snapshot *snap, const struct task *task)
 
 static bool is_held(const struct event *event)
 {
-	return event->root->nr_holders || event_is_ptrace(event) ||
+	return event->root->nr_holders ||
+	       (event_is_ptrace(event) && event->target_state != TASK_REAPED) ||
 	       event->root->origin == ORIGIN_UNKNOWN;
 }
 
@@ -120,7 +122,10 @@ static void find_owners(struct owners *owners, const struct pass *pass)
 	for_each(reading, pass->readings) {
 		if (reading_is_off(reading) <= 0)
 			continue;
-		owners->leaked_helpers |= reading->rule->class == LEAKED_HELPER;
+		owners->leaked[reading->rule->class] = true;
+		if (reading->rule->class == MODULE_REFCOUNT && reading->record)
+			*scratch_add(owners->leaked_modules) =
+				((const struct borrowed *)reading->record)->name;
 		if (reading->rule->object == OBJECT_EVENT)
 			*array_add(owners->reported_events) = reading->id;
 		else if (reading->rule->object == OBJECT_TASK)
@@ -140,6 +145,23 @@ static void find_owners(struct owners *owners, const struct pass *pass)
 	array_sort(owners->pinned_tasks, compare_ids);
 }
 
+/* A leaked object keeps all that was taken for it. */
+static bool is_part_of_finding(const struct owners *owners,
+			       const struct leftover *leftover,
+			       const char *frames)
+{
+	for_each(name, owners->leaked_modules)
+		if (leftover->taken == TAKEN_MODULE &&
+		    !compare_text(*name, leftover->name))
+			return true;
+	if (!compare_text(leftover->hook, "mmap"))
+		return owners->leaked[LEAKED_BUFFER];
+	if (!compare_text(leftover->hook, "cgroup"))
+		return owners->leaked[LEAKED_CGROUP];
+	return owners->leaked[LEAKED_HELPER] && frames &&
+	       strstr(frames, "perf_event_create_kernel_counter+");
+}
+
 static bool is_accounted_for(const struct owners *owners,
 			     const struct leftover *leftover,
 			     const char *frames)
@@ -152,8 +174,7 @@ static bool is_accounted_for(const struct owners *owners,
 	/* Its count leaves out the events that exist. */
 	if (leftover->taken == TAKEN_CALLCHAIN)
 		return false;
-	if (owners->leaked_helpers && frames &&
-	    strstr(frames, "perf_event_create_kernel_counter+"))
+	if (is_part_of_finding(owners, leftover, frames))
 		return true;
 	return event &&
 	       (is_held(event) || has_id(&owners->reported_events, event->id) ||

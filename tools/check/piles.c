@@ -208,6 +208,7 @@ static const char *const nouns[] = {
 	[TAKEN_PATH] = "path reference",
 	[TAKEN_PROGRAM] = "BPF program reference",
 	[TAKEN_MM_STRUCT] = "pinned mm_struct",
+	[TAKEN_TRACE_EVENT] = "trace event reference",
 	[TAKEN_CALLCHAIN] = "callchain buffer reference",
 };
 
@@ -218,6 +219,18 @@ static const char *module_in(const char *frames)
 
 	return name ? scratch("%.*s", (int)strcspn(name + 1, "] "), name + 1) :
 		      NULL;
+}
+
+/* --blame follows the warm-up, and so knows when this event went. */
+static int64_t warm_up_event(const struct snapshot *snap,
+			     const struct leftover *like)
+{
+	for_each(leftover, snap->leftovers)
+		if (!leftover->round && leftover->taken == like->taken &&
+		    leftover->stack == like->stack &&
+		    calls_are_alike(leftover, like))
+			return leftover->event;
+	return ABSENT;
 }
 
 static void explain_pile(struct finding *finding)
@@ -233,6 +246,7 @@ static void explain_pile(struct finding *finding)
 
 	json_put_number(each, "count", count);
 	json_put_number(each, "bytes", bytes);
+	json_put_number(each, "event", warm_up_event(finding->snap, leftover));
 	headline(finding, "each run leaves %s%s%s",
 		 pile->count % pile->runs ? "about " : "",
 		 counted(count, nouns[leftover->taken]),
