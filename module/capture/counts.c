@@ -34,7 +34,8 @@ void pa_tally_event(struct pa_capture *capture)
 		return;
 	tallies->hardware++;
 	pa_tally_add(capture->pool,
-		     (__force void *)pa_pmu_per_cpu(pa_scheduling_pmu(event)));
+		     (void *)(__force unsigned long)
+			     pa_pmu_per_cpu(pa_scheduling_pmu(event)));
 }
 
 /* The most events that can have come or gone since they were tallied. */
@@ -214,7 +215,8 @@ static void add_recursions(struct pa_capture *capture)
 
 static void add_pmu(struct pa_capture *capture, const struct pmu *pmu)
 {
-	const void *per_cpu = (__force void *)pa_pmu_per_cpu(pmu);
+	const void *per_cpu =
+		(void *)(__force unsigned long)pa_pmu_per_cpu(pmu);
 	long events = pa_tally(capture->pool, per_cpu);
 	const char *name = pa_pmu_name(capture, pmu);
 	int cpu, active = 0, callbacks = 0, disabled = 0;

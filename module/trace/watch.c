@@ -105,7 +105,7 @@ static int arm_watchpoint(struct pa_watch *watch, const void *count)
 		register_wide_hw_breakpoint(&attr, count_written, watch);
 	/* Only now, since the watchpoint is an event, and may move the count. */
 	add_hit(watch, NULL);
-	return PTR_ERR_OR_ZERO((__force void *)watch->events);
+	return PTR_ERR_OR_ZERO((void *)(__force unsigned long)watch->events);
 }
 
 static int arm_probe(struct pa_watch *watch, const char *function)
