@@ -32,24 +32,25 @@ static void search_page(struct pa_capture *capture, const void *page)
 				       0);
 }
 
+static unsigned long slabless_order(struct page *page)
+{
+	if (PageBuddy(page))
+		return READ_ONCE(page->private);
+	return PageHead(page) && !PageSlab(page) ? compound_order(page) : 0;
+}
+
 /*
- * Free blocks and huge pages are passed over whole. Neither size is stable, but
- * what was there held no event when it was looked at.
+ * Free blocks and huge pages are passed over whole. A page that changes hands
+ * keeps other things in those words, so the order must read the same twice.
  */
 static unsigned long pages_without_slabs(struct page *page, unsigned long pfn)
 {
-	unsigned long order = 0;
+	unsigned long order = slabless_order(page);
 
-	if (PageBuddy(page))
-		order = READ_ONCE(page->private);
-	else if (PageHead(page))
-		order = compound_order(page);
-	/* Read again: a slab's first page keeps other things in those words. */
-	smp_rmb();
-	if (order > LARGEST_ORDER || !IS_ALIGNED(pfn, BIT(order)) ||
-	    !(PageBuddy(page) || PageHead(page)) || PageSlab(page))
+	if (!order || order > LARGEST_ORDER || !IS_ALIGNED(pfn, BIT(order)))
 		return 1;
-	return BIT(order);
+	smp_rmb(); /* The second look must follow the first. */
+	return slabless_order(page) == order ? BIT(order) : 1;
 }
 
 static bool search_node(struct pa_capture *capture, int node)

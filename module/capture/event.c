@@ -314,10 +314,10 @@ void pa_capture_events(struct pa_capture *capture)
 				    NULL;
 		if (owner)
 			owner->opened++;
+		if (installed)
+			pa_capture_duties(capture, &entry, &draft);
 		row = pa_row_add(capture->pool, PA_RECORD_EVENT);
 		*row = draft;
-		if (installed)
-			pa_capture_duties(capture, &entry, row);
 		row->churn = pa_churn_slot(entry.address);
 	}
 

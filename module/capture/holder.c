@@ -278,7 +278,6 @@ void pa_walk_bpf(struct pa_capture *capture)
 
 struct find {
 	struct holding holding;
-	const struct file *file;
 	const void *bpf_object; /* or NULL for a perf file */
 	unsigned int fd;
 	bool cloexec;
@@ -295,18 +294,12 @@ static bool examine(const struct file *file, u32 mark, struct find *find)
 	return find->bpf_object && is_bpf_file(file);
 }
 
-/* Forks multiply descriptors, and a verdict needs to know only that there are any. */
-static bool is_folded(struct pa_capture *capture, const struct file *file)
-{
-	return capture->folds && pa_tally(capture->pool, file) >= UNFOLDED;
-}
-
 /*
  * Examines the next few slots in use, and advances *@fd past them. Returns the
  * number of finds, or -1 at the table's end.
  */
-static int read_slots(struct pa_capture *capture, struct pa_owner *owner,
-		      unsigned int *fd, struct find *finds)
+static int read_slots(const struct pa_owner *owner, unsigned int *fd,
+		      struct find *finds)
 {
 	struct files_struct *files;
 	const struct fdtable *table;
@@ -326,13 +319,8 @@ static int read_slots(struct pa_capture *capture, struct pa_owner *owner,
 	end = min(table->max_fds, *fd + SLOTS_PER_STEP);
 	for (; *fd < end; ++*fd) {
 		file = rcu_dereference_raw(table->fd[*fd]);
-		if (file && is_folded(capture, file)) {
-			owner->held++;
-			continue;
-		}
 		if (!file || !examine(file, owner->mark, &finds[count]))
 			continue;
-		finds[count].file = file;
 		finds[count].fd = *fd;
 		finds[count++].cloexec = test_bit(*fd, table->close_on_exec);
 	}
@@ -342,19 +330,31 @@ out:
 	return count;
 }
 
+/* Forks multiply descriptors, and a verdict needs to know only that there are any. */
+static bool is_folded(struct pa_capture *capture, const struct holding *holding)
+{
+	/* An id is no kernel address, so it cannot meet another tally's key. */
+	return capture->folds && holding->event &&
+	       holding->file_refs > UNFOLDED &&
+	       pa_tally_add(capture->pool,
+			    (const void *)(uintptr_t)holding->event) > UNFOLDED;
+}
+
 static void add_descriptor(struct pa_capture *capture, struct pa_owner *owner,
 			   const struct find *find)
 {
 	struct pa_bpf_reference_record *reference;
 	struct pa_holder_record *holder;
 
+	if (!find->bpf_object && is_folded(capture, &find->holding)) {
+		owner->has_holders = true;
+		owner->held += find->holding.is_first;
+		return;
+	}
 	if (!find->bpf_object) {
 		holder = add_holder(capture, owner, PA_VIA_FD, &find->holding);
 		holder->fd = find->fd;
 		holder->cloexec = find->cloexec;
-		if (capture->folds && find->holding.event &&
-		    find->holding.file_refs > UNFOLDED)
-			pa_tally_add(capture->pool, find->file);
 		return;
 	}
 	reference = add_bpf_reference(capture, find->bpf_object);
@@ -372,7 +372,7 @@ void pa_walk_descriptors(struct pa_capture *capture, struct pa_owner *owner)
 	int count, i;
 
 	while (pa_breathe(capture->pool) &&
-	       (count = read_slots(capture, owner, &fd, finds)) >= 0)
+	       (count = read_slots(owner, &fd, finds)) >= 0)
 		for (i = 0; i < count; i++)
 			add_descriptor(capture, owner, &finds[i]);
 	pa_wipe(finds, sizeof(finds));
@@ -393,42 +393,56 @@ static bool lock_mappings(struct pa_capture *capture, struct mm_struct *mm)
 	return true;
 }
 
-/* Advances *@address, and returns whether any mapping is left. */
-static bool read_mappings(struct pa_capture *capture, struct pa_owner *owner,
-			  unsigned long *address)
+struct mapping {
+	struct holding holding;
+	unsigned long pages;
+	bool is_aux;
+};
+
+/* Advances *@address, or sets it to ULONG_MAX at the end. Returns the count. */
+static int read_mappings(const struct pa_owner *owner, unsigned long *address,
+			 struct mapping *found)
 {
 	struct vm_area_struct *vma;
-	struct pa_holder_record *holder;
-	struct holding holding;
-	int i;
+	int count = 0, i;
 
 	for (i = 0; i < MAPPINGS_PER_STEP; i++) {
 		vma = find_vma(owner->mm, *address);
+		*address = vma ? vma->vm_end : ULONG_MAX;
 		if (!vma)
-			return false;
-		*address = vma->vm_end;
+			break;
 		if (!vma->vm_file || !is_perf_file(vma->vm_file))
 			continue;
-		read_holding(vma->vm_file, owner->mark, &holding);
-		holder = add_holder(capture, owner, PA_VIA_MAPPING, &holding);
-		holder->area = vma->vm_pgoff ? PA_AREA_AUX : PA_AREA_DATA;
-		holder->pages = vma_pages(vma);
+		read_holding(vma->vm_file, owner->mark, &found[count].holding);
+		found[count].pages = vma_pages(vma);
+		found[count++].is_aux = vma->vm_pgoff;
 	}
-	return true;
+	return count;
 }
 
+/* Records are added without the lock, since the reader's cgroup may stall that. */
 void pa_walk_mappings(struct pa_capture *capture, struct pa_owner *owner)
 {
+	static struct mapping
+		found[MAPPINGS_PER_STEP]; /* the running capture's */
+	struct pa_holder_record *holder;
 	unsigned long address = 0;
-	bool more = true;
+	int count, i;
 
-	while (more && pa_breathe(capture->pool)) {
+	while (address != ULONG_MAX && pa_breathe(capture->pool)) {
 		if (!lock_mappings(capture, owner->mm)) {
 			owner->maps_unread = true;
 			pa_lose(PA_LOSS_TASKS_SKIPPED);
 			return;
 		}
-		more = read_mappings(capture, owner, &address);
+		count = read_mappings(owner, &address, found);
 		mmap_read_unlock(owner->mm);
+		for (i = 0; i < count; i++) {
+			holder = add_holder(capture, owner, PA_VIA_MAPPING,
+					    &found[i].holding);
+			holder->area = found[i].is_aux ? PA_AREA_AUX :
+							 PA_AREA_DATA;
+			holder->pages = found[i].pages;
+		}
 	}
 }

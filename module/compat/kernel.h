@@ -64,8 +64,9 @@
 		 PA_NONE :                     \
 		 (s64)(KMALLOC_MAX_SIZE / sizeof(void *) / 2))
 
-/* The hard-lockup watchdog tries out one event at boot. */
-#define PA_BOOT_EVENTS IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF)
+/* The hard-lockup watchdog tries out one event at boot; only on x86 for sure. */
+#define PA_BOOT_EVENTS \
+	(IS_ENABLED(CONFIG_X86) && IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF))
 
 /* A ring pins the tasks that use it, and may outlive them. */
 #ifdef HAVE_TASK_IO_URING

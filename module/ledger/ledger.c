@@ -24,6 +24,8 @@
 
 /* An event may bring its context, its cgroup and its task. */
 #define ENTRIES_PER_BIRTH 4
+/* Older kernels run a return handler under a lock that the scheduler may want. */
+#define GFP_IN_HOOK ((GFP_NOWAIT & ~__GFP_KSWAPD_RECLAIM) | __GFP_NOWARN)
 
 /* A capture adopts up to 320 events between two refills. */
 #define MIN_RESERVE 384
@@ -143,7 +145,7 @@ static struct pa_entry *allocate_at_once(void)
 
 	local_irq_save(irq_flags);
 	raw_cpu_write(wants_lock, true);
-	entry = kmem_cache_alloc(entry_cache, GFP_NOWAIT | __GFP_NOWARN);
+	entry = kmem_cache_alloc(entry_cache, GFP_IN_HOOK);
 	raw_cpu_write(wants_lock, false);
 	local_irq_restore(irq_flags);
 	return entry;

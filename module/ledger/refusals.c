@@ -87,7 +87,7 @@ static void keep(struct pa_refusal *refusal)
 /* Another thread may close the descriptor, so the event is only to be peeked at. */
 static const struct perf_event *event_of(unsigned int fd)
 {
-	const struct perf_event *event = NULL;
+	const struct perf_event *event;
 	const struct fdtable *table;
 	const struct file *file;
 
@@ -95,8 +95,9 @@ static const struct perf_event *event_of(unsigned int fd)
 	table = rcu_dereference_raw(current->files->fdt);
 	file = fd < table->max_fds ? rcu_dereference_raw(table->fd[fd]) : NULL;
 	rcu_read_unlock();
-	if (file)
-		event = pa_peek(file->private_data);
+	event = file ? pa_peek(file->private_data) : NULL;
+	if (!event)
+		return NULL;
 	pa_lock();
 	if (!pa_ledger_find(PA_EVENT, event))
 		event = NULL;
@@ -119,6 +120,16 @@ static void describe_leader(struct pa_refusal_record *row)
 	row->members = 1 + pa_peek(leader->nr_siblings);
 }
 
+/* Any user can run out of descriptors as often as they like. */
+static bool may_count(void)
+{
+	static u64 last_ns;
+	u64 now = pa_coarse_ns(), last = READ_ONCE(last_ns);
+
+	return now - last >= NSEC_PER_SEC &&
+	       cmpxchg(&last_ns, last, now) == last;
+}
+
 static void count_descriptors(struct pa_refusal_record *row)
 {
 	const struct perf_event *event, *first = NULL;
@@ -127,6 +138,8 @@ static void count_descriptors(struct pa_refusal_record *row)
 	int cpu;
 
 	row->nofile = rlimit(RLIMIT_NOFILE);
+	if (!may_count())
+		return;
 	row->fds_seen = min_t(u64, row->nofile, MAX_DESCRIPTORS);
 	row->perf_fds = 0;
 	row->per_target = 0;

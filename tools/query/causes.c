@@ -205,6 +205,9 @@ static struct cause out_of_descriptors(const struct refusal *call)
 				"its");
 	int64_t threads;
 
+	if (!known(call->perf_fds))
+		return CAUSE("descriptors", "raise it",
+			     "'ulimit -n' is %" PRId64, call->nofile);
 	if (each <= 0 || call->fds_seen < call->nofile)
 		return CAUSE("descriptors", "raise 'ulimit -n'", "%s", text);
 	threads = howmany(call->perf_fds + 1, each);

@@ -192,7 +192,8 @@ static void add_owner(const struct writer *writer)
 			count = or_zero(event->holders->file_refs) -
 				event->nr_holders;
 		/* poll() holds the file while it waits, and lets go with its descriptor. */
-		if (count <= (event->nr_holders ? event->pollers : 0))
+		if (count <= (event->nr_holders ? event->pollers : 0) ||
+		    (event->nr_holders && writer->snap->header.folded))
 			return;
 		row.via = "untraced";
 		row.detail = scratch("%s%s not visible",
