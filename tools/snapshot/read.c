@@ -204,6 +204,14 @@ static bool is_cut_off(const struct reader *reader, const struct line *line)
 	       !strncmp(line->text, start, MIN(line->length, strlen(start)));
 }
 
+/* Within the snapshot, what begins like JSON is taken for a broken record. */
+static bool is_passed_over(const struct reader *reader, const struct line *line)
+{
+	return line->problem && line->is_foreign &&
+	       (*line->text != '{' || !reader->snap->nr_records ||
+		reader->ended);
+}
+
 /* A log has a snapshot among other lines. The end's count shows if any is missing. */
 static void pass_over(struct reader *reader, const struct line *line)
 {
@@ -307,7 +315,7 @@ static void take_lines(struct reader *reader)
 		line_parse(&line, tokener);
 		if (++reader->line_number > MAX_LINES)
 			refuse_length(reader);
-		else if (line.problem && line.is_foreign)
+		else if (is_passed_over(reader, &line))
 			pass_over(reader, &line);
 		else if (line.kind || line.problem)
 			take_line(reader, &line);
