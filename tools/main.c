@@ -128,7 +128,7 @@ static int dispatch(int argc, char **argv)
 		argv++;
 	}
 	if (!command->run)
-		fail("this static build lacks it; save a snapshot, and ask a full perfaudit with --from");
+		fail("this static build lacks it; give a snapshot to a full perfaudit");
 	/* getopt_long() begins its messages with this. */
 	argv[0] = (char *)program_name;
 	return command->run(argc, argv);

@@ -35,6 +35,19 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'perfaudit_dropped_records{instance="ill"}', values: 0+5x20 }
+      - { series: 'perfaudit_dropped_records{instance="long ago"}', values: 9+0x20 }
+      - { series: 'perfaudit_throttled_events{instance="ill"}', values: 1+0x20 }
+      - { series: 'perfaudit_throttled_events{instance="one run"}', values: 0+0x15 1+0x5 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="PerfauditRecordsDropped",instance="ill"}', value: 1 }
+          - { labels: '{alertname="PerfauditThrottled",instance="ill"}', value: 1 }
+
+  - interval: 1m
+    input_series:
       - { series: 'perfaudit_user_charged_bytes{instance="ill",uid="1"}', values: 95+0x70 }
       - { series: 'perfaudit_user_allowance_bytes{instance="ill",uid="1"}', values: 100+0x70 }
       - { series: 'perfaudit_user_charged_bytes{instance="one run",uid="1"}', values: 0+0x40 100+0x30 }

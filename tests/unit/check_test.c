@@ -44,8 +44,8 @@ static void a_drift_names_its_operation(void **state)
 			    "256 pages by pinned_vm of perf[812]\n"
 			    "  refunded   512 pages to uid 1000, "
 			    "256 pages to pinned_vm of perf[812]\n"
-			    "  look at    perf_mmap_close();\n"
-			    "             the counter stays wrong while this uid has a process\n"
+			    "  look at    perf_mmap_close(); the counter stays wrong while this uid has a\n"
+			    "             process\n"
 			    "\n"
 			    "found by: perfaudit " PERFAUDIT_VERSION "\n"
 			    "findings: 1, on 6.12.0 (standard input)\n");

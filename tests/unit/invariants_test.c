@@ -57,8 +57,8 @@
 #define EACH_RUN(what) LEFT(1, what) LEFT(2, what) LEFT(3, what)
 #define MEMORY "taken=kmalloc bytes=8 stack=1 "
 #define FILE_REF "taken=file object=1 stack=1 "
-#define CHAINS(n, refs) \
-	LEFT(n, "taken=callchain_buffers object=1 refs=4 refs_then=" #refs)
+#define CHAINS(n, then) \
+	LEFT(n, "taken=callchain_buffers object=1 refs=4 refs_then=" #then)
 #define DEAD(n, what) \
 	LEFT(n, what " reaped refs=1 refs_then=1 object=" #n " tid=" #n)
 
@@ -426,7 +426,8 @@ static const struct sample {
 	{ "only the newest table stays", "", TRACED("perf_x+0x1") LEFT(3, MEMORY) },
 	{ "a cache grows", "", TRACED("new_slab+0x1") EACH_RUN(MEMORY) },
 	{ "an open event has it", "",
-	  TRACED("perf_x+0x1") EACH_RUN(MEMORY "event=7") ROOT "refcount=1; holder event=7 via=fd" },
+	  TRACED("perf_x+0x1") EACH_RUN(MEMORY "event=7")
+	  ROOT "refcount=1; holder event=7 via=fd" },
 	{ "a daemon may have it", "",
 	  TRACED("perf_x+0x1") EACH_RUN(MEMORY) TASK "start_ns=2 mm=1" },
 	{ "each run keeps a file", "leaked-reference/file 3,",

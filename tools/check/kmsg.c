@@ -120,21 +120,20 @@ static const char *headline_of(struct json_object *finding)
 	struct json_object *stacks =
 		json_object_object_get(finding, "taken_in") ?:
 			json_object_object_get(finding, "put_in");
+	struct json_object *frame;
 	const char *object = json_text(finding, "object");
 	const char *text = join(json_text(finding, "class"), " ",
 				json_text(finding, "cause"));
 
 	if (!strcmp(object, "counter") || !strcmp(object, "module"))
 		return join(text, " of ", json_text(finding, "name"));
-	if (stacks)
-		stacks =
-			json_object_object_get(json_object_array_get_idx(stacks,
-									 0),
-					       "frames");
-	return join(text, " in ",
-		    stacks ? function_in(json_object_get_string(
-				     json_object_array_get_idx(stacks, 0))) :
-			     json_text(finding, "module"));
+	if (!stacks)
+		return join(text, " in ", json_text(finding, "module"));
+	frame = json_object_array_get_idx(stacks, 0);
+	frame = json_object_array_get_idx(json_object_object_get(frame,
+								 "frames"),
+					  0);
+	return join(text, " in ", function_in(json_object_get_string(frame)));
 }
 
 void kmsg_write_findings(const struct judgement *judgement)
@@ -154,7 +153,7 @@ void kmsg_write_findings(const struct judgement *judgement)
 		line = scratch("<3>" HEADLINE "%.200s\n", headline_of(finding));
 		/* Not dprintf(), which seeks. */
 		if (log < 0 || write(log, line, strlen(line)) < 0) {
-			complain("cannot write to /dev/kmsg: %s; run as root, with printk.devkmsg=on",
+			complain("cannot write to /dev/kmsg: %s; boot with printk.devkmsg=on",
 				 strerror(errno));
 			break;
 		}

@@ -105,8 +105,8 @@ static struct blame blame_group(const struct group *group)
 			caller_of(&blame,
 				  helped ? tally->site->outer : tally->site);
 
-		if (helped &&
-		    (tally->site->probe->role == ROLE_PUT) == group->over_put)
+		if (helped && tally->site->probe->role ==
+				      (group->over_put ? ROLE_PUT : ROLE_GET))
 			caller->via = site_function(tally->site);
 		add_tally(caller, tally);
 	}

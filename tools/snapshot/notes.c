@@ -93,7 +93,7 @@ static const char *ring_words(const struct snapshot *snap,
 {
 	int64_t size = snapshot_bytes(snap, ring ? ring->data_pages : ABSENT);
 
-	if (!known(size))
+	if (!ring || !known(size))
 		return "a ring was full";
 	if (!ring->dropped)
 		return scratch("a ring of %s was full; read it sooner, or enlarge it",

@@ -180,8 +180,8 @@ static void take_end(struct reader *reader, const struct line *line)
 	reader->ended = true;
 	if (count > seen && reader->foreign_line) {
 		reader->line_number = reader->foreign_line;
-		refuse(reader,
-		       "neither a record nor a kernel message, and a record is missing; " COPY_AGAIN);
+		refuse(reader, "neither a record nor a kernel message, "
+			       "and a record is missing; " COPY_AGAIN);
 		return;
 	}
 	if (!json_object_is_type(value, json_type_int))
