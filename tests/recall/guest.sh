@@ -5,8 +5,8 @@
 readonly RECALL=/sys/kernel/debug/recall
 readonly WORKLOAD=/run/recall-workload
 
-# prepare_guest DIR: DIR is what tests/recall/build printed.
-prepare_guest()
+# prepare_recall DIR: DIR is what tests/recall/build printed.
+prepare_recall()
 {
 	local faults
 

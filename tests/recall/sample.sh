@@ -11,7 +11,7 @@
 
 setup()
 {
-	prepare_guest "$TOP/build/vm/$KERNEL/recall"
+	prepare_recall "$TOP/build/vm/$KERNEL/recall"
 }
 
 # is_found SITE WORKLOAD: and the workload is clean with the switch off.
