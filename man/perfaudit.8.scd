@@ -443,7 +443,7 @@ _/sys/kernel/debug/perfaudit/_
 	Tables for *cat* and *grep*: _tasks_, _events_, _brief_, _holders_, _contexts_,
 	_pmu_contexts_, _buffers_, _users_, _journal_ and _status_. _snapshot_ has
 	all of them as JSON, and _counts_ what a verdict needs.
-	_trace_ and _watch_ serve *run*.
+	The files _.trace_ and _.watch_ serve *run*.
 
 _/sys/module/perfaudit/parameters/_
 	The module's settings; *modinfo perfaudit* describes them.

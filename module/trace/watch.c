@@ -15,7 +15,7 @@
 
 static char request[128];
 module_param_string(watch, request, sizeof(request), 0600);
-MODULE_PARM_DESC(watch, "What the next reader of the file 'watch' follows");
+MODULE_PARM_DESC(watch, "What the next reader of the file .watch follows");
 
 /**
  * struct pa_watch - one count or function that is followed

@@ -44,6 +44,7 @@ test_everything_works_under_integrity()
 		expect 0 cat "$file"
 		assert test "$stdout"
 	done
+	expect 0 perfaudit run --repeat 1 --blame -- true
 	expect 0 perfaudit snapshot
 	assert_match "$stdout" "\"record\":\"event\",\"id\":$f_ids,"
 	expect 0 perfaudit check

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Drives the module's file "trace". */
+/* Drives the module's file ".trace". */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "lib/message.h"
 #include "lib/supervise.h"
 
-#define TRACE_PATH "/sys/kernel/debug/perfaudit/trace"
+#define TRACE_PATH "/sys/kernel/debug/perfaudit/.trace"
 
 static const char *remedy(int error)
 {

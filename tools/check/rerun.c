@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds an object's twin in the next run, and reads the module's file "watch". */
+/* Finds an object's twin in the next run, and reads the module's file ".watch". */
 #include <errno.h>
 #include <fcntl.h>
 #include <search.h>
@@ -13,7 +13,7 @@
 #include "lib/supervise.h"
 
 #define WATCH_REQUEST "/sys/module/perfaudit/parameters/watch"
-#define WATCH_FILE "/sys/kernel/debug/perfaudit/watch"
+#define WATCH_FILE "/sys/kernel/debug/perfaudit/.watch"
 
 struct watch {
 	FILE *file;
