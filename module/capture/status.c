@@ -112,6 +112,11 @@ static noinline void add_refusals(struct pa_capture *capture)
 		row = pa_row_add(capture->pool, PA_RECORD_REFUSAL);
 		*row = refusal.record;
 		row->age_ms = pa_age_ms(capture, refusal.time_ns);
+		/* Without its symbol, the hook had only the previous capture's. */
+		if (!pa_symbols[PA_SYMBOL_PARANOID])
+			row->paranoid = pa_paranoid();
+		if (!pa_symbols[PA_SYMBOL_SAMPLE_RATE])
+			row->max_sample_rate = pa_max_sample_rate();
 		if (row->type == PA_NONE)
 			continue;
 		row->config =

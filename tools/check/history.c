@@ -140,9 +140,14 @@ static void move(struct fault *fault, int64_t amount, size_t now)
 		fault->breaches.count -= !last->amount;
 	}
 	if (amount && sign_of(amount) == sign_of(fault->excess))
-		*array_add(fault->breaches) =
-			(struct breach){ fault->count, amount,
-					 fault->clear_at + 1, now };
+		*array_add(fault->breaches) = (struct breach){
+			fault->count, amount,
+			(amount < 0 ?
+				 MAX(fault->clear_at, fault->not_lower_at) :
+				 fault->clear_at) +
+				1,
+			now
+		};
 }
 
 /*
@@ -245,6 +250,8 @@ static bool follow(struct history *history, const struct sighting *sighting)
 		move(fault, inherit(history, fault, amount), now);
 	if (amount || sighting->least == sighting->most)
 		fault->clear_at = now;
+	if (sighting->least == excess)
+		fault->not_lower_at = now;
 	return !before && fault->breaches.count;
 }
 

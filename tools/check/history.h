@@ -30,6 +30,7 @@ struct fault {
 	const char *cause;
 	int64_t excess;
 	size_t clear_at, seen_at; /* the last checkpoints at which it was so */
+	size_t not_lower_at; /* and at which it was surely no lower */
 	ARRAY(struct breach) breaches;
 };
 
