@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-obj-m := perfaudit.o
+# packaging/builtin puts these files into a kernel tree, where $(src) may be relative.
+sources := $(if $(wildcard $(src)/VERSION),$(src),$(srctree)/$(src))
+in_tree := $(if $(KBUILD_EXTMOD),,y)
+
+obj-$(if $(in_tree),$(CONFIG_PERFAUDIT),m) := perfaudit.o
 
 perfaudit-y := module/main.o
-perfaudit-y += $(patsubst $(src)/%.c, %.o, $(sort $(wildcard $(src)/module/*/*.c)))
+perfaudit-y += $(patsubst $(sources)/%.c, %.o, $(sort $(wildcard $(sources)/module/*/*.c)))
 
-ccflags-y := -I$(src)/module -I$(src) -I$(obj)/.compat
-ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(src)/VERSION)"'
+ccflags-y := -I$(sources)/module -I$(sources) -I$(obj)/.compat
+ccflags-y += -DPERFAUDIT_VERSION='"$(shell cat $(sources)/VERSION)"'
 
 # The hooks run inside ftrace, and each traceable function slows loading.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
@@ -29,15 +33,18 @@ missing := $(strip $(foreach option, $(required), $(if $($(option)),, $(option))
 refuse = $(if $(CONFIG_64BIT),, $(error perfaudit does not support 32-bit kernels)) \
 	$(if $(missing), $(error perfaudit needs a kernel built with $(missing)))
 
+# In a tree it is made after us.
+symvers := $(if $(in_tree),/dev/null,$(objtree)/Module.symvers)
+
 # The answers depend on the kernel, which the command line names.
 quiet_cmd_probe = PROBE   $@
-      cmd_probe = mkdir -p $(@D) && $(CONFIG_SHELL) $(src)/module/compat/probe.sh \
-	$< $@ $(objtree)/Module.symvers $(CURDIR):$(KERNELRELEASE) \
+      cmd_probe = mkdir -p $(@D) && $(CONFIG_SHELL) $(sources)/module/compat/probe.sh \
+	$< $@ $(symvers) $(CURDIR):$(KERNELRELEASE) \
 	$(CC) $(filter-out -Wp%, $(c_flags)) $(call cc-option, -ferror-limit=0)
 
-$(obj)/.compat/have.h: $(src)/module/compat/probes.list \
-		$(src)/module/compat/probe.sh \
-		$(wildcard $(objtree)/Module.symvers) \
+$(obj)/.compat/have.h: $(sources)/module/compat/probes.list \
+		$(sources)/module/compat/probe.sh \
+		$(if $(in_tree),,$(wildcard $(symvers))) \
 		$(objtree)/include/generated/autoconf.h FORCE
 	$(refuse)
 	$(call if_changed,probe)

@@ -12,7 +12,7 @@ dkms_source = $(DESTDIR)/usr/src/perfaudit-$(VERSION)
 # A staged install only copies files.
 dkms = $(if $(DESTDIR),:,packaging/dkms)
 
-.PHONY: all module tools static install install-tools install-source uninstall \
+.PHONY: all module tools static builtin install install-tools install-source uninstall \
 	demo vm test test-full soak soak-checks recall lint format docs \
 	dist deb rpm clean help
 
@@ -29,6 +29,9 @@ tools: ## build the commands into build/tools/
 
 static: ## build one static command, build/static/perfaudit
 	+$(MAKE) -C tools O=$(CURDIR)/build/static STATIC=1 $(CURDIR)/build/static/perfaudit
+
+builtin: ## add the module to the kernel source KSRC, as CONFIG_PERFAUDIT
+	@packaging/builtin '$(KSRC)'
 
 install-tools: ## install the commands under DESTDIR and PREFIX
 	+$(tools) install

@@ -12,8 +12,10 @@
 #include "ledger/hooks.h"
 #include "ledger/losses.h"
 #include "ledger/mappings.h"
+#include "ledger/modules.h"
 #include "ledger/refusals.h"
 #include "ledger/selftest.h"
+#include "publish/console.h"
 #include "publish/debugfs.h"
 #include "publish/lockdown.h"
 
@@ -50,20 +52,21 @@ static int __init perfaudit_init(void)
 	error = pa_ledger_start();
 	if (error)
 		return error;
-	error = pa_borrowed_start();
+	error = pa_modules_start();
 	if (error)
 		goto stop_ledger;
 	start_watching();
 	error = pa_debugfs_start();
 	if (!error) {
 		pa_repair_start();
+		pa_console_start();
 		return 0;
 	}
 
 	if (error != -ENOMEM)
 		pr_err("cannot create its files in debugfs; was the kernel booted with debugfs=off?\n");
 	pa_hooks_stop();
-	pa_borrowed_stop();
+	pa_modules_stop();
 stop_ledger:
 	pa_ledger_stop();
 	return error;
@@ -71,10 +74,11 @@ stop_ledger:
 
 static void __exit perfaudit_exit(void)
 {
+	pa_console_stop();
 	pa_debugfs_stop();
 	pa_repair_stop();
 	pa_hooks_stop();
-	pa_borrowed_stop();
+	pa_modules_stop();
 	pa_ledger_stop();
 }
 

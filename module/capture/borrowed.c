@@ -4,8 +4,8 @@
 #include "capture/drivers.h"
 #include "capture/names.h"
 #include "compat/cgroup.h"
-#include "ledger/borrowed.h"
 #include "ledger/churn.h"
+#include "ledger/modules.h"
 
 static struct pa_borrowed_record *add_row(struct pa_capture *capture,
 					  enum pa_word_what what, u64 born_ns,
@@ -39,7 +39,7 @@ static void add_modules(struct pa_capture *capture)
 		}
 		loan = pa_modules[i];
 		refs = pa_module_refs(loan.module);
-		in_flight = pa_events_in_flight;
+		in_flight = pa_calls_in_window;
 		memcpy(name, loan.module->name, sizeof(name));
 		pa_unlock();
 

@@ -111,24 +111,22 @@ static bool exists(const struct pa_entry *entry, struct pa_buffer_view *view)
 static bool next_buffer(struct pa_entry *data, struct pa_entry *aux,
 			struct pa_buffer_view *view)
 {
-	struct pa_entry *entry, *area;
+	struct pa_shard *shard;
+	struct pa_entry *area, *entry = pa_ledger_next(&shard);
 
-	pa_lock();
-	entry = pa_ledger_next();
-	if (entry) {
-		*data = *entry;
-		area = pa_ledger_find(PA_AUX, entry->address);
-		*aux = area ? *area : (struct pa_entry){};
-		if (!exists(data, view)) {
-			data->address = NULL;
-			if (!entry->area.unmapping &&
-			    (entry->state != PA_AREA_PAYING ||
-			     pa_is_stale(entry)))
-				pa_buffer_remove(entry);
-		}
+	if (!entry)
+		return false;
+	*data = *entry;
+	area = pa_ledger_find(PA_AUX, entry->address);
+	*aux = area ? *area : (struct pa_entry){};
+	if (!exists(data, view)) {
+		data->address = NULL;
+		if (!entry->area.unmapping &&
+		    (entry->state != PA_AREA_PAYING || pa_is_stale(entry)))
+			pa_buffer_remove(entry);
 	}
-	pa_unlock();
-	return entry;
+	pa_unlock_shard(shard);
+	return true;
 }
 
 static void describe_view(const struct pa_buffer_view *view,

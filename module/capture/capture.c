@@ -16,9 +16,9 @@
 #include "capture/status.h"
 #include "capture/task.h"
 #include "compat/system.h"
-#include "ledger/borrowed.h"
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
+#include "ledger/modules.h"
 
 #define PATIENCE_MS 1000
 #define POLL (2 * HZ)
@@ -61,16 +61,14 @@ MODULE_PARM_DESC(progress,
 static void apply_to_all(struct pa_capture *capture, enum pa_kind kind,
 			 void (*action)(struct pa_entry *entry))
 {
+	struct pa_shard *shard;
 	struct pa_entry *entry;
 
 	pa_ledger_rewind(kind);
-	do {
-		pa_lock();
-		entry = pa_ledger_next();
-		if (entry)
-			action(entry);
-		pa_unlock();
-	} while (entry && pa_breathe(capture->pool));
+	while (pa_breathe(capture->pool) && (entry = pa_ledger_next(&shard))) {
+		action(entry);
+		pa_unlock_shard(shard);
+	}
 }
 
 /* Drops what a loss may have falsified. The walks then add what is missing. */
@@ -80,7 +78,7 @@ static void purge_after_loss(struct pa_capture *capture)
 	apply_to_all(capture, PA_EVENT, pa_event_purge);
 	apply_to_all(capture, PA_BUFFER, pa_buffer_purge);
 	pa_lock();
-	pa_borrowed_forget();
+	pa_modules_forget();
 	pa_gap_mark();
 	pa_unlock();
 }

@@ -10,17 +10,18 @@
 static void adopt_cpu_context(const struct pmu *pmu, int cpu)
 {
 	const struct perf_event_context *ctx = pa_cpu_context(pmu, cpu);
+	struct pa_shard *shard;
 	struct pa_entry *entry;
 
 	if (!ctx || (pmu != pa_sample.pmu && pa_peek_int(&ctx->refcount) == 1))
 		return;
-	pa_lock();
+	shard = pa_lock_object(PA_CONTEXT, ctx);
 	entry = pa_context_adopt(ctx);
 	if (entry) {
 		entry->reached = true;
 		entry->context.cpu = cpu;
 	}
-	pa_unlock();
+	pa_unlock_shard(shard);
 }
 
 static void adopt_cpu_contexts(const struct pmu *pmu, void *data)
@@ -31,17 +32,39 @@ static void adopt_cpu_contexts(const struct pmu *pmu, void *data)
 		adopt_cpu_context(pmu, cpu);
 }
 
+/* Returns its id. Under RCU, so that its death hook cannot have run before. */
+static s64 adopt_parent(const struct perf_event_context *ctx)
+{
+	const struct perf_event_context *parent = pa_peek(ctx->parent_ctx);
+	struct pa_shard *shard;
+	struct pa_entry *entry;
+	s64 id;
+
+	if (!parent)
+		return PA_NONE;
+	shard = pa_lock_object(PA_CONTEXT, parent);
+	entry = pa_context_adopt(parent);
+	id = entry ? entry->id : PA_NONE;
+	pa_unlock_shard(shard);
+	return id;
+}
+
 static void note_start(const struct perf_event_context *ctx)
 {
+	struct pa_shard *shard;
 	struct pa_entry *entry;
+	bool reached;
 
-	pa_lock();
+	rcu_read_lock();
+	shard = pa_lock_object(PA_CONTEXT, ctx);
 	entry = pa_ledger_find(PA_CONTEXT, ctx);
 	if (entry)
 		entry->context.generation = pa_peek(ctx->generation);
-	if (entry && entry->reached)
-		pa_context_adopt(pa_peek(ctx->parent_ctx));
-	pa_unlock();
+	reached = entry && entry->reached;
+	pa_unlock_shard(shard);
+	if (reached)
+		adopt_parent(ctx);
+	rcu_read_unlock();
 }
 
 void pa_walk_contexts(struct pa_capture *capture)
@@ -127,18 +150,15 @@ static void add_pmu_contexts(struct pa_capture *capture,
 }
 
 /* Returns whether the context outlived its copying, and if so its parent's id. */
-static bool outlived_copy(const struct pa_entry *copy,
-			  const struct perf_event_context *ctx, s64 *parent_id)
+static bool outlived_copy(const struct pa_entry *copy, s64 *parent_id)
 {
-	struct pa_entry *parent = NULL;
 	bool stands;
 
-	pa_lock();
-	stands = pa_ledger_find_id(PA_CONTEXT, copy->address, copy->id);
+	rcu_read_lock();
+	stands = pa_entry_stands(copy);
 	if (stands)
-		parent = pa_context_adopt(ctx->parent_ctx);
-	*parent_id = parent ? parent->id : PA_NONE;
-	pa_unlock();
+		*parent_id = adopt_parent(copy->address);
+	rcu_read_unlock();
 	return stands;
 }
 
@@ -151,7 +171,7 @@ static void add_context(struct pa_capture *capture,
 	s64 parent_id;
 
 	pa_copy(ctx, live);
-	if (!outlived_copy(entry, ctx, &parent_id))
+	if (!outlived_copy(entry, &parent_id))
 		return;
 	row = pa_row_add(capture->pool, PA_RECORD_CONTEXT);
 	row->id = entry->id;
@@ -172,7 +192,7 @@ static void add_context(struct pa_capture *capture,
 	/* The kernel counts each event that joins or leaves the list. */
 	row->churn =
 		(u32)(pa_peek(live->generation) - entry->context.generation);
-	row->churn = row->churn << PA_CHURN_BITS | pa_churn_slot(live);
+	row->churn = row->churn << PA_MAX_CHURN_BITS | pa_churn_slot(live);
 }
 
 /*
@@ -187,16 +207,15 @@ static void drop_context(struct pa_capture *capture,
 	const void *callback = pa_peek(ctx->rcu_head.func);
 	bool is_queued = callback &&
 			 pa_function_ends_with(callback, "free_ctx");
-	struct pa_entry *entry;
+	struct pa_shard *shard = pa_lock_object(PA_CONTEXT, ctx);
+	struct pa_entry *entry = pa_ledger_find_id(PA_CONTEXT, ctx, copy->id);
 
-	pa_lock();
-	entry = pa_ledger_find_id(PA_CONTEXT, ctx, copy->id);
 	if (entry && is_queued && pa_copy(&capture->context, ctx) &&
 	    pa_peek(ctx->rcu_head.func) == callback)
 		pa_context_ends(&capture->context, entry);
 	if (entry)
 		pa_ledger_remove(entry);
-	pa_unlock();
+	pa_unlock_shard(shard);
 }
 
 void pa_capture_contexts(struct pa_capture *capture)
@@ -215,8 +234,9 @@ void pa_capture_contexts(struct pa_capture *capture)
 
 	/* Clones are copied after their parent, so its churn has had to wait. */
 	for (i = 0; (row = pa_row(capture->pool, PA_RECORD_CONTEXT, i)); i++) {
-		row->churn = (row->churn >> PA_CHURN_BITS) +
-			     pa_churn_in(row->churn & (BIT(PA_CHURN_BITS) - 1));
+		row->churn =
+			(row->churn >> PA_MAX_CHURN_BITS) +
+			pa_churn_in(row->churn & (BIT(PA_MAX_CHURN_BITS) - 1));
 		cond_resched();
 	}
 }

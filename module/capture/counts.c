@@ -41,24 +41,20 @@ void pa_tally_event(struct pa_capture *capture)
 /* The most events that can have come or gone since they were tallied. */
 static s64 events_moved(const struct pa_capture *capture)
 {
-	s64 moved = READ_ONCE(pa_events_in_flight) + capture->opens_asleep;
+	s64 moved = pa_flights_now() + capture->opens_asleep;
 	int slot;
 
-	for (slot = 0; slot < BIT(PA_CHURN_BITS); slot++)
+	for (slot = 0; slot < BIT(pa_churn_bits); slot++)
 		moved += pa_churn_in(slot);
 	return moved;
 }
 
 /* The margin of a count that was read just now, and that @churn stands for. */
-static s64 moved_in(const struct pa_capture *capture, const void *churn)
+s64 pa_moved_in(const struct pa_capture *capture, const void *churn)
 {
-	s64 moved;
+	s64 moved = pa_flights_now() + capture->opens_asleep;
 
-	pa_lock();
-	moved = pa_churn_of(churn) + pa_events_in_flight +
-		capture->opens_asleep;
-	pa_unlock();
-	return moved;
+	return moved + pa_churn_of(churn);
 }
 
 /* Unless the caller sets its margin, it gets that of events_moved(). */
@@ -101,7 +97,7 @@ static void add_trace_event(struct pa_capture *capture,
 
 	if (!call->perf_refcount && !events && !(refs && atomic_read(refs)))
 		return;
-	moved = moved_in(capture, PA_CHURN_TRACE_EVENTS);
+	moved = pa_moved_in(capture, PA_CHURN_TRACE_EVENTS);
 	if (call->flags & TRACE_EVENT_FL_TRACEPOINT)
 		name = pa_peek(call->tp->name);
 	name = pa_textf(capture->pool, "%s:%s",
@@ -128,7 +124,7 @@ static void add_trace_events(struct pa_capture *capture)
 
 	total = add_variable(capture, "trace", PA_SYMBOL_TRACE_EVENTS_USED,
 			     capture->tallies.trace_events);
-	total->in_flight = moved_in(capture, PA_CHURN_TRACE_EVENTS);
+	total->in_flight = pa_moved_in(capture, PA_CHURN_TRACE_EVENTS);
 	for (i = 0; node != head && i < MAX_TRACE_EVENTS; i++) {
 		live = list_entry(node, struct trace_event_call, list);
 		if (!pa_copy(&call, live) || call.list.prev != previous ||
@@ -269,20 +265,19 @@ static void add_software_hash(struct pa_capture *capture)
 	s64 value, events, in_flight, off, worst = S64_MIN;
 	struct pa_counter_record *row;
 	int cpu, count;
+	u32 ended;
 
 	row = pa_row_add(capture->pool, PA_RECORD_COUNTER);
 	row->family = "hash";
 	row->name = "hlist_refcount";
 	for_each_possible_cpu(cpu) {
 		events = 0;
-		pa_lock();
+		ended = pa_flights_ended();
 		value = pa_peek_int(pa_software_hash_users(cpu));
 		for (count = PA_SYMBOL_SWEVENT_ENABLED;
 		     count < PA_COUNT_CGROUPS; count++)
-			events += pa_events_counted[count] -
-				  capture->abandoned[count];
-		in_flight = pa_events_in_flight + capture->opens_asleep;
-		pa_unlock();
+			events += pa_counted(count) - capture->abandoned[count];
+		in_flight = pa_flights_since(ended) + capture->opens_asleep;
 		off = abs(value - events) - in_flight;
 		if (off <= worst)
 			continue;
@@ -306,19 +301,17 @@ static void add_breakpoint_histogram(struct pa_capture *capture)
 	row = add_count(capture, "histogram", "cpu_pinned", NULL,
 			pa_breakpoints_in(pa_symbols[PA_SYMBOL_CPU_BREAKPOINTS]),
 			slots);
-	row->in_flight = moved_in(capture, PA_CHURN_BREAKPOINTS);
+	row->in_flight = pa_moved_in(capture, PA_CHURN_BREAKPOINTS);
 }
 
 static void add_cgroup_events(struct pa_capture *capture)
 {
-	s64 value, events, in_flight;
+	u32 ended = pa_flights_ended();
+	s64 value = sum_over_cpus(pa_cgroup_events);
+	s64 events = pa_counted(PA_COUNT_CGROUPS) -
+		     capture->abandoned[PA_COUNT_CGROUPS];
+	s64 in_flight = pa_flights_since(ended) + capture->opens_asleep;
 
-	pa_lock();
-	value = sum_over_cpus(pa_cgroup_events);
-	events = pa_events_counted[PA_COUNT_CGROUPS] -
-		 capture->abandoned[PA_COUNT_CGROUPS];
-	in_flight = pa_events_in_flight + capture->opens_asleep;
-	pa_unlock();
 	add_count(capture, NULL, "perf_cgroup_events", NULL, value, events)
 		->in_flight = in_flight;
 }

@@ -6,5 +6,6 @@
 
 void pa_tally_event(struct pa_capture *capture);
 void pa_capture_counts(struct pa_capture *capture);
+s64 pa_moved_in(const struct pa_capture *capture, const void *churn);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Copies the PMUs, and what each event shows of its driver's conduct. */
 #include "capture/drivers.h"
-#include "ledger/borrowed.h"
+#include "ledger/modules.h"
 #include "ledger/pmus.h"
 
 static const char *text_or_none(struct pa_capture *capture, const char *text)
@@ -103,12 +103,21 @@ static void describe_lost_pmu(struct pa_capture *capture,
 /* Whether events have come that are too young for this capture. */
 static bool saw_late_birth(const struct pa_capture *capture)
 {
-	const struct list_head *events = pa_ledger_list(PA_EVENT);
+	const struct list_head *events;
+	struct pa_shard *shard;
+	u64 latest = 0;
 
-	return !list_empty(events) &&
-	       list_last_entry(events, struct pa_entry, order)->born_ns +
-			       2 * TICK_NSEC >=
-		       capture->now_ns;
+	pa_for_each_shard_of(shard, PA_EVENT) {
+		events = &shard->entries[PA_EVENT];
+		pa_lock_shard(shard);
+		if (!list_empty(events))
+			latest = max(latest,
+				     list_last_entry(events, struct pa_entry,
+						     order)
+					     ->born_ns);
+		pa_unlock_shard(shard);
+	}
+	return latest + 2 * TICK_NSEC >= capture->now_ns;
 }
 
 static void add_helper(struct pa_capture *capture, const struct pa_entry *entry)
@@ -120,9 +129,8 @@ static void add_helper(struct pa_capture *capture, const struct pa_entry *entry)
 	if (entry->event.maker)
 		row->maker = entry->event.maker;
 	row->pmu = name_type(capture, entry->event.maker_type, &row->module);
-	pa_lock();
-	row->churn = pa_events_in_flight + saw_late_birth(capture);
-	pa_unlock();
+	row->churn = pa_flights_now();
+	row->churn += saw_late_birth(capture);
 }
 
 /* A failing add() makes an event active for a moment, but never lists it. */

@@ -219,12 +219,10 @@ static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
 	return true;
 }
 
-/* The event is alive while we hold the lock, and so is what it points to. */
-static void adopt_belongings(const struct pa_capture *capture,
-			     const struct perf_event *live,
-			     struct pa_event_record *row)
+static void adopt_context(const struct perf_event *event,
+			  struct pa_event_record *row)
 {
-	const struct perf_event *event = &capture->event;
+	struct pa_shard *shard = pa_lock_object(PA_CONTEXT, event->ctx);
 	struct pa_entry *entry = pa_context_adopt(event->ctx);
 
 	if (entry) {
@@ -235,27 +233,39 @@ static void adopt_belongings(const struct pa_capture *capture,
 		else if (!entry->actor.pid)
 			pa_actor_of(&entry->actor, event->hw.target);
 	}
-	entry = event->rb ? pa_buffer_adopt(pa_peek(live->rb)) : NULL;
+	pa_unlock_shard(shard);
+}
+
+static void adopt_buffer(const struct perf_event *live,
+			 struct pa_event_record *row)
+{
+	struct pa_entry *entry;
+
+	pa_lock();
+	entry = pa_buffer_adopt(pa_peek(live->rb));
 	if (entry) {
 		row->buffer = entry->id;
 		entry->reached = true;
 	}
-	if (pa_event_css(event))
-		pa_cgroup_adopt(pa_event_css(event));
+	pa_unlock();
 }
 
 /* An event points only to older ones, so a younger one has reused the memory. */
 static bool is_freed(const struct perf_event *relative, u64 own_id)
 {
 	const struct pa_entry *entry;
+	struct pa_shard *shard;
+	bool freed;
 
 	if (!relative)
 		return false;
+	shard = pa_lock_object(PA_EVENT, relative);
 	entry = pa_ledger_find(PA_EVENT, relative);
-	return entry ? entry->id > own_id : !pa_event_is_live(relative);
+	freed = entry ? entry->id > own_id : !pa_event_is_live(relative);
+	pa_unlock_shard(shard);
+	return freed;
 }
 
-/* Under the lock. */
 static void describe_relatives(const struct perf_event *live,
 			       const struct perf_event *event,
 			       struct pa_event_record *row)
@@ -266,22 +276,31 @@ static void describe_relatives(const struct perf_event *live,
 	row->aux_event_freed = is_freed(event->aux_event, event->id);
 }
 
-/* What was read counts only if the event has not begun to die meanwhile. */
+/*
+ * What was read counts only if the event has not begun to die meanwhile. If it
+ * has not, its memory and all that it points to stay until the grace period ends.
+ */
 static bool still_stands(struct pa_capture *capture,
 			 const struct pa_entry *copy, bool installed,
 			 struct pa_event_record *row)
 {
+	const struct perf_event *event = &capture->event;
 	bool stands;
 
 	if (!copy->address)
 		return true;
-	pa_lock();
-	stands = pa_ledger_find_id(PA_EVENT, copy->address, copy->id);
+	if (installed)
+		describe_relatives(copy->address, event, row);
+	rcu_read_lock();
+	stands = pa_entry_stands(copy);
 	if (stands && installed) {
-		adopt_belongings(capture, copy->address, row);
-		describe_relatives(copy->address, &capture->event, row);
+		adopt_context(event, row);
+		if (event->rb)
+			adopt_buffer(copy->address, row);
+		if (pa_event_css(event))
+			pa_cgroup_adopt(pa_event_css(event), false);
 	}
-	pa_unlock();
+	rcu_read_unlock();
 	return stands;
 }
 

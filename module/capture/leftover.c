@@ -23,10 +23,9 @@ static bool is_owned(const struct pa_holding *holding)
 		return true;
 	if (holding->taken == PA_TAKEN_PAGE)
 		return PageSlab(page) || PageTable(page);
-	if (holding->taken == PA_TAKEN_TASK)
-		return pa_task_used_io_uring((const struct task_struct *)
-						     holding->address);
-	return pa_ledger_find(PA_CONTEXT, holding->address);
+	return holding->taken == PA_TAKEN_TASK &&
+	       pa_task_used_io_uring((const struct task_struct *)
+					     holding->address);
 }
 
 static bool copy_holding(u32 index, struct pa_holding *copy,
@@ -45,6 +44,12 @@ static bool copy_holding(u32 index, struct pa_holding *copy,
 	}
 	pa_unlock();
 	return wanted;
+}
+
+/* A task keeps its context after its last event. Other rules judge that one. */
+static bool is_context(const struct pa_holding *holding)
+{
+	return pa_ledger_has(PA_CONTEXT, holding->address);
 }
 
 struct pmu_search {
@@ -251,7 +256,7 @@ void pa_capture_leftovers(struct pa_capture *capture)
 	if (trace.unhooked)
 		row->unhooked = pa_text(pool, trace.unhooked);
 	for (i = 0; i < trace.used && pa_breathe(pool); i++)
-		if (copy_holding(i, &holding, &call))
+		if (copy_holding(i, &holding, &call) && !is_context(&holding))
 			add_holding(pool, i, &holding, &call);
 	pa_trace_unlock();
 }

@@ -9,6 +9,7 @@
 #include "capture/pool.h"
 #include "ledger/ledger.h"
 #include "ledger/losses.h"
+#include "ledger/reserve.h"
 
 #define MIN_MAX_ROWS 65536U
 #define MAX_TEXT 512
@@ -70,7 +71,7 @@ void pa_pool_free(struct pa_pool *pool)
 /* Call between bounded steps, with no spinlock held. False means give up. */
 bool pa_breathe(struct pa_pool *pool)
 {
-	pa_ledger_refill();
+	pa_reserve_refill();
 	cond_resched();
 	if (!pool->error && fatal_signal_pending(current))
 		pool->error = -EINTR;

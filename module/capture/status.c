@@ -15,6 +15,7 @@
 #include "compat/system.h"
 #include "ledger/churn.h"
 #include "ledger/refusals.h"
+#include "ledger/reserve.h"
 #include "ledger/selftest.h"
 #include "ledger/stacks.h"
 
@@ -39,6 +40,7 @@ static void add_counter(struct pa_capture *capture, int count)
 	const void *address = count_address(count);
 	const struct delayed_work *last_put = pa_symbols[PA_SYMBOL_SCHED_WORK];
 	struct pa_counter_record *row;
+	u32 ended;
 
 	if (!address)
 		return;
@@ -49,15 +51,14 @@ static void add_counter(struct pa_capture *capture, int count)
 		row->name = pa_textf(capture->pool, "%s[%d]",
 				     pa_symbol_name(PA_SYMBOL_SWEVENT_ENABLED),
 				     count - PA_SYMBOL_SWEVENT_ENABLED);
-	pa_lock();
+	ended = pa_flights_ended();
 	/* The work clears its bit before it takes one off the count. */
 	if (count == PA_SYMBOL_SCHED_COUNT && last_put)
 		row->postponed = delayed_work_pending(last_put);
 	/* A static key is negative while its first user turns it on. */
 	row->value = pa_peek_int(address);
-	row->events = pa_events_counted[count] - capture->abandoned[count];
-	row->in_flight = pa_events_in_flight + capture->opens_asleep;
-	pa_unlock();
+	row->events = pa_counted(count) - capture->abandoned[count];
+	row->in_flight = pa_flights_since(ended) + capture->opens_asleep;
 	if (count >= PA_SYMBOL_SWEVENT_ENABLED && row->value == -1 &&
 	    row->in_flight)
 		row->value = 0;
@@ -69,11 +70,8 @@ static void add_slots(struct pa_capture *capture, int cpu)
 		pa_row_add(capture->pool, PA_RECORD_SLOTS);
 	struct pa_slots_view view;
 
-	pa_lock();
 	pa_read_slots(cpu, &view);
-	row->churn = pa_churn_of(PA_CHURN_BREAKPOINTS) + pa_events_in_flight +
-		     capture->opens_asleep;
-	pa_unlock();
+	row->churn = pa_moved_in(capture, PA_CHURN_BREAKPOINTS);
 	row->cpu = cpu;
 	row->cpu_pinned = view.cpu_pinned;
 	row->task_pinned = view.task_pinned;
@@ -280,7 +278,8 @@ void pa_capture_status(struct pa_capture *capture, bool census, bool report)
 	row->max_objects = READ_ONCE(pa_max_objects);
 	row->unseen_events = pa_unseen_events();
 	row->cpu_pmu_refs = PA_CPU_PMU_CONTEXT_REFS;
-	row->reserve = pa_ledger_reserve();
+	row->reserve = pa_reserve_size;
+	row->sleepers = pa_sleepers;
 	row->folded = capture->folds;
 	row->max_sample_rate = pa_max_sample_rate();
 	row->max_map_count = pa_max_map_count();

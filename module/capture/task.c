@@ -47,14 +47,15 @@ static void describe_contexts(const struct task_struct *task,
 			      struct pa_task_record *row)
 {
 	const struct perf_event_context *ctx;
+	struct pa_shard *shard;
 	struct pa_entry *entry;
 	int i;
 
 	for (i = PA_TASK_CONTEXTS - 1; i >= 0; i--) {
 		/* RCU keeps the context from its death hook until it is known. */
 		rcu_read_lock();
-		pa_lock();
 		ctx = pa_task_context(task, i);
+		shard = pa_lock_object(PA_CONTEXT, ctx);
 		entry = pa_context_adopt(ctx);
 		if (entry) {
 			entry->reached = true;
@@ -63,7 +64,7 @@ static void describe_contexts(const struct task_struct *task,
 			row->context_refs = pa_peek_int(&ctx->refcount);
 			row->watching += pa_peek(ctx->nr_events);
 		}
-		pa_unlock();
+		pa_unlock_shard(shard);
 		rcu_read_unlock();
 	}
 }

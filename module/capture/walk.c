@@ -10,27 +10,36 @@
 bool pa_next_entry(struct pa_capture *capture, struct pa_entry *copy)
 {
 	const struct pa_entry *entry;
+	struct pa_shard *shard;
 
-	if (!pa_breathe(capture->pool))
+	entry = pa_breathe(capture->pool) ? pa_ledger_next(&shard) : NULL;
+	if (!entry)
 		return false;
-	pa_lock();
-	entry = pa_ledger_next();
-	if (entry)
-		*copy = *entry;
-	pa_unlock();
-	return entry;
+	*copy = *entry;
+	pa_unlock_shard(shard);
+	return true;
 }
 
 /* Removes the entry that @copy was made of, unless it has been renewed since. */
 void pa_drop_entry(const struct pa_entry *copy)
 {
-	struct pa_entry *entry;
+	struct pa_shard *shard = pa_lock_object(copy->kind, copy->address);
+	struct pa_entry *entry =
+		pa_ledger_find_id(copy->kind, copy->address, copy->id);
 
-	pa_lock();
-	entry = pa_ledger_find_id(copy->kind, copy->address, copy->id);
 	if (entry && entry->born_ns == copy->born_ns)
 		pa_ledger_remove(entry);
-	pa_unlock();
+	pa_unlock_shard(shard);
+}
+
+/* Whether the object that @copy was made of is still in the ledger. */
+bool pa_entry_stands(const struct pa_entry *copy)
+{
+	struct pa_shard *shard = pa_lock_object(copy->kind, copy->address);
+	bool stands = pa_ledger_find_id(copy->kind, copy->address, copy->id);
+
+	pa_unlock_shard(shard);
+	return stands;
 }
 
 /* Each walk marks the events that it passes, to notice a loop. Never 0. */

@@ -7,6 +7,7 @@
 #ifndef PERFAUDIT_CAPTURE_WALK_H
 #define PERFAUDIT_CAPTURE_WALK_H
 
+#include "capture/pass.h"
 #include "capture/pool.h"
 #include "ledger/events.h"
 #include "ledger/journal.h"
@@ -69,6 +70,7 @@ struct pa_capture {
 
 bool pa_next_entry(struct pa_capture *capture, struct pa_entry *copy);
 void pa_drop_entry(const struct pa_entry *copy);
+bool pa_entry_stands(const struct pa_entry *copy);
 u32 pa_new_mark(void);
 bool pa_walk_list(struct pa_capture *capture, const struct list_head *head,
 		  size_t node_offset);

@@ -130,6 +130,22 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 			find_variable(reader, &queries[i]);
 }
 
+#if defined(MODULE) || !defined(CONFIG_DEBUG_INFO_BTF)
+#define get_btf(size) pa_read_whole_file("/sys/kernel/btf/vmlinux", size)
+#define put_btf(btf) kvfree(btf)
+#else
+/* Built in, we start before sysfs is mounted, and can link to the data. */
+static const void *get_btf(size_t *size)
+{
+	extern char __start_BTF[], __stop_BTF[];
+
+	*size = __stop_BTF - __start_BTF;
+	return __start_BTF;
+}
+
+#define put_btf(btf) ((void)0)
+#endif
+
 void pa_btf_lookup(const struct pa_btf_query *queries, size_t count)
 {
 	const struct btf_header *header;
@@ -137,7 +153,7 @@ void pa_btf_lookup(const struct pa_btf_query *queries, size_t count)
 	const char *body;
 	size_t size;
 
-	header = pa_read_whole_file("/sys/kernel/btf/vmlinux", &size);
+	header = get_btf(&size);
 	if (!header)
 		return;
 	if (size < sizeof(*header) || header->magic != BTF_MAGIC ||
@@ -153,5 +169,5 @@ void pa_btf_lookup(const struct pa_btf_query *queries, size_t count)
 			   body + header->type_off + header->type_len, queries,
 			   count);
 out:
-	kvfree(header);
+	put_btf(header);
 }

@@ -7,6 +7,9 @@
 #include <linux/perf_event.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/user.h>
+#if __has_include(<linux/panic_notifier.h>)
+#include <linux/panic_notifier.h>
+#endif
 
 #include "compat/peek.h"
 #include "have.h"
@@ -234,6 +237,28 @@ static inline long pa_file_refs(const struct file *file)
 #define pa_module_counter(mod) (&(mod)->refcnt)
 #else
 #define pa_module_counter(mod) NULL
+#endif
+
+#ifdef MODULE
+/* Under RCU. One node of the ring is the list's head, and no module. */
+#define pa_for_each_module_that_may_have(mod, code) \
+	list_for_each_entry_rcu(mod, &THIS_MODULE->list, list)
+#define pa_is_our_code(address) within_module(address, THIS_MODULE)
+#else
+static inline struct module *pa_module_with(const void *code)
+{
+	struct module *module;
+
+	preempt_disable();
+	module = __module_address((unsigned long)code);
+	preempt_enable();
+	return module;
+}
+
+#define pa_for_each_module_that_may_have(mod, code) \
+	for (mod = pa_module_with(code); mod; mod = NULL)
+/* Our frames are then known only by the caller that follows them. */
+#define pa_is_our_code(address) false
 #endif
 
 /* An atomic_t or a refcount_t, depending on the kernel. */

@@ -75,7 +75,8 @@ static void percpu_plain(void *data, bool reserved, bool atomic, size_t size,
 			 size_t align, void *base, int offset,
 			 void __percpu *ptr)
 {
-	ops_of(data)->percpu(base + offset, size * num_possible_cpus(), 0);
+	ops_of(data)->percpu(base + offset, size * num_possible_cpus(),
+			     _RET_IP_);
 }
 
 static void percpu_with_caller(void *data, unsigned long caller, bool reserved,
@@ -94,7 +95,7 @@ static void percpu_freed(void *data, void *base, int offset, void __percpu *ptr)
 static void pages_taken(void *data, struct page *page, unsigned int order,
 			gfp_t flags, int type)
 {
-	ops_of(data)->pages(page, order, flags);
+	ops_of(data)->pages(page, order, flags, _RET_IP_);
 }
 
 static void pages_freed(void *data, struct page *page, unsigned int order)

@@ -12,7 +12,8 @@ struct pa_tracepoint_ops {
 	void (*slab)(const void *address, size_t size, unsigned long caller);
 	void (*percpu)(const void *address, size_t size, unsigned long caller);
 	void (*free)(const void *address);
-	void (*pages)(struct page *page, unsigned int order, gfp_t flags);
+	void (*pages)(struct page *page, unsigned int order, gfp_t flags,
+		      unsigned long caller);
 	void (*free_pages)(struct page *page, unsigned int order);
 	void (*module_get)(struct module *module, unsigned long caller);
 	void (*module_put)(struct module *module, unsigned long caller);

@@ -193,7 +193,8 @@ void pa_largest_payer(const struct user_struct *user,
 
 	for (kind = PA_BUFFER; kind <= PA_AUX; kind++) {
 		searched = 0;
-		list_for_each_entry_reverse(area, pa_ledger_list(kind), order) {
+		list_for_each_entry_reverse(area, &pa_common->entries[kind],
+					    order) {
 			if (++searched > BUFFERS_SEARCHED)
 				break;
 			if (area->area.user == user && area->born_ns &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Buffers and their AUX areas in the ledger. The caller holds its lock. */
+/* Buffers and their AUX areas in the ledger. The caller holds the common lock. */
 #ifndef PERFAUDIT_LEDGER_BUFFERS_H
 #define PERFAUDIT_LEDGER_BUFFERS_H
 

@@ -1,21 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads the churn counts for a capture, without the lock. */
-#include <linux/kernel.h>
+/* Sizes the table of churn, and reads it for a capture. */
+#include <linux/cpumask.h>
+#include <linux/log2.h>
+#include <linux/vmalloc.h>
 
 #include "ledger/churn.h"
 
-u32 pa_churn_begun[1 << PA_CHURN_BITS];
-u32 pa_churn_ended[1 << PA_CHURN_BITS];
+#define MIN_BITS 12
+/* What can happen during a capture grows with the CPUs. */
+#define BITS_PER_CPU 9
 
-/* Belongs to the running capture. */
-static u32 ended_before[1 << PA_CHURN_BITS];
+struct pa_churn *pa_churn;
+unsigned int pa_churn_bits;
+
+int pa_churn_create(void)
+{
+	pa_churn_bits =
+		clamp_t(int, order_base_2(num_possible_cpus()) + BITS_PER_CPU,
+			MIN_BITS, PA_MAX_CHURN_BITS);
+	pa_churn = vzalloc(sizeof(*pa_churn) << pa_churn_bits);
+	return pa_churn ? 0 : -ENOMEM;
+}
+
+void pa_churn_destroy(void)
+{
+	vfree(pa_churn);
+}
 
 void pa_churn_restart(void)
 {
-	int slot;
+	struct pa_churn *slot;
 
-	for (slot = 0; slot < ARRAY_SIZE(ended_before); slot++)
-		ended_before[slot] = READ_ONCE(pa_churn_ended[slot]);
+	for (slot = pa_churn; slot < pa_churn + BIT(pa_churn_bits); slot++)
+		slot->ended_before = atomic_read(&slot->ended);
 	/* What had ended by now is visible to the capture that follows. */
 	smp_rmb();
 }
@@ -24,13 +41,15 @@ u32 pa_churn_in(u16 slot)
 {
 	/* Work that the caller's reads saw has been counted as begun. */
 	smp_rmb();
-	return slot ? READ_ONCE(pa_churn_begun[slot]) - ended_before[slot] : 0;
+	if (!slot)
+		return 0;
+	return atomic_read(&pa_churn[slot].begun) - pa_churn[slot].ended_before;
 }
 
 u32 pa_churn_past(const void *address)
 {
-	u16 slot = pa_churn_slot(address);
-	u32 past = READ_ONCE(pa_churn_ended[slot]) - ended_before[slot];
+	const struct pa_churn *slot = &pa_churn[pa_churn_slot(address)];
+	u32 past = atomic_read(&slot->ended) - slot->ended_before;
 
 	/* What had ended by now is visible to the reads that follow. */
 	smp_rmb();

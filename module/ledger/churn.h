@@ -8,20 +8,33 @@
 #ifndef PERFAUDIT_LEDGER_CHURN_H
 #define PERFAUDIT_LEDGER_CHURN_H
 
+#include <linux/atomic.h>
 #include <linux/hash.h>
 
-#define PA_CHURN_BITS 12
+#define PA_MAX_CHURN_BITS 16
 
-/* Both only grow, under pa_ledger_lock. Slot 0 takes what has no address. */
-extern u32 pa_churn_begun[1 << PA_CHURN_BITS];
-extern u32 pa_churn_ended[1 << PA_CHURN_BITS];
+/**
+ * struct pa_churn - one slot; slot 0 takes what has no address
+ * @begun: only grows
+ * @ended: likewise
+ * @ended_before: @ended at the start of the running capture, whose it is
+ */
+struct pa_churn {
+	atomic_t begun;
+	atomic_t ended;
+	u32 ended_before;
+};
 
-/* Stands for the breakpoint slots, which are no one object. */
-#define PA_CHURN_BREAKPOINTS ((const void *)pa_churn_begun)
+extern struct pa_churn *pa_churn;
+extern unsigned int pa_churn_bits;
+
+/* These stand for the breakpoint slots, and for the counts of all trace events. */
+#define PA_CHURN_BREAKPOINTS ((const void *)&pa_churn)
+#define PA_CHURN_TRACE_EVENTS ((const void *)&pa_churn_bits)
 
 static inline u16 pa_churn_slot(const void *address)
 {
-	return address ? hash_ptr(address, PA_CHURN_BITS) ?: 1 : 0;
+	return address ? hash_ptr(address, pa_churn_bits) ?: 1 : 0;
 }
 
 /* Returns the slot to give to pa_churn_end(). */
@@ -29,13 +42,15 @@ static inline u16 pa_churn_begin(const void *address, u32 amount)
 {
 	u16 slot = pa_churn_slot(address);
 
-	WRITE_ONCE(pa_churn_begun[slot], pa_churn_begun[slot] + amount);
+	atomic_add(amount, &pa_churn[slot].begun);
+	smp_mb__after_atomic(); /* Whoever sees the work sees this. */
 	return slot;
 }
 
 static inline void pa_churn_end(u16 slot, u32 amount)
 {
-	WRITE_ONCE(pa_churn_ended[slot], pa_churn_ended[slot] + amount);
+	smp_mb__before_atomic(); /* Whoever sees this sees the work. */
+	atomic_add(amount, &pa_churn[slot].ended);
 }
 
 static inline void pa_churn_touch(const void *address)
@@ -44,6 +59,8 @@ static inline void pa_churn_touch(const void *address)
 		pa_churn_end(pa_churn_begin(address, 1), 1);
 }
 
+int pa_churn_create(void);
+void pa_churn_destroy(void);
 void pa_churn_restart(void);
 u32 pa_churn_in(u16 slot);
 /* The part of an object's churn that is over, and cannot blur later reads. */

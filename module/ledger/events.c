@@ -15,11 +15,11 @@
 #include "ledger/events.h"
 #include "ledger/helpers.h"
 #include "ledger/losses.h"
+#include "ledger/modules.h"
 #include "ledger/remains.h"
+#include "ledger/reserve.h"
 #include "ledger/stacks.h"
 
-long pa_events_counted[PA_COUNTS];
-unsigned int pa_events_in_flight;
 u64 pa_older_events;
 
 /* The global counts that @event is in, one bit each; see account_event(). */
@@ -57,51 +57,43 @@ static u32 counts_of(const struct perf_event *event)
 	return counts;
 }
 
-static void count(u32 counts, int change)
+/* Tells a leader, if it is still known, that a member has come or gone. */
+static void count_member(const struct perf_event *leader, u64 id, int change)
 {
-	for (; counts; counts &= counts - 1)
-		pa_events_counted[__ffs(counts)] += change;
+	struct pa_shard *shard = pa_lock_object(PA_EVENT, leader);
+	struct pa_entry *entry = pa_ledger_find(PA_EVENT, leader);
+
+	/* A younger event may have reused the address. */
+	if (entry && entry->id < id) {
+		entry->event.members += change;
+		if (change < 0)
+			pa_member_ends(entry);
+	}
+	pa_unlock_shard(shard);
 }
 
-/* Returns the entry of @member's leader, if that is still known. */
-static struct pa_entry *count_member(const struct pa_entry *member, int change)
-{
-	struct pa_entry *leader =
-		pa_ledger_find(PA_EVENT, member->event.leader);
-
-	/* A younger event has reused the address. */
-	if (!leader || leader->id > member->id)
-		return NULL;
-	leader->event.members += change;
-	return leader;
-}
-
-/* @facts is the event itself where that is safe to read, and else a copy. */
+/*
+ * @facts is the event itself where that is safe to read, and else a copy. Its
+ * leader is in another shard, so the caller tells that afterwards.
+ */
 static struct pa_entry *enter(const struct perf_event *event,
 			      const struct perf_event *facts)
 {
-	struct pa_entry *entry = pa_ledger_add(PA_EVENT, event);
+	struct pa_entry *entry = pa_ledger_add_id(PA_EVENT, event, facts->id);
 
 	if (!entry)
 		return NULL;
-	entry->id = facts->id;
 	entry->event.counts = counts_of(facts);
-	count(entry->event.counts, 1);
-	if (facts->group_leader != event && !facts->parent) {
+	pa_count(entry->event.counts, 1);
+	if (facts->group_leader != event && !facts->parent)
 		entry->event.leader = facts->group_leader;
-		count_member(entry, 1);
-	}
 	return entry;
 }
 
+/* A leader that is not told counts a member too many, which blames nobody. */
 static void forget(struct pa_entry *entry)
 {
-	struct pa_entry *leader =
-		entry->event.leader ? count_member(entry, -1) : NULL;
-
-	if (leader)
-		pa_member_ends(leader);
-	count(entry->event.counts, -1);
+	pa_count(entry->event.counts, -1);
 	pa_ledger_remove(entry);
 }
 
@@ -115,7 +107,7 @@ static void displace(struct pa_entry *entry)
 		forget(entry);
 		return;
 	}
-	count(entry->event.counts, -1);
+	pa_count(entry->event.counts, -1);
 	entry->event.counts = 0;
 	pa_ledger_retire(entry);
 }
@@ -159,7 +151,7 @@ bool pa_event_is_live(const struct perf_event *event)
 	       pa_peek(event->group_leader) && pa_peek(event->ctx);
 }
 
-/* Too big for the stack; guarded by pa_ledger_lock. */
+/* Too big for the stack; it is the running capture's. */
 static struct perf_event adoptee;
 
 /*
@@ -195,13 +187,16 @@ static struct pa_entry *adopt(const struct perf_event *event,
 /* Makes sure that the ledger knows @event, which may be any address at all. */
 enum pa_visit pa_event_visit(const struct perf_event *event, u32 mark)
 {
+	struct pa_shard *shard = pa_lock_object(PA_EVENT, event);
+	struct pa_entry *entry = pa_ledger_find(PA_EVENT, event);
 	enum pa_visit result = PA_VISIT_FIRST;
-	struct pa_entry *entry;
+	const struct perf_event *leader = NULL;
+	u64 id = pa_peek(event->id);
 
-	pa_lock();
-	entry = pa_ledger_find(PA_EVENT, event);
-	if (!entry || entry->id != pa_peek(event->id)) {
+	if (!entry || entry->id != id) {
 		entry = adopt(event, entry);
+		leader = entry ? entry->event.leader : NULL;
+		id = adoptee.id;
 		pa_wipe(&adoptee, sizeof(adoptee));
 	}
 	if (!entry)
@@ -211,7 +206,9 @@ enum pa_visit pa_event_visit(const struct perf_event *event, u32 mark)
 		result = PA_VISIT_AGAIN;
 	else
 		entry->event.mark = mark;
-	pa_unlock();
+	pa_unlock_shard(shard);
+	if (leader)
+		count_member(leader, id, 1);
 	return result;
 }
 
@@ -232,19 +229,6 @@ struct pa_entry *pa_context_adopt(const struct perf_event_context *ctx)
 	return entry;
 }
 
-/* A flight is a call that is creating or freeing an event. */
-static void begin_flight(void)
-{
-	if (!pa_events_in_flight++ && pa_nr_modules)
-		pa_modules_window_opens();
-}
-
-static void end_flight(void)
-{
-	if (!--pa_events_in_flight && pa_nr_modules)
-		pa_modules_window_closes();
-}
-
 /* What stands for the counts that events of its type share, if there are any. */
 static const void *shared_counts(const struct perf_event *event)
 {
@@ -260,6 +244,7 @@ struct birth {
 	int syscall;
 	u16 stack;
 	bool opened;
+	bool in_window;
 };
 
 static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -267,13 +252,10 @@ static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	struct birth *birth = (struct birth *)call->data;
 
 	birth->attr = pa_argument(regs, 0);
-	birth->counters_born = READ_ONCE(pa_counters_born);
+	birth->counters_born = atomic_read(&pa_counters_born);
 	birth->syscall = pa_current_syscall();
-	birth->opened = birth->syscall == __NR_perf_event_open;
-	/* A helper's birth lies within another flight. */
-	if (unlikely(READ_ONCE(pa_events_in_flight)) &&
-	    pa_counter_is_announced())
-		birth->opened = false;
+	birth->opened = birth->syscall == __NR_perf_event_open &&
+			!pa_counter_is_announced();
 	/*
 	 * All opens have the same kernel stack, and so do all forks, whose
 	 * fifth argument is the parent. If the compiler has moved that
@@ -284,16 +266,17 @@ static int alloc_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 	else
 		birth->stack = pa_stack_of_kernel(regs);
 
-	pa_lock();
-	begin_flight();
-	pa_unlock();
+	pa_flight_begins();
+	birth->in_window = pa_modules_birth_begins(birth->attr);
 	return 0;
 }
 
 static void born(const struct perf_event *event, const struct birth *birth)
 {
-	struct pa_entry *entry = pa_ledger_find(PA_EVENT, event);
+	struct pa_shard *shard = pa_shard_of(PA_EVENT, event);
 	enum pa_origin origin = PA_KERNEL_COUNTER;
+	const struct perf_event *leader = NULL;
+	struct pa_entry *entry;
 
 	if (event->parent) {
 		origin = PA_INHERITED;
@@ -306,17 +289,24 @@ static void born(const struct perf_event *event, const struct birth *birth)
 	pa_churn_touch(shared_counts(event));
 	pa_borrowed_by(event, origin);
 
+	pa_reserve_top_up(shard);
+	pa_lock_shard(shard);
+	entry = pa_ledger_find(PA_EVENT, event);
 	if (entry)
 		displace(entry);
 	entry = enter(event, event);
-	if (!entry)
-		return;
-	pa_born_now(entry);
-	entry->event.origin = origin;
-	entry->event.syscall = birth->syscall;
-	entry->event.stack = birth->stack;
-	if (origin == PA_KERNEL_COUNTER)
-		pa_counter_born(entry);
+	if (entry) {
+		pa_born_now(entry);
+		entry->event.origin = origin;
+		entry->event.syscall = birth->syscall;
+		entry->event.stack = birth->stack;
+		leader = entry->event.leader;
+		if (origin == PA_KERNEL_COUNTER)
+			entry->event.number = pa_counter_born(event);
+	}
+	pa_unlock_shard(shard);
+	if (leader)
+		count_member(leader, event->id, 1);
 }
 
 static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -324,18 +314,16 @@ static int alloc_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	const struct perf_event *event = (void *)regs_return_value(regs);
 	struct birth *birth = (struct birth *)call->data;
 
-	if (birth->opened && !IS_ERR_OR_NULL(event))
+	if (IS_ERR(event))
+		event = NULL;
+	if (birth->opened && event)
 		birth->stack = pa_stack_of_opener();
-	pa_ledger_top_up();
-	pa_lock();
-	if (unlikely(birth->counters_born != pa_counters_born))
+	if (unlikely(birth->counters_born != atomic_read(&pa_counters_born)))
 		pa_helpers_claim(birth->counters_born, event, birth->attr);
-	if (IS_ERR_OR_NULL(event))
-		pa_modules_saw_failure();
-	else
+	if (event)
 		born(event, birth);
-	end_flight();
-	pa_unlock();
+	pa_modules_birth_ends(event, birth->in_window);
+	pa_flight_ends();
 	return 0;
 }
 
@@ -344,6 +332,7 @@ struct death {
 	struct pa_task_loan loan;
 	unsigned int nr_slots;
 	u16 slots[6];
+	bool in_window;
 };
 
 static void mark_busy(struct death *death, const void *object)
@@ -356,37 +345,50 @@ static void mark_busy(struct death *death, const void *object)
 static void remember_context(const struct perf_event *event)
 {
 	const struct task_struct *target = event->hw.target;
+	struct pa_shard *shard;
 	struct pa_entry *entry;
 
 	if (!target)
 		return;
+	shard = pa_lock_object(PA_CONTEXT, event->ctx);
 	entry = pa_context_adopt(event->ctx);
-	if (!entry || entry->actor.pid)
-		return;
-	memcpy(entry->actor.comm, target->comm, TASK_COMM_LEN);
-	entry->actor.pid = target->tgid;
-	entry->actor.tid = target->pid;
+	if (entry && !entry->actor.pid) {
+		memcpy(entry->actor.comm, target->comm, TASK_COMM_LEN);
+		entry->actor.pid = target->tgid;
+		entry->actor.tid = target->pid;
+	}
+	pa_unlock_shard(shard);
+}
+
+static void died(const struct perf_event *event)
+{
+	struct pa_shard *shard = pa_lock_object(PA_EVENT, event);
+	struct pa_entry *entry = pa_ledger_find(PA_EVENT, event);
+	const struct perf_event *leader = entry ? entry->event.leader : NULL;
+
+	if (entry)
+		forget(entry);
+	pa_unlock_shard(shard);
+	if (leader)
+		count_member(leader, event->id, -1);
 }
 
 /*
- * Runs before the kernel releases anything. So whoever holds the lock and finds
- * an event's entry knows that the event still has its references.
+ * Runs before the kernel releases anything. So whoever holds its shard's lock and
+ * finds an event's entry knows that the event still has its references. The entry
+ * goes last, so whoever misses it finds all that it leaves marked as busy.
  */
 static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 {
 	const struct perf_event *event = pa_argument(regs, 0);
 	struct death *death = (struct death *)call->data;
 	const struct perf_event *parent = event->parent;
-	struct pa_entry *entry;
 
-	pa_lock();
-	begin_flight();
-	entry = pa_ledger_find(PA_EVENT, event);
-	if (entry)
-		forget(entry);
+	pa_flight_begins();
+	death->in_window = pa_modules_death_begins(event);
 	remember_context(event);
 	pa_event_ends(event);
-	pa_returning_from(event, &death->loan);
+	pa_lend(&death->loan, event->hw.target);
 
 	death->nr_slots = 0;
 	mark_busy(death, event->ctx);
@@ -398,7 +400,7 @@ static int free_entry(struct kretprobe_instance *call, struct pt_regs *regs)
 		/* Peek: some kernels have dropped the parent by now. */
 		mark_busy(death, pa_peek(parent->ctx));
 	}
-	pa_unlock();
+	died(event);
 	return 0;
 }
 
@@ -407,12 +409,12 @@ static int free_return(struct kretprobe_instance *call, struct pt_regs *regs)
 	struct death *death = (struct death *)call->data;
 	unsigned int i;
 
-	pa_lock();
 	for (i = 0; i < death->nr_slots; i++)
 		pa_churn_end(death->slots[i], 1);
 	pa_returned(&death->loan);
-	end_flight();
-	pa_unlock();
+	if (death->in_window)
+		pa_modules_death_ends();
+	pa_flight_ends();
 	pa_wipe(death, sizeof(*death));
 	return 0;
 }
@@ -438,17 +440,16 @@ struct pa_hook pa_event_hooks[] = {
 static int context_freed(struct kprobe *probe, struct pt_regs *regs)
 {
 	struct rcu_head *head = pa_argument(regs, 0);
-	struct pa_entry *entry;
+	const struct perf_event_context *ctx =
+		container_of(head, struct perf_event_context, rcu_head);
+	struct pa_shard *shard = pa_lock_object(PA_CONTEXT, ctx);
+	struct pa_entry *entry = pa_ledger_find(PA_CONTEXT, ctx);
 
-	pa_lock();
-	entry = pa_ledger_find(PA_CONTEXT,
-			       container_of(head, struct perf_event_context,
-					    rcu_head));
 	if (entry) {
 		pa_context_ends(entry->address, entry);
 		pa_ledger_remove(entry);
 	}
-	pa_unlock();
+	pa_unlock_shard(shard);
 	return 0;
 }
 

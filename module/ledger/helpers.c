@@ -6,13 +6,12 @@
 #define ANNOUNCERS 64
 #define RECENT 256
 
-u32 pa_counters_born;
-u64 pa_last_counter;
+atomic_t pa_counters_born;
 
 /* The latest counters' addresses, inverted to hide them from kmemleak. */
 static unsigned long recent[RECENT];
 
-/* Needs no lock. On a collision, one helper goes unnoticed. */
+/* Neither table has a lock. On a collision, one helper goes unnoticed. */
 static pid_t announcers[ANNOUNCERS];
 
 /* Tells the next birth in this perf_event_open() from the call's own event. */
@@ -33,36 +32,42 @@ bool pa_counter_is_announced(void)
 	return true;
 }
 
-void pa_counter_born(const struct pa_entry *entry)
+/* Returns its place among all kernel counters. */
+u32 pa_counter_born(const struct perf_event *counter)
 {
-	recent[pa_counters_born % RECENT] = ~(unsigned long)entry->address;
-	WRITE_ONCE(pa_counters_born, pa_counters_born + 1);
-	WRITE_ONCE(pa_last_counter, max(pa_last_counter, entry->id));
+	u32 number = atomic_fetch_inc(&pa_counters_born);
+
+	WRITE_ONCE(recent[number % RECENT], ~(unsigned long)counter);
+	return number;
 }
 
 /*
- * For the return of perf_event_alloc(), which gave @maker, or an error. A later
- * counter at the same address was born during the call too.
+ * For the return of perf_event_alloc(), which gave @maker, or NULL for an error.
+ * A slot that another CPU has yet to fill still names an older counter, which
+ * its number gives away.
  */
 void pa_helpers_claim(u32 born_before, const struct perf_event *maker,
 		      const struct perf_event_attr *attr)
 {
-	u32 left = min_t(u32, pa_counters_born - born_before, RECENT);
-	bool failed = IS_ERR_OR_NULL(maker);
+	u32 born = atomic_read(&pa_counters_born);
+	u32 left = min_t(u32, born - born_before, RECENT);
+	const struct perf_event *counter;
+	struct pa_shard *shard;
 	struct pa_entry *entry;
-	unsigned long address;
 
 	for (; left; left--) {
-		address = ~recent[(pa_counters_born - left) % RECENT];
-		entry = pa_ledger_find(PA_EVENT, (void *)address);
-		if (!entry || entry->actor.tid != current->pid ||
-		    entry->event.origin != PA_KERNEL_COUNTER ||
-		    entry->event.is_helper)
-			continue;
-		entry->event.is_helper = true;
-		entry->event.maker = failed ? 0 : maker->id;
-		/* The compiler may have moved the argument that gave @attr. */
-		entry->event.maker_type = failed ? pa_peek(attr->type) :
-						   maker->pmu->type;
+		counter = (void *)~READ_ONCE(recent[(born - left) % RECENT]);
+		shard = pa_lock_object(PA_EVENT, counter);
+		entry = pa_ledger_find(PA_EVENT, counter);
+		if (entry && entry->actor.tid == current->pid &&
+		    entry->event.origin == PA_KERNEL_COUNTER &&
+		    !entry->event.is_helper &&
+		    entry->event.number - born_before < born - born_before) {
+			entry->event.is_helper = true;
+			entry->event.maker = maker ? maker->id : 0;
+			entry->event.maker_type = maker ? maker->pmu->type :
+							  attr->type;
+		}
+		pa_unlock_shard(shard);
 	}
 }

@@ -11,15 +11,12 @@
 
 #include "ledger/ledger.h"
 
-/* How many kernel counters have been born, and the highest id among them. */
-extern u32 pa_counters_born;
-extern u64 pa_last_counter;
+/* How many kernel counters have been born. */
+extern atomic_t pa_counters_born;
 
 int pa_counter_announce(struct kprobe *probe, struct pt_regs *regs);
 bool pa_counter_is_announced(void);
-
-/* The caller of these holds pa_ledger_lock. */
-void pa_counter_born(const struct pa_entry *entry);
+u32 pa_counter_born(const struct perf_event *counter);
 void pa_helpers_claim(u32 born_before, const struct perf_event *maker,
 		      const struct perf_event_attr *attr);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arms the probes, and notices when they stop firing. */
+#include <linux/module.h>
+#include <linux/sizes.h>
+
 #include "compat/arch.h"
 #include "compat/symbols.h"
 #include "ledger/canary.h"
@@ -11,7 +14,12 @@
 	(BIT(PA_HOOKS_EVENTS) | BIT(PA_HOOKS_MAPPINGS) | \
 	 BIT(PA_HOOKS_KPROBES_SWITCH))
 
-#define FEW_SLEEPERS 32
+#define FEW_SLEEPERS 32U
+#define MOST_SLEEPERS ((unsigned int)SZ_64K)
+
+unsigned int pa_sleepers = PA_MAX_SLEEPERS;
+module_param_named(sleepers, pa_sleepers, uint, 0444);
+MODULE_PARM_DESC(sleepers, "Most tasks that may be inside one hooked call");
 
 static unsigned long canary_hits;
 
@@ -105,7 +113,10 @@ static int arm_at(struct pa_hook *hook, const char *name)
 
 	probe->kp.symbol_name = name;
 	/* Each CPU's pool has room for all, so this must not grow with the CPUs. */
-	probe->maxactive = probe->maxactive ?: FEW_SLEEPERS;
+	probe->maxactive =
+		max(FEW_SLEEPERS, probe->maxactive *
+					  min(pa_sleepers, MOST_SLEEPERS) /
+					  PA_MAX_SLEEPERS);
 	error = probe->handler ? register_kretprobe(probe) :
 				 register_kprobe(&probe->kp);
 	if (error)

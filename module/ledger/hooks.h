@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Probes on perf's functions. Handlers run with preemption off, under any of
- * perf's locks: they do not sleep, allocate only through pa_ledger_top_up(), and
- * wait for no lock but pa_ledger_lock.
+ * perf's locks: they do not sleep, allocate only through pa_reserve_top_up(), and
+ * wait for no lock but the ledger's.
  */
 #ifndef PERFAUDIT_LEDGER_HOOKS_H
 #define PERFAUDIT_LEDGER_HOOKS_H
 
 #include <linux/kprobes.h>
 
-/* So many tasks may sleep in a hooked function before a record is lost. */
+/*
+ * A return probe misses once more tasks are inside its function than it has room
+ * for. A hook's maxactive is its room at this value of the parameter "sleepers".
+ */
 #define PA_MAX_SLEEPERS 1024
+extern unsigned int pa_sleepers;
 
 #define PA_MAX_HOOKS_AT_ONCE 56
 

@@ -13,7 +13,7 @@ struct pa_journal_totals {
 
 bool pa_user_exists(const struct user_struct *user);
 
-/* The caller of these holds pa_ledger_lock. */
+/* The caller of these holds the common lock. */
 bool pa_user_operation_begins(const struct user_struct *user);
 void pa_user_operation_ends(const struct user_struct *user,
 			    struct pa_operation_record *operation);

@@ -19,6 +19,7 @@
 #include "ledger/losses.h"
 #include "ledger/mappings.h"
 #include "ledger/refusals.h"
+#include "ledger/reserve.h"
 
 /* What the entry of a call leaves for its return. */
 struct call {
@@ -153,7 +154,7 @@ static int buffer_allocated(struct kretprobe_instance *instance,
 
 	if (!buffer)
 		return 0;
-	pa_ledger_top_up();
+	pa_reserve_top_up(pa_common);
 	pa_lock();
 	pa_area_born(PA_BUFFER, buffer, *(const int *)instance->data + 1);
 	pa_churn_touch(buffer);
@@ -435,11 +436,12 @@ struct pa_hook pa_mapping_hooks[] = {
 	    .data_size = sizeof(struct call),
 	    .maxactive = PA_MAX_SLEEPERS / 2 } },
 	{ { "perf_mmap_open" }, { .kp.pre_handler = mapping_copied } },
+	/* All who map a ring again wait here for the same grace period. */
 	{ { "perf_mmap" },
 	  { .entry_handler = map_entry,
 	    .handler = map_return,
 	    .data_size = sizeof(struct call),
-	    .maxactive = PA_MAX_SLEEPERS / 2 } },
+	    .maxactive = PA_MAX_SLEEPERS * 4 } },
 	{ { "rb_alloc_aux" }, { .kp.pre_handler = aux_allocating } },
 	{ { "rb_alloc" },
 	  { .entry_handler = buffer_allocating,

@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 
 #include "compat/symbols.h"
-#include "ledger/helpers.h"
+#include "ledger/ledger.h"
 #include "ledger/pmus.h"
 #include "ledger/stacks.h"
 
@@ -142,7 +142,7 @@ void pa_pmus_module_goes(const struct module *module)
 	mutex_lock(&pa_pmus_mutex);
 	unload = unload_of(module);
 	if (unload)
-		unload->last_event = READ_ONCE(pa_last_counter);
+		unload->last_event = pa_ledger_newest(PA_EVENT);
 	list_for_each_entry_reverse(known, &pa_pmus, node) {
 		if (strcmp(known->module, module->name))
 			continue;

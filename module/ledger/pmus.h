@@ -31,7 +31,7 @@ struct pa_pmu {
 	char init[PA_NAME_SIZE];
 };
 
-/* A module that went, and the id of the newest kernel counter at that time. */
+/* A module that went, and the id of the newest event at that time. */
 struct pa_unload {
 	struct list_head node;
 	u64 last_event;

@@ -96,13 +96,7 @@ static const struct perf_event *event_of(unsigned int fd)
 	file = fd < table->max_fds ? rcu_dereference_raw(table->fd[fd]) : NULL;
 	rcu_read_unlock();
 	event = file ? pa_peek(file->private_data) : NULL;
-	if (!event)
-		return NULL;
-	pa_lock();
-	if (!pa_ledger_find(PA_EVENT, event))
-		event = NULL;
-	pa_unlock();
-	return event;
+	return event && pa_ledger_has(PA_EVENT, event) ? event : NULL;
 }
 
 static void describe_leader(struct pa_refusal_record *row)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The latest refused opens and mappings. All of these take pa_ledger_lock. */
+/* The latest refused opens and mappings. All of these take the common lock. */
 #ifndef PERFAUDIT_LEDGER_REFUSALS_H
 #define PERFAUDIT_LEDGER_REFUSALS_H
 

@@ -10,8 +10,10 @@ static void leave(enum pa_remains_kind kind, s64 count,
 {
 	if (!count || count == PA_NONE)
 		return;
+	pa_lock();
 	pa_remains[kind].sum += abs(count);
 	pa_remains[kind].actor = *actor;
+	pa_unlock();
 }
 
 /* @ctx may be a copy; @entry has its address. */

@@ -31,7 +31,7 @@ struct pa_remains {
 	struct pa_actor actor; /* of the latest */
 };
 
-/* Under pa_ledger_lock, as are the calls below. */
+/* Under the common lock, which the calls below take if they find anything. */
 extern struct pa_remains pa_remains[PA_REMAINS_KINDS];
 
 void pa_context_ends(const struct perf_event_context *ctx,

@@ -4,6 +4,8 @@
  * count that it takes part in. A kernel that only counts differently gives the
  * same readings in every cycle. One that leaks gives readings that grow.
  */
+#include <linux/delay.h>
+
 #include "compat/sample.h"
 #include "ledger/events.h"
 #include "ledger/hooks.h"
@@ -13,6 +15,7 @@
 #define MAX_CPUS 4
 /* A warm-up, two to compare, and two more in case others disturb those. */
 #define MAX_CYCLES 5
+#define CONFIRMING_CYCLES 16
 
 enum count {
 	/* The kernel's global counts come first, in the order of pa_symbols. */
@@ -55,10 +58,8 @@ static void read_shared(const struct perf_event_context *ctx, int ours,
 	struct pa_pmu_context_view view;
 	int i;
 
-	pa_lock();
 	for (i = 0; i < PA_SYMBOL_SWEVENT_ENABLED; i++)
-		excess[i] = pa_peek_int(pa_symbols[i]) - pa_events_counted[i];
-	pa_unlock();
+		excess[i] = pa_peek_int(pa_symbols[i]) - pa_counted(i);
 
 	excess[CONTEXT_EVENTS] = pa_peek(ctx->nr_events) - ours;
 	excess[CONTEXT_REFS] = pa_peek_int(&ctx->refcount) - 1 -
@@ -77,15 +78,21 @@ static void read_shared(const struct perf_event_context *ctx, int ours,
 
 static bool is_in_ledger(const struct perf_event *event, u64 id)
 {
-	bool found;
+	struct pa_shard *shard = pa_lock_object(PA_EVENT, event);
+	bool found = pa_ledger_find_id(PA_EVENT, event, id);
 
-	pa_lock();
-	found = pa_ledger_find_id(PA_EVENT, event, id);
-	pa_unlock();
+	pa_unlock_shard(shard);
 	return found;
 }
 
-static bool try_counter(int cpu, struct reading *reading)
+/* Whoever waited for the context's mutex meanwhile still holds a reference. */
+static void give_way(bool slowly)
+{
+	if (slowly)
+		usleep_range(USEC_PER_MSEC, 2 * USEC_PER_MSEC);
+}
+
+static bool try_counter(int cpu, struct reading *reading, bool slowly)
 {
 	/* These bits only count; the others allocate or patch the scheduler. */
 	struct perf_event_attr attr = {
@@ -113,11 +120,13 @@ static bool try_counter(int cpu, struct reading *reading)
 	id = event->id;
 	ctx = event->ctx;
 	*reading = (struct reading){};
+	give_way(slowly);
 	read_shared(ctx, 1, reading->with);
 	reading->with[EVENT_REFS] = atomic_long_read(&event->refcount) - 1;
 	reading->with[BIRTH_HOOK] = is_in_ledger(event, id) - 1;
 
 	perf_event_release_kernel(event);
+	give_way(slowly);
 	read_shared(ctx, 0, reading->after);
 	stays = pa_event_is_live(event) && pa_peek(event->id) == id;
 	reading->after[EVENT_REFS] = stays;
@@ -159,16 +168,36 @@ static void compare_cycles(const struct reading *before,
 	result->settled = result->offset != PA_NONE && !result->growth;
 }
 
-static int run_cycle(struct reading *readings)
+static int run_cycle(struct reading *readings, bool slowly)
 {
 	int cpu, cpus = 0;
 
 	for_each_online_cpu(cpu) {
-		if (cpus == MAX_CPUS || !try_counter(cpu, &readings[cpus]))
+		if (cpus == MAX_CPUS ||
+		    !try_counter(cpu, &readings[cpus], slowly))
 			break;
 		cpus++;
 	}
 	return cpus;
+}
+
+/*
+ * On a busy machine, others' calls can shift a few readings alike. An offset takes
+ * a rule out of force, so it must hold in many more.
+ */
+static void confirm_offset(struct reading *readings, int count)
+{
+	struct result *result = &results[count];
+	int cycle, cpu;
+
+	for (cycle = 0; cycle < CONFIRMING_CYCLES; cycle++) {
+		for (cpu = run_cycle(readings, true); cpu--;) {
+			if (offset_of(&readings[cpu], count) == result->offset)
+				continue;
+			result->offset = PA_NONE;
+			return;
+		}
+	}
 }
 
 void pa_selftest_run(void)
@@ -178,7 +207,7 @@ void pa_selftest_run(void)
 	bool settled = false;
 
 	for (cycle = 0; cycle < MAX_CYCLES && !settled; cycle++) {
-		cpus = run_cycle(readings[cycle % 2]);
+		cpus = run_cycle(readings[cycle % 2], false);
 		settled = cycle >= 2 && cpus && cpus == cpus_before;
 		cpus_before = cpus;
 		if (!settled)
@@ -189,6 +218,10 @@ void pa_selftest_run(void)
 			settled &= results[count].settled;
 		}
 	}
+	for (count = 0; count < COUNTS; count++)
+		if (results[count].offset && results[count].offset != PA_NONE &&
+		    !results[count].growth)
+			confirm_offset(readings[0], count);
 	/* If probes were off or missed, the results that need them are void. */
 	if (!pa_hooks_work() || pa_is_damaged())
 		memset(results, 0, sizeof(results[0]) * EVENT_REFS);

@@ -26,7 +26,7 @@ module_param(user_frames, uint, 0644);
 MODULE_PARM_DESC(user_frames,
 		 "User-space frames to keep of each open, up to 8");
 
-/* Only added to, under pa_ledger_lock; nr_stacks publishes what is whole. */
+/* Only added to, under the common lock; nr_stacks publishes what is whole. */
 static struct {
 	u32 hash;
 	u32 start : 31;

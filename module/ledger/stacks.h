@@ -6,7 +6,7 @@
 #include "records.h"
 
 /*
- * Both take pa_ledger_lock, and return 0 for no stack. The first is for an entry
+ * Both take the common lock, and return 0 for no stack. The first is for an entry
  * handler, where the stack is whole. The second takes the kernel's locks, and is
  * for a return handler, which is never entered through a trap on x86.
  */

@@ -13,7 +13,7 @@
 #define PA_PROVEN_KINDS 8
 
 /**
- * struct pa_turns - of one driver's events; under pa_ledger_lock
+ * struct pa_turns - of one driver's events; under the common lock
  * @counted: no event of the spell is older than the hooks
  * @contended: one of its freed events ran, or it has had a group
  * @live: its events

@@ -36,15 +36,14 @@ static void on_ioctl(struct pa_probe_run *visit, struct pt_regs *regs)
 static void on_scheduled(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct perf_event *event = pa_argument(regs, 0);
-	const struct pa_entry *entry;
+	struct pa_shard *shard;
 
 	if (!visit->began_call)
 		return;
-	pa_lock();
-	entry = pa_ledger_find(PA_EVENT, event);
-	if (entry)
+	shard = pa_lock_object(PA_EVENT, event);
+	if (pa_ledger_find(PA_EVENT, event))
 		note_event(visit->call, event);
-	pa_unlock();
+	pa_unlock_shard(shard);
 }
 
 /* Their gets and puts are inline, so only their counts can tell. */

@@ -70,7 +70,8 @@ static void percpu_taken(const void *address, size_t size, unsigned long caller)
  * A block that is not compound may be split, and freed page by page. Movable and
  * reclaimable pages are a process's or a cache's.
  */
-static void pages_taken(struct page *page, unsigned int order, gfp_t flags)
+static void pages_taken(struct page *page, unsigned int order, gfp_t flags,
+			unsigned long caller)
 {
 	unsigned int each = flags & __GFP_COMP ? order : 0;
 	unsigned long i;
@@ -78,7 +79,7 @@ static void pages_taken(struct page *page, unsigned int order, gfp_t flags)
 	if (!page || (flags & (__GFP_MOVABLE | __GFP_RECLAIMABLE)))
 		return;
 	for (i = 0; i < BIT(order - each); i++)
-		allocated(PA_TAKEN_PAGE, page + i, PAGE_SIZE << each, 0);
+		allocated(PA_TAKEN_PAGE, page + i, PAGE_SIZE << each, caller);
 }
 
 static void pages_freed(struct page *page, unsigned int order)
@@ -204,12 +205,8 @@ static void after_fdget(struct pa_probe_run *visit, struct pt_regs *regs)
 static void after_fget(struct pa_probe_run *visit, struct pt_regs *regs)
 {
 	const struct file *file = (void *)regs_return_value(regs);
-	bool is_perf;
 
-	pa_lock();
-	is_perf = file && pa_ledger_find(PA_EVENT, file->private_data);
-	pa_unlock();
-	if (!is_perf)
+	if (!file || !pa_ledger_has(PA_EVENT, file->private_data))
 		got(visit, file);
 }
 

@@ -8,6 +8,7 @@
 #include <linux/module.h>
 #include <linux/vmalloc.h>
 
+#include "compat/kernel.h"
 #include "compat/probed.h"
 #include "trace/sites.h"
 
@@ -45,7 +46,7 @@ static int first_outer(const unsigned long *frames, int count,
 	for (i = 0; i < min(count, MAX_INNER_FRAMES); i++) {
 		if (frames[i] == caller)
 			return i + 1;
-		if (within_module(frames[i], THIS_MODULE) ||
+		if (pa_is_our_code(frames[i]) ||
 		    frames[i] - probed + PROLOGUE <= 2 * PROLOGUE)
 			first = i + 1;
 	}

@@ -3,7 +3,7 @@
  * What calls into perf have taken, and not given back. The table exists from
  * pa_table_create() to pa_table_destroy(), and no probe runs outside that time.
  *
- * Locking: pa_ledger_lock protects the table. A running call belongs to its
+ * Locking: the common lock protects the table. A running call belongs to its
  * task, which writes to it without the lock; others read it once it has ended.
  */
 #ifndef PERFAUDIT_TRACE_TABLE_H

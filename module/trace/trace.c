@@ -196,7 +196,7 @@ long pa_refs_of(const struct pa_holding *holding)
 		return pa_peek_int(&((struct mm_struct *)object)->mm_count);
 	case PA_TAKEN_CALLCHAIN:
 		return pa_peek_int(object) -
-		       READ_ONCE(pa_events_counted[PA_SYMBOL_CALLCHAIN_EVENTS]);
+		       pa_counted(PA_SYMBOL_CALLCHAIN_EVENTS);
 	case PA_TAKEN_TRACE_EVENT:
 		return pa_trace_event_refs((struct trace_event_call *)object);
 	case PA_TAKEN_FILE:

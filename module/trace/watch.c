@@ -6,7 +6,7 @@
 #include <linux/vmalloc.h>
 
 #include "compat/arch.h"
-#include "compat/peek.h"
+#include "compat/kernel.h"
 #include "trace/watch.h"
 #include "trace/watch_target.h"
 
@@ -44,8 +44,7 @@ static void save_stack(struct pa_hit *hit, struct pt_regs *regs, bool is_write)
 
 	/* Some unwinders start in this handler, and others at the caller. */
 	for (i = 0; i < min(count, OWN_FRAMES); i++)
-		if (frames[i] - (here - 8) <= 16 ||
-		    within_module(frames[i], THIS_MODULE))
+		if (frames[i] - (here - 8) <= 16 || pa_is_our_code(frames[i]))
 			first = i + 1;
 	hit->frames[hit->nr_frames++] = here;
 	while (first < count && hit->nr_frames < PA_WATCH_FRAMES)

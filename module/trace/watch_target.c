@@ -2,8 +2,8 @@
 /* Finds what a watch is on, from the names that a snapshot gives it. */
 #include "compat/layout.h"
 #include "compat/symbols.h"
-#include "ledger/borrowed.h"
 #include "ledger/events.h"
+#include "ledger/modules.h"
 #include "trace/watch_target.h"
 
 /* Bounds the time under the lock. What is watched has usually just been made. */
@@ -42,16 +42,21 @@ static const void *find_entry(enum pa_kind kind, u64 id)
 {
 	const void *address = NULL;
 	struct pa_entry *entry;
-	int searched = 0;
+	struct pa_shard *shard;
+	int searched;
 
-	pa_lock();
-	list_for_each_entry_reverse(entry, pa_ledger_list(kind), order) {
-		if (entry->id == id)
-			address = entry->address;
-		if (address || ++searched == NEWEST_SEARCHED)
-			break;
+	pa_for_each_shard_of(shard, kind) {
+		searched = 0;
+		pa_lock_shard(shard);
+		list_for_each_entry_reverse(entry, &shard->entries[kind],
+					    order) {
+			if (entry->id == id)
+				address = entry->address;
+			if (address || ++searched == NEWEST_SEARCHED)
+				break;
+		}
+		pa_unlock_shard(shard);
 	}
-	pa_unlock();
 	return address;
 }
 

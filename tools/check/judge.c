@@ -28,7 +28,7 @@ static const char *loss_words(const char *loss)
 		{ "trace_sites",
 		  "too many places took memory; repeat a smaller part of the command" },
 		{ "trace_missed",
-		  "more than 1024 tasks were in one call into perf; run fewer at once" },
+		  "too many tasks were in one call into perf; raise the module's sleepers parameter" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
@@ -89,19 +89,29 @@ static void find_open_questions(const struct audit *audit,
 				class_names[unconfirmed->rule->class]));
 }
 
-/* Each entry that found no room counts as one loss. */
+/* Each entry or call that found no room counts as one loss. */
 static const char *remedy_for(const struct snapshot *snap, const char *name)
 {
-	bool is_full = !strcmp(name, "table_full");
-	int64_t cap = is_full ? snap->header.max_objects : snap->header.reserve;
-	const char *parameter = is_full ? "max_objects" : "reserve";
+	const struct {
+		const char *loss, *parameter;
+		int64_t cap, per_loss;
+	} caps[] = {
+		{ "table_full", "max_objects", snap->header.max_objects, 1 },
+		{ "no_memory", "reserve", snap->header.reserve, 1 },
+		/* Some hooks have room for half as many. */
+		{ "probes_missed", "sleepers", snap->header.sleepers, 2 },
+	};
+	int64_t lost = 0;
 
 	for_each(loss, snap->losses)
-		if (!compare_text(loss->name, name) && loss->count > 0 &&
-		    known(cap) && (is_full || !strcmp(name, "no_memory")))
+		if (!compare_text(loss->name, name))
+			lost = loss->count;
+	for (size_t i = 0; i < ARRAY_SIZE(caps) && lost > 0; i++)
+		if (!strcmp(caps[i].loss, name) && known(caps[i].cap))
 			return scratch("%s is %" PRId64 ", and %" PRId64
 				       " would have held",
-				       parameter, cap, cap + loss->count);
+				       caps[i].parameter, caps[i].cap,
+				       caps[i].cap + lost * caps[i].per_loss);
 	return "the module repairs itself, so try again";
 }
 
