@@ -131,6 +131,16 @@ END {
 	}
 	if ("memory.0" in value)
 		memory()
+	if ("idle.128" in value)
+		row("kernel memory when idle on 6.12, at 32 and 128 possible CPUs",
+			grouped(value["idle.32"] / 1000) " and " \
+			grouped(value["idle.128"] / 1000) " kB", "", "6,000 kB",
+			value["idle.128"] < 6e6)
+	if ("watch.2000" in value)
+		row("a sample of `watch --pid` per event, at 2,000 and 20,000",
+			grouped(value["watch.2000"] / 2000) " and " \
+			grouped(value["watch.20000"] / 20000), "", "the same",
+			value["watch.20000"] < 12.5 * value["watch.2000"])
 	if ("load" in value) {
 		row("loading, without the census", millions(value["load"]), "",
 			"250 million", value["load"] < 250e6)

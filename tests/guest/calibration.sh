@@ -25,3 +25,15 @@ test_a_process_finds_no_difference()
 		'"name":"task_context.refcount","by":"process","objects":0,"offset":0,"growth":0'
 	expect 1 perfaudit check saved
 }
+
+test_others_in_the_same_contexts_make_no_difference()
+{
+	local i
+
+	factory_start context-traffic
+	for ((i = 0; i < (${#FULL} ? 3 : 1); i++)); do
+		reload_module
+		assert_eq "$(grep -E '"record":"calibration".*"offset":-?[1-9]' "$DEBUGFS/snapshot")" \
+			'' 'what differs'
+	done
+}

@@ -54,6 +54,25 @@ test_attributes_and_targets()
 	refused 'bad-open sample=32 depth=999' EOVERFLOW stack-depth '999.* 127'
 }
 
+test_rarer_refusals()
+{
+	refused "bad-open kind=dummy bits=namespaces $VISITOR" EACCES capability 'attr.namespaces'
+	refused 'bad-open sample=8192 stack=12' EINVAL user-stack 'is 12, .*ask for 8'
+	refused 'bad-open period=-1' EINVAL period '2\^63'
+	refused 'bad-open on=-1 cpu=-1' EINVAL target 'needs a CPU'
+	refused 'bad-open fd=0' EBADF group 'group_fd 0 is no perf event'
+	refused 'bad-open on=99 cpu=0 flags=4' EBADF cgroup 'descriptor 99'
+	refused 'bad-open cpu=0 lead=0 bits=pinned' EINVAL group 'only a leader'
+	refused 'bad-open cpu=0 lead=0 bits=inherit' EINVAL group 'only one has inherit'
+	refused 'bad-open size=7' E2BIG attr-size 'attr.size'
+	refused 'bad-open config=99' ENOENT no-event 'PMU software'
+	refused 'bad-open type=0' ENOENT no-pmu 'no PMU for hardware'
+	factory_start events kind=breakpoint count=4 target=cpu cpu=0
+	refused 'bad-open kind=breakpoint on=-1 cpu=0' ENOSPC slots 'perfaudit slots'
+	factory_start events kind=sole target=cpu cpu=0
+	refused 'bad-open kind=sole on=-1 cpu=0' EBUSY exclusive fixture_sole
+}
+
 test_descriptors()
 {
 	refused out-of-descriptors EMFILE descriptors \
@@ -88,6 +107,29 @@ test_dropped_records()
 	factory_start unread-ring count=1000
 	says "$f_dropped records dropped: a ring of 4 KiB is full.* behind" who --pid "$f_pid"
 	says "perfaudit_dropped_records $f_dropped " metrics
+}
+
+test_records_that_bpf_wrote()
+{
+	factory_start bpf-output count=5000 pages=8
+	says '3635 records dropped: a ring of 32 KiB is full.* behind' who --pid "$f_pid"
+}
+
+test_show_gives_advice_only_where_something_is_unexplained()
+{
+	local id
+
+	mkfifo running resume
+	perf record -B -N --no-bpf-event -e cpu-clock -F 10 -- sh -c "$PAUSE" &>output &
+	read -r _ <running
+	wait_until grep -q '"pollers":1' "$DEBUGFS/snapshot"
+	id=$(jq 'select(.record == "event" and .pollers == 1) | .id' "$DEBUGFS/snapshot" | head -1)
+	expect 0 perfaudit show "$id"
+	refute_match "$stdout" socket
+	echo >resume
+	wait $!
+	factory_start held-by-socket
+	says 'look for a descriptor in a socket' show "$f_ids"
 }
 
 test_throttling()

@@ -47,3 +47,30 @@ test_the_static_command_needs_no_other_file()
 	expect 2 chroot root /perfaudit list
 	assert_match "$stderr" 'static build'
 }
+
+is_gone()
+{
+	[[ ! -e /proc/$1/fd/0 ]]
+}
+
+# The kernel's own choice of a victim, as at a real shortage.
+kill_for_memory()
+{
+	sleep 4242 &
+	echo 1000 >/proc/$!/oom_score_adj
+	echo f >/proc/sysrq-trigger
+	wait_until is_gone $!
+}
+
+test_an_oom_kill_says_who_has_the_events_if_asked()
+{
+	factory_start events count=30 pages=4 comm=$'big\e[2J'
+	factory_start events count=2 comm=small
+	kill_for_memory
+	refute_match "$(kernel_log)" 'perfaudit: perf has'
+	set_file "$PARAMETERS/summary" 1
+	kill_for_memory
+	assert_match "$(kernel_log)" 'perfaudit: perf has 32 events and 150 pages'
+	assert_match "$(kernel_log | grep -o 'perfaudit: .*]$' | tr -s '\n ' ' ')" \
+		'30 events 150 pages big\\e\[2J\[[0-9]+] perfaudit: 2 events 0 pages small'
+}

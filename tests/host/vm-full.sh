@@ -42,3 +42,30 @@ test_the_demo_is_text_and_ends_with_the_finding()
 		'what is not text'
 	assert_match "$(<output)" 'pinned_vm.*-[0-9]+'
 }
+
+test_a_panic_says_who_has_the_events()
+{
+	expect 123 "$TOP/tools/vm/run" --fixtures -- bash -ec '
+		. "$1/tests/fixtures/factory.sh"
+		modprobe perfaudit summary=1
+		factory_start events count=7 pages=1 comm=profiler
+		echo c >/proc/sysrq-trigger' - "$TOP"
+	assert_match "$stderr" 'perfaudit: +7 events +14 pages  profiler\[[0-9]+]'
+}
+
+# These two need compilers of their own.
+test_a_users_own_module_is_built_and_installed()
+{
+	local kernel
+
+	mkdir mine
+	echo 'obj-m := mine.o' >mine/Kbuild
+	printf '%s\n' '#include <linux/module.h>' 'MODULE_LICENSE("GPL");' \
+		'MODULE_DESCRIPTION("mine");' >mine/mine.c
+	for kernel in 5.10 7.3; do
+		expect 0 "$TOP/tools/vm/run" -k $kernel --module mine -- \
+			sh -c 'modprobe mine && cat /proc/modules'
+		assert_match "$stdout" '^mine '
+	done
+	assert_eq "$(echo mine/*)" 'mine/Kbuild mine/mine.c'
+}

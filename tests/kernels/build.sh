@@ -9,6 +9,7 @@
 # known that only the module's own functions are passed to it.
 readonly CALLBACKS='counts.c: guard.words = words_of(cpu);
 counts.c: sum += pa_peek_int(count_of(cpu));
+ledger.c: visit(entry);
 sample.c: visit(pmu, data);
 stacks.c: length += print_frame(text + length, MAX_TEXT - length,
 trace.c: probe->enter(visit, regs);
@@ -19,7 +20,7 @@ tracepoints.c: ops_of(data)->free(ptr);
 tracepoints.c: ops_of(data)->free_pages(page, order);
 tracepoints.c: ops_of(data)->module_get(module, caller);
 tracepoints.c: ops_of(data)->module_put(module, caller);
-tracepoints.c: ops_of(data)->pages(page, order, flags);
+tracepoints.c: ops_of(data)->pages(page, order, flags, _RET_IP_);
 tracepoints.c: ops_of(data)->percpu(base + offset, total, caller);
 tracepoints.c: ops_of(data)->slab(ptr, kmem_cache_size(cache), caller);'
 

@@ -11,7 +11,8 @@ readonly PARAMETERS=/sys/module/perfaudit/parameters
 
 unload_module()
 {
-	[[ ! -d /sys/module/perfaudit ]] || rmmod perfaudit
+	# A built-in one has no such file.
+	[[ ! -e /sys/module/perfaudit/initstate ]] || rmmod perfaudit
 }
 
 # reload_module [PARAMETER=VALUE...]: a new load. The next case has the defaults.

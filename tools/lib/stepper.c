@@ -330,10 +330,10 @@ static pid_t next_stop(const struct troupe *troupe, bool timed,
 	return tid;
 }
 
-int stepper_follow(struct stepper *stepper, pid_t pid)
+int stepper_follow(struct stepper *stepper, pid_t pid, bool (*gives_up)(void))
 {
 	struct troupe troupe = { stepper };
-	int status = 0, result = 0;
+	int status = 0, result = W_EXITCODE(0, SIGKILL);
 	sigset_t children, usual;
 	bool over = false;
 
@@ -341,7 +341,7 @@ int stepper_follow(struct stepper *stepper, pid_t pid)
 	sigaddset(&children, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &children, &usual);
 	/* After the end, a task that we have not met may be stopped at its birth. */
-	for (;;) {
+	while (!gives_up()) {
 		bool timed = pass_turn(&troupe) || over;
 		pid_t tid = next_stop(&troupe, timed, &children, &status);
 

@@ -40,9 +40,10 @@ void stepper_seize(pid_t pid);
 
 /*
  * Returns the wait status of @pid, and lets go of the tasks that outlive it. It
- * reaps any child, so the caller must have no other.
+ * reaps any child, so the caller must have no other. After a signal it asks
+ * @gives_up whether to go on.
  */
-int stepper_follow(struct stepper *stepper, pid_t pid);
+int stepper_follow(struct stepper *stepper, pid_t pid, bool (*gives_up)(void));
 
 /* CLOCK_MONOTONIC. */
 int64_t now_ms(void);

@@ -39,11 +39,16 @@ static void end_command(int number, siginfo_t *info, void *context)
 	errno = error;
 }
 
+static bool is_stuck(void)
+{
+	return escalations >= 2;
+}
+
 static int wait_for(pid_t pid)
 {
 	int status;
 
-	while (escalations < 2) {
+	while (!is_stuck()) {
 		pid_t ended = waitpid(-1, &status, 0);
 
 		if (ended == pid)
@@ -112,9 +117,9 @@ bool child_run(struct child *child)
 	alarm(child->timeout);
 	sigprocmask(SIG_SETMASK, &usual, NULL);
 
-	child->status = child->stepper ?
-				stepper_follow(child->stepper, child->pid) :
-				wait_for(child->pid);
+	child->status = child->stepper ? stepper_follow(child->stepper,
+							child->pid, is_stuck) :
+					 wait_for(child->pid);
 
 	/* A further signal must not go to a pid that has been reused. */
 	sigprocmask(SIG_BLOCK, &action.sa_mask, NULL);
