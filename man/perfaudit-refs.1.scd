@@ -50,7 +50,8 @@ repeated.
 
 *--buffer-kb* _N_
 	The buffer of each CPU, a power of two from 64 to 1048576. The default is
-	16384 on up to four CPUs, and falls to 1024 on many.
+	16384 on up to four CPUs, and falls to 1024 on many. The CPUs pool theirs
+	for the calls.
 
 *-J*, *--json*
 	Report as JSON. Without *--report*, the command's standard output goes to

@@ -262,30 +262,25 @@ static s64 sum_over_cpus(const int *(*count_of)(int cpu))
 /* All CPUs count the same events, so the one that is furthest off stands for all. */
 static void add_software_hash(struct pa_capture *capture)
 {
-	s64 value, events, in_flight, off, worst = S64_MIN;
-	struct pa_counter_record *row;
+	struct pa_counter_record *row =
+		pa_row_add(capture->pool, PA_RECORD_COUNTER);
+	u32 ended = pa_flights_ended();
 	int cpu, count;
-	u32 ended;
+	s64 value;
 
-	row = pa_row_add(capture->pool, PA_RECORD_COUNTER);
 	row->family = "hash";
 	row->name = "hlist_refcount";
+	row->events = 0;
+	for (count = PA_SYMBOL_SWEVENT_ENABLED; count < PA_COUNT_CGROUPS;
+	     count++)
+		row->events += pa_counted(count) - capture->abandoned[count];
+	row->value = row->events;
 	for_each_possible_cpu(cpu) {
-		events = 0;
-		ended = pa_flights_ended();
 		value = pa_peek_int(pa_software_hash_users(cpu));
-		for (count = PA_SYMBOL_SWEVENT_ENABLED;
-		     count < PA_COUNT_CGROUPS; count++)
-			events += pa_counted(count) - capture->abandoned[count];
-		in_flight = pa_flights_since(ended) + capture->opens_asleep;
-		off = abs(value - events) - in_flight;
-		if (off <= worst)
-			continue;
-		worst = off;
-		row->value = value;
-		row->events = events;
-		row->in_flight = in_flight;
+		if (abs(value - row->events) > abs(row->value - row->events))
+			row->value = value;
 	}
+	row->in_flight = pa_flights_since(ended) + capture->opens_asleep;
 }
 
 static void add_breakpoint_histogram(struct pa_capture *capture)

@@ -289,6 +289,8 @@ static void born(const struct perf_event *event, const struct birth *birth)
 	pa_churn_touch(shared_counts(event));
 	pa_borrowed_by(event, origin);
 
+	/* The reserve is for its context, which goes to another shard. */
+	pa_reserve_top_up(pa_common);
 	pa_reserve_top_up(shard);
 	pa_lock_shard(shard);
 	entry = pa_ledger_find(PA_EVENT, event);

@@ -158,24 +158,16 @@ u64 pa_ledger_newest(enum pa_kind kind)
 	return newest;
 }
 
-static bool glance_at(size_t bucket,
-		      void (*visit)(const struct pa_entry *entry))
+static bool try_hard_to_lock(struct pa_shard *shard)
 {
-	struct pa_shard *shard = pa_shards +
-				 (bucket >> (bucket_bits - pa_shard_bits));
-	const struct pa_entry *entry;
-	int tries = 0;
+	int tries;
 
-	shard = min(shard, pa_common);
-	while (!pa_trylock_shard(shard)) {
-		if (++tries == GLANCE_TRIES)
-			return false;
+	for (tries = 0; tries < GLANCE_TRIES; tries++) {
+		if (pa_trylock_shard(shard))
+			return true;
 		cpu_relax();
 	}
-	for (entry = buckets[bucket]; entry; entry = entry->chain)
-		visit(entry);
-	pa_unlock_shard(shard);
-	return true;
+	return false;
 }
 
 /*
@@ -184,13 +176,24 @@ static bool glance_at(size_t bucket,
  */
 bool pa_ledger_glance(void (*visit)(const struct pa_entry *entry))
 {
-	bool whole = true;
+	struct pa_shard *shard, *stuck = NULL;
+	const struct pa_entry *entry;
 	size_t bucket;
 
-	for (bucket = 0; bucket < nr_buckets(); bucket++)
-		if (READ_ONCE(buckets[bucket]))
-			whole &= glance_at(bucket, visit);
-	return whole;
+	for (bucket = 0; bucket < nr_buckets(); bucket++) {
+		shard = pa_shards + min(bucket >> (bucket_bits - pa_shard_bits),
+					BIT(pa_shard_bits));
+		if (shard == stuck || !READ_ONCE(buckets[bucket]))
+			continue;
+		if (!try_hard_to_lock(shard)) {
+			stuck = shard;
+			continue;
+		}
+		for (entry = buckets[bucket]; entry; entry = entry->chain)
+			visit(entry);
+		pa_unlock_shard(shard);
+	}
+	return !stuck;
 }
 
 /* A keyed hash of @address, in 48 bits, so that JSON readers keep it exact. */

@@ -15,7 +15,7 @@ struct pa_module_loan pa_modules[PA_MAX_MODULES];
 unsigned int pa_nr_modules, pa_calls_in_window;
 static unsigned int nr_unowned;
 
-/* The types whose events no module sees, one bit each. Only added to. */
+/* The types whose events no module sees, one bit each. */
 static unsigned long builtin_types;
 
 #define for_each_module(loan) \
@@ -176,8 +176,13 @@ static void expect_of_modules(const struct perf_event *event, int change)
 		expect_of_module(pa_trace_call_module(call), change);
 }
 
-static bool is_builtin(u32 type)
+/* Older kernels offer a software event that they do not know to every PMU. */
+static bool is_builtin(const struct perf_event_attr *attr)
 {
+	u32 type = attr->type;
+
+	if (type == PERF_TYPE_SOFTWARE && attr->config >= PERF_COUNT_SW_MAX)
+		return false;
 	return type < BITS_PER_LONG && test_bit(type, &builtin_types);
 }
 
@@ -191,7 +196,7 @@ static bool was_passed_on(const struct perf_event *event)
 /* The attributes are the first argument, which no compiler moves. */
 bool pa_modules_birth_begins(const struct perf_event_attr *attr)
 {
-	if (is_builtin(attr->type))
+	if (is_builtin(attr))
 		return false;
 	pa_lock();
 	enter_window();
@@ -218,7 +223,7 @@ void pa_modules_birth_ends(const struct perf_event *event, bool in_window)
 
 bool pa_modules_death_begins(const struct perf_event *event)
 {
-	if (is_builtin(event->attr.type) && !was_passed_on(event))
+	if (is_builtin(&event->attr) && !was_passed_on(event))
 		return false;
 	pa_lock();
 	enter_window();
@@ -235,15 +240,15 @@ void pa_modules_death_ends(void)
 }
 
 /* A tracepoint may be a module's. The CPU's own PMU also takes the generic types. */
-static void note_builtin(int type)
+static void note_type(int type, bool builtin)
 {
 	if (type < 0 || type >= BITS_PER_LONG || type == PERF_TYPE_TRACEPOINT)
 		return;
-	set_bit(type, &builtin_types);
+	assign_bit(type, &builtin_types, builtin);
 	if (type != PERF_TYPE_RAW)
 		return;
-	set_bit(PERF_TYPE_HARDWARE, &builtin_types);
-	set_bit(PERF_TYPE_HW_CACHE, &builtin_types);
+	assign_bit(PERF_TYPE_HARDWARE, &builtin_types, builtin);
+	assign_bit(PERF_TYPE_HW_CACHE, &builtin_types, builtin);
 }
 
 /* Under RCU. */
@@ -266,8 +271,7 @@ static void watch_module(const struct pmu *pmu, void *data)
 
 	if (!owner && known && *known->module)
 		module = module_of(known);
-	else if (!owner && known)
-		note_builtin(known->type);
+	note_type(pa_peek(pmu->type), !owner && known && !*known->module);
 	if (!module)
 		return;
 	pa_lock();

@@ -126,11 +126,11 @@ static bool try_counter(int cpu, struct reading *reading, bool slowly)
 	reading->with[BIRTH_HOOK] = is_in_ledger(event, id) - 1;
 
 	perf_event_release_kernel(event);
-	give_way(slowly);
-	read_shared(ctx, 0, reading->after);
 	stays = pa_event_is_live(event) && pa_peek(event->id) == id;
 	reading->after[EVENT_REFS] = stays;
 	reading->with[DEATH_HOOK] = -(!stays && is_in_ledger(event, id));
+	give_way(slowly);
+	read_shared(ctx, 0, reading->after);
 	return true;
 }
 

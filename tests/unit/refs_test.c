@@ -305,7 +305,7 @@ struct fake_sample {
 
 static void write_sample(struct fake_ring *ring, uint64_t time)
 {
-	const struct fake_sample sample = { { PERF_RECORD_SAMPLE, 0,
+	const struct fake_sample sample = { { PERF_RECORD_FORK, 0,
 					      sizeof(sample) },
 					    { .time = time } };
 
@@ -326,27 +326,56 @@ static void expect_next(const struct perf_event_header *record)
 			 drained++);
 }
 
+static void expect_next_hit(const struct hit *hit)
+{
+	assert_int_equal(hit->time, drained++);
+}
+
+#define CALL_BYTES 32768
+
+static unsigned long produced, consumed;
+static _Alignas(8) char call_data[2 * CALL_BYTES];
+
+static void write_hit(uint64_t time)
+{
+	const struct {
+		uint64_t header;
+		struct hit hit;
+	} record = { 0, { .time = time } };
+
+	memcpy(call_data + produced % CALL_BYTES, &record, sizeof(record));
+	produced += sizeof(record);
+}
+
 static void rings_merge_in_order_and_tell_when_full(void **state)
 {
 	static struct fake_ring fake[2];
 	struct ring ring[] = { { &fake[0].page }, { &fake[1].page } };
-	struct rings rings = { { ring, 2 } };
+	struct rings rings = { { ring, 2 },
+			       { &consumed, &produced, call_data,
+				 CALL_BYTES } };
 	uint64_t written = 0;
 	unsigned int seed = 1;
 
 	write_sample(&fake[0], written++);
 	write_sample(&fake[1], written++);
 	while (written < 10000) {
-		for (int i = rand_r(&seed) % 100; i; i--)
-			write_sample(&fake[rand_r(&seed) % 2], written++);
-		rings_drain(&rings, expect_next);
+		for (int i = rand_r(&seed) % 100; i; i--) {
+			if (rand_r(&seed) % 2)
+				write_hit(written++);
+			else
+				write_sample(&fake[rand_r(&seed) % 2],
+					     written++);
+		}
+		rings_drain(&rings, expect_next, expect_next_hit);
 		assert_int_equal(drained, written);
 	}
 	assert_false(rings.filled);
+	assert_int_equal(consumed, produced);
 
 	for (size_t i = 0; i < RING_BYTES / sizeof(struct fake_sample); i++)
 		write_sample(&fake[1], written++);
-	rings_drain(&rings, expect_next);
+	rings_drain(&rings, expect_next, expect_next_hit);
 	assert_true(rings.filled);
 }
 

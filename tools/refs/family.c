@@ -10,7 +10,6 @@
 
 #include "refs/arch.h"
 #include "refs/family.h"
-#include "refs/hook.h"
 #include "refs/ledger.h"
 
 /* The most that kernel.pid_max can be set to. */
@@ -38,12 +37,6 @@ struct mmap_record {
 	uint32_t pid, tid;
 	uint64_t start, size, offset;
 	char path[];
-};
-
-struct sample_record {
-	struct sample_id id;
-	uint32_t size;
-	char hit[sizeof(struct hit)];
 };
 
 static void *processes;
@@ -211,21 +204,19 @@ static int64_t count_in(const struct hit *hit)
 	return spec.count_size == sizeof(int32_t) ? hit->count32 : hit->count64;
 }
 
-static void on_hit(const struct sample_record *sample)
+void family_hit(const struct hit *hit)
 {
-	const struct process *process = find(sample->id.pid);
+	const struct process *process = find(hit->task >> 32);
 	struct call call;
-	struct hit hit;
 
 	if (!process)
 		return;
-	memcpy(&hit, sample->hit, sizeof(hit));
 	call = (struct call){
-		.site = site_of_hit(process, &hit),
-		.object = hit.object,
-		.count = hit.count_error ? COUNT_UNREAD : count_in(&hit),
-		.tid = sample->id.tid,
-		.stack = hit.stack,
+		.site = site_of_hit(process, hit),
+		.object = hit->object,
+		.count = hit->count_error ? COUNT_UNREAD : count_in(hit),
+		.tid = (uint32_t)hit->task,
+		.stack = hit->stack,
 	};
 	space_record(process->space, &call);
 }
@@ -235,9 +226,6 @@ void family_record(const struct perf_event_header *record)
 	const void *body = record + 1;
 
 	switch (record->type) {
-	case PERF_RECORD_SAMPLE:
-		on_hit(body);
-		break;
 	case PERF_RECORD_MMAP:
 		on_mmap(body);
 		break;

@@ -9,6 +9,9 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
+#include "refs/calls.h"
+
+void family_hit(const struct hit *hit);
 void family_record(const struct perf_event_header *record);
 void family_read_counts(pid_t pid);
 void family_close(void);

@@ -22,14 +22,17 @@
 /* An audit knows these events by the name of the task that opened them. */
 #define CREATOR_COMM "perfaudit-refs"
 
-/* The hit is built at the top of the BPF stack. */
-#define HIT(field) ((int)offsetof(struct hit, field) - (int)sizeof(struct hit))
+#define HIT(field) ((int)offsetof(struct hit, field))
 #define CONTEXT BPF_REG_6
-#define FRAME BPF_REG_10
+/* The hit's place in the buffer. */
+#define RECORD BPF_REG_7
+#define SAVED BPF_REG_8
+/* The reader is woken once the buffer is fuller than one part in so many. */
+#define WAKING_SHARE 16
 
 /* The program that is being assembled. */
 static ARRAY(struct bpf_insn) code;
-static int ring_map, loss_map;
+static int loss_map;
 
 static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 {
@@ -49,28 +52,23 @@ static int create_map(enum bpf_map_type type, size_t value_size,
 
 	memset(&attr, 0, sizeof(attr));
 	attr.map_type = type;
-	attr.key_size = sizeof(uint32_t);
+	attr.key_size = value_size ? sizeof(uint32_t) : 0;
 	attr.value_size = value_size;
 	attr.max_entries = entries;
 	return bpf(BPF_MAP_CREATE, &attr);
 }
 
-static void access_map(enum bpf_cmd command, int map, uint32_t key, void *value)
-{
-	union bpf_attr attr;
-
-	memset(&attr, 0, sizeof(attr));
-	attr.map_fd = map;
-	attr.key = (uintptr_t)&key;
-	attr.value = (uintptr_t)value;
-	bpf(command, &attr);
-}
-
 int64_t hook_losses(void)
 {
 	int64_t losses = 0;
+	union bpf_attr attr;
+	uint32_t key = 0;
 
-	access_map(BPF_MAP_LOOKUP_ELEM, loss_map, 0, &losses);
+	memset(&attr, 0, sizeof(attr));
+	attr.map_fd = loss_map;
+	attr.key = (uintptr_t)&key;
+	attr.value = (uintptr_t)&losses;
+	bpf(BPF_MAP_LOOKUP_ELEM, &attr);
 	return losses;
 }
 
@@ -111,19 +109,24 @@ static void call(enum bpf_func_id helper)
 	emit(BPF_JMP | BPF_CALL, 0, 0, 0, helper);
 }
 
+static void save(int field, int reg)
+{
+	emit(BPF_STX | BPF_MEM | BPF_DW, RECORD, reg, field, 0);
+}
+
 static void save_register(int field, int offset)
 {
 	load(BPF_REG_1, CONTEXT, offset);
-	emit(BPF_STX | BPF_MEM | BPF_DW, FRAME, BPF_REG_1, field, 0);
+	save(field, BPF_REG_1);
 }
 
 /* Fills @field from user memory, @offset past the address in field @base. */
 static void save_memory(int field, int size, int base, int offset)
 {
-	copy(BPF_REG_1, FRAME);
+	copy(BPF_REG_1, RECORD);
 	add(BPF_REG_1, field);
 	set(BPF_REG_2, size);
-	load(BPF_REG_3, FRAME, base);
+	load(BPF_REG_3, RECORD, base);
 	add(BPF_REG_3, offset);
 	call(BPF_FUNC_probe_read_user);
 }
@@ -143,59 +146,80 @@ static void save_call(enum role role)
 #ifdef ARCH_LINK
 	save_register(HIT(caller), ARCH_LINK);
 #else
-	load(BPF_REG_1, FRAME, HIT(words));
-	emit(BPF_STX | BPF_MEM | BPF_DW, FRAME, BPF_REG_1, HIT(caller), 0);
+	load(BPF_REG_1, RECORD, HIT(words));
+	save(HIT(caller), BPF_REG_1);
 #endif
 }
 
 static void save_count(void)
 {
-	emit(BPF_ST | BPF_MEM | BPF_DW, FRAME, 0, HIT(count64), 0);
+	emit(BPF_ST | BPF_MEM | BPF_DW, RECORD, 0, HIT(count64), 0);
 	if (spec.count_size)
 		save_memory(HIT(count64), spec.count_size, HIT(object),
 			    spec.count_offset);
 	else
 		set(BPF_REG_0, -ENODATA);
-	emit(BPF_STX | BPF_MEM | BPF_W, FRAME, BPF_REG_0, HIT(count_error), 0);
+	emit(BPF_STX | BPF_MEM | BPF_W, RECORD, BPF_REG_0, HIT(count_error), 0);
 }
 
-/*
- * Failures are counted here because a ring reports its losses only with its
- * next record, and a CPU that came online late has no ring at all.
- */
-static void submit(void)
+/* Zero keeps the uprobe's own event from taking a sample as well. */
+static void finish(void)
+{
+	set(BPF_REG_0, 0);
+	emit(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+}
+
+/* Takes a place in the buffer, or else counts a loss and ends. */
+static void reserve(const struct calls *calls)
 {
 	unsigned int branch;
 
-	copy(BPF_REG_1, CONTEXT);
-	load_map(BPF_REG_2, BPF_PSEUDO_MAP_FD, ring_map);
-	set(BPF_REG_3, (int)BPF_F_CURRENT_CPU);
-	copy(BPF_REG_4, FRAME);
-	add(BPF_REG_4, HIT(object));
-	set(BPF_REG_5, sizeof(struct hit));
-	call(BPF_FUNC_perf_event_output);
+	call(BPF_FUNC_ktime_get_ns);
+	copy(SAVED, BPF_REG_0);
+	load_map(BPF_REG_1, BPF_PSEUDO_MAP_FD, calls->map);
+	set(BPF_REG_2, sizeof(struct hit));
+	set(BPF_REG_3, 0);
+	call(BPF_FUNC_ringbuf_reserve);
 
 	branch = code.count;
-	emit(BPF_JMP | BPF_JEQ, BPF_REG_0, 0, 0, 0);
+	emit(BPF_JMP | BPF_JNE, BPF_REG_0, 0, 0, 0);
 	load_map(BPF_REG_1, BPF_PSEUDO_MAP_VALUE, loss_map);
 	set(BPF_REG_2, 1);
 	emit(BPF_STX | BPF_XADD | BPF_DW, BPF_REG_1, BPF_REG_2, 0, 0);
+	finish();
 	code.at[branch].off = code.count - branch - 1;
+
+	copy(RECORD, BPF_REG_0);
+	save(HIT(time), SAVED);
+	call(BPF_FUNC_get_current_pid_tgid);
+	save(HIT(task), BPF_REG_0);
 }
 
-static int load_hook(uint32_t index, enum role role)
+static void submit(const struct calls *calls)
+{
+	load_map(BPF_REG_1, BPF_PSEUDO_MAP_FD, calls->map);
+	set(BPF_REG_2, BPF_RB_AVAIL_DATA);
+	call(BPF_FUNC_ringbuf_query);
+	copy(BPF_REG_1, RECORD);
+	set(BPF_REG_2, BPF_RB_NO_WAKEUP);
+	emit(BPF_JMP | BPF_JLT, BPF_REG_0, 0, 1,
+	     (int)(calls->size / WAKING_SHARE));
+	set(BPF_REG_2, BPF_RB_FORCE_WAKEUP);
+	call(BPF_FUNC_ringbuf_submit);
+}
+
+static int load_hook(const struct calls *calls, uint32_t index, enum role role)
 {
 	union bpf_attr attr;
 
 	code.count = 0;
 	copy(CONTEXT, BPF_REG_1);
-	emit(BPF_ST | BPF_MEM | BPF_W, FRAME, 0, HIT(probe), index);
+	reserve(calls);
+	emit(BPF_ST | BPF_MEM | BPF_W, RECORD, 0, HIT(probe), index);
 	save_call(role);
 	save_count();
-	submit();
-	/* Zero keeps the uprobe's own event from taking a sample as well. */
-	set(BPF_REG_0, 0);
-	emit(BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
+	submit(calls);
+	finish();
 
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = BPF_PROG_TYPE_KPROBE;
@@ -244,6 +268,7 @@ void hooks_start(struct rings *rings)
 {
 	const struct rlimit unlimited = { RLIM_INFINITY, RLIM_INFINITY };
 	int cpus = sysconf(_SC_NPROCESSORS_CONF), online = 0;
+	size_t bytes = rings_call_bytes(cpus);
 	unsigned int type = uprobe_type();
 	struct rlimit memlock;
 
@@ -252,18 +277,15 @@ void hooks_start(struct rings *rings)
 	getrlimit(RLIMIT_MEMLOCK, &memlock);
 	setrlimit(RLIMIT_MEMLOCK, &unlimited);
 
-	ring_map = create_map(BPF_MAP_TYPE_PERF_EVENT_ARRAY, sizeof(int), cpus);
+	calls_open(&rings->calls, create_map(BPF_MAP_TYPE_RINGBUF, 0, bytes),
+		   bytes);
 	loss_map = create_map(BPF_MAP_TYPE_ARRAY, sizeof(uint64_t), 1);
-	for (int cpu = 0; cpu < cpus; cpu++) {
-		int event = rings_add(rings, cpu, cpus);
-
-		if (event < 0)
-			continue;
-		access_map(BPF_MAP_UPDATE_ELEM, ring_map, cpu, &event);
-		online = cpu;
-	}
+	for (int cpu = 0; cpu < cpus; cpu++)
+		if (rings_add(rings, cpu, cpus))
+			online = cpu;
 	for (size_t i = 0; i < probes.count; i++)
-		attach(&probes.at[i], load_hook(i, probes.at[i].role), type,
+		attach(&probes.at[i],
+		       load_hook(&rings->calls, i, probes.at[i].role), type,
 		       online);
 	setrlimit(RLIMIT_MEMLOCK, &memlock);
 }

@@ -15,6 +15,7 @@
  */
 #define WIDE_MARGIN 65536
 #define NARROW_MARGIN 16
+#define RECENT_SITES 1021
 
 struct object {
 	uint64_t address;
@@ -89,7 +90,7 @@ static int compare_sites(const void *a, const void *b)
 	return memcmp(a, b, offsetof(struct site, balanced));
 }
 
-static struct site *site_like(const struct site *key)
+static struct site *find_site(const struct site *key)
 {
 	struct site **found = tfind(key, &sites, compare_sites);
 	struct site *site;
@@ -104,16 +105,31 @@ static struct site *site_like(const struct site *key)
 	return site;
 }
 
+/* Every call looks up to three sites up, and most come again and again. */
+static struct site *site_like(const struct probe *probe, struct image *image,
+			      uint64_t offset, struct site *outer)
+{
+	static struct site *recent[RECENT_SITES];
+	struct site **slot =
+		&recent[(offset + (uintptr_t)probe + (uintptr_t)outer) %
+			RECENT_SITES];
+
+	if (!*slot || (*slot)->probe != probe || (*slot)->image != image ||
+	    (*slot)->offset != offset || (*slot)->outer != outer)
+		*slot = find_site(&(struct site){ probe, image, offset,
+						  outer });
+	return *slot;
+}
+
 struct site *site_get(const struct probe *probe, struct image *image,
 		      uint64_t offset)
 {
-	return site_like(&(struct site){ probe, image, offset });
+	return site_like(probe, image, offset, NULL);
 }
 
 struct site *site_within(const struct site *site, struct site *outer)
 {
-	return site_like(&(struct site){ site->probe, site->image, site->offset,
-					 outer });
+	return site_like(site->probe, site->image, site->offset, outer);
 }
 
 static struct site_tally *tally_of(struct tallies *tallies, struct site *site)

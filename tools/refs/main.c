@@ -63,7 +63,7 @@ static bool reap(void)
 
 	while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
 		if (status >> 16 == PTRACE_EVENT_EXIT) {
-			rings_drain(&rings, family_record);
+			rings_drain(&rings, family_record, family_hit);
 			family_read_counts(pid);
 		}
 		if (WIFSTOPPED(status)) {
@@ -93,7 +93,7 @@ static void take_signal(int signals)
 static void follow_command(void)
 {
 	struct pollfd *waits =
-		scratch_alloc(1 + rings.all.count, sizeof(*waits));
+		scratch_alloc(2 + rings.all.count, sizeof(*waits));
 	sigset_t handled, original;
 
 	sigemptyset(&handled);
@@ -106,17 +106,18 @@ static void follow_command(void)
 	if (waits[0].fd < 0)
 		fail("signalfd: %s", strerror(errno));
 	waits[0].events = POLLIN;
+	waits[1] = (struct pollfd){ rings.calls.map, POLLIN };
 	for (size_t i = 0; i < rings.all.count; i++)
-		waits[1 + i] = (struct pollfd){ rings.all.at[i].event, POLLIN };
+		waits[2 + i] = (struct pollfd){ rings.all.at[i].event, POLLIN };
 	prctl(PR_SET_CHILD_SUBREAPER, 1L);
 
 	child_start(&command, &original, spec.count_size ? seize : get_ahead);
 	while (reap() && !verdict.abandoned) {
-		rings_drain(&rings, family_record);
-		poll(waits, 1 + rings.all.count, -1);
+		rings_drain(&rings, family_record, family_hit);
+		poll(waits, 2 + rings.all.count, -1);
 		take_signal(waits[0].fd);
 	}
-	rings_drain(&rings, family_record);
+	rings_drain(&rings, family_record, family_hit);
 
 	/* Not earlier: a traced child may need us to get as far as its exec. */
 	if (!child_executed(&command))
@@ -136,7 +137,9 @@ int main(int argc, char **argv)
 	follow_command();
 	family_close();
 	verdict.lost_calls = hook_losses();
-	verdict.ring_filled = rings.filled;
+	/* A CPU that came online late has no ring for its forks. */
+	verdict.ring_filled = rings.filled || sysconf(_SC_NPROCESSORS_ONLN) >
+						      (long)rings.all.count;
 
 	verdict_reach(&verdict);
 	if (spec.output && !freopen(spec.output, "w", stdout))

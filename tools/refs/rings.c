@@ -18,6 +18,7 @@
 #define MAX_DEFAULT_RING (16 << 20)
 #define MIN_DEFAULT_RING (1 << 20)
 #define DEFAULT_ALL_RINGS (64 << 20)
+#define MAX_CALL_BYTES (1 << 30)
 
 /*
  * Events are per CPU and see every process. A uprobe event cannot be
@@ -40,14 +41,22 @@ static size_t default_ring_bytes(size_t cpus)
 	return bytes;
 }
 
-int rings_add(struct rings *rings, int cpu, int cpus)
+size_t rings_call_bytes(int cpus)
 {
 	size_t bytes = spec.ring_bytes ?: default_ring_bytes(cpus);
+
+	for (; cpus > 1 && bytes < MAX_CALL_BYTES; cpus /= 2)
+		bytes *= 2;
+	return bytes;
+}
+
+bool rings_add(struct rings *rings, int cpu, int cpus)
+{
+	size_t bytes = spec.ring_bytes ?: default_ring_bytes(cpus) / 4;
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_BPF_OUTPUT,
-		.sample_period = 1,
-		.sample_type = RING_SAMPLE_ID | PERF_SAMPLE_RAW,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = RING_SAMPLE_ID,
 		.sample_id_all = 1,
 		.mmap = 1,
 		.comm = 1,
@@ -62,7 +71,7 @@ int rings_add(struct rings *rings, int cpu, int cpus)
 	void *page;
 
 	if (event < 0 && errno == ENODEV)
-		return -1;
+		return false;
 	if (event < 0)
 		fail("cannot open a perf event on CPU %d: %s; tracing needs root",
 		     cpu, strerror(errno));
@@ -72,7 +81,7 @@ int rings_add(struct rings *rings, int cpu, int cpus)
 		fail("cannot map %zu KiB for CPU %d: %s; try a smaller --buffer-kb",
 		     bytes >> 10, cpu, strerror(errno));
 	*array_add(rings->all) = (struct ring){ page, .event = event };
-	return event;
+	return true;
 }
 
 static uint64_t read_head(const struct ring *ring)
@@ -100,25 +109,22 @@ static void update_next_time(struct ring *ring)
 	if (ring->tail == ring->head)
 		return;
 	peek(ring, 0, &header, sizeof(header));
-	peek(ring,
-	     header.type == PERF_RECORD_SAMPLE ? sizeof(header) :
-						 header.size - sizeof(id),
-	     &id, sizeof(id));
+	peek(ring, header.size - sizeof(id), &id, sizeof(id));
 	ring->next_time = id.time;
 }
 
-/* Returns NULL once every record that is due has been taken. */
-static struct ring *oldest_ring(const struct rings *rings)
+/* Also says whether any ring still has a record that is due. */
+static struct ring *oldest_ring(const struct rings *rings, bool *any_due)
 {
 	struct ring *oldest = rings->all.at;
-	bool any_due = false;
 
+	*any_due = false;
 	for_each(ring, rings->all) {
-		any_due |= ring->tail < ring->due;
+		*any_due |= ring->tail < ring->due;
 		if (ring->next_time < oldest->next_time)
 			oldest = ring;
 	}
-	return any_due ? oldest : NULL;
+	return oldest;
 }
 
 /*
@@ -134,19 +140,34 @@ static void release(struct rings *rings, struct ring *ring)
 		rings->filled = true;
 }
 
-/*
- * The heads cannot be read at one instant, so a put may be visible on one CPU
- * while the get before it is not yet on another. Hence they are read twice:
- * whatever led to a record of the first reading is within the second.
- */
-void rings_drain(struct rings *rings,
-		 void (*handle)(const struct perf_event_header *record))
+/* Valid until the next call. */
+static const struct perf_event_header *take_record(struct ring *ring)
 {
 	static union {
 		struct perf_event_header header;
 		uint64_t words[(UINT16_MAX + 1) / sizeof(uint64_t)];
 	} record;
+
+	peek(ring, 0, &record, sizeof(record.header));
+	peek(ring, 0, &record, record.header.size);
+	ring->tail += record.header.size;
+	update_next_time(ring);
+	return &record.header;
+}
+
+/*
+ * The heads cannot be read at one instant, so a call may be visible while the fork
+ * before it is not yet. Hence they are read twice: whatever led to a record of the
+ * first reading is within the second.
+ */
+void rings_drain(struct rings *rings,
+		 void (*handle_record)(const struct perf_event_header *record),
+		 void (*handle_hit)(const struct hit *hit))
+{
+	struct calls *calls = &rings->calls;
+	unsigned long due = calls_head(calls), head;
 	struct ring *ring;
+	bool any_due;
 
 	for_each(each, rings->all)
 		each->due = read_head(each);
@@ -154,13 +175,20 @@ void rings_drain(struct rings *rings,
 		each->head = read_head(each);
 		update_next_time(each);
 	}
+	head = calls_head(calls);
 
-	while ((ring = oldest_ring(rings))) {
-		peek(ring, 0, &record, sizeof(record.header));
-		peek(ring, 0, &record, record.header.size);
-		ring->tail += record.header.size;
-		update_next_time(ring);
-		handle(&record.header);
+	ring = oldest_ring(rings, &any_due);
+	while (any_due || calls->tail < due) {
+		const struct hit *hit =
+			calls->tail < head ? calls_first(calls) : NULL;
+
+		if (hit && hit->time < ring->next_time) {
+			handle_hit(hit);
+			calls_drop_first(calls);
+		} else {
+			handle_record(take_record(ring));
+			ring = oldest_ring(rings, &any_due);
+		}
 	}
 	for_each(each, rings->all)
 		release(rings, each);

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reads one perf ring buffer per CPU as a single stream, in causal order. */
+/*
+ * Reads the calls, and each CPU's perf ring with its forks, exits and mappings, as
+ * a single stream in causal order.
+ */
 #ifndef REFS_RINGS_H
 #define REFS_RINGS_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+#include "refs/calls.h"
 #include "refs/spec.h"
 
-/* Samples start with these, and every other record ends with them. */
+/* Every record ends with these. */
 #define RING_SAMPLE_ID (PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 
 struct sample_id {
@@ -25,13 +29,17 @@ struct ring {
 
 struct rings {
 	ARRAY(struct ring) all;
+	struct calls calls;
 	bool filled;
 };
 
 int open_event(struct perf_event_attr *attr, int cpu);
-/* Returns the ring's event, or -1 if this one of the @cpus is offline. */
-int rings_add(struct rings *rings, int cpu, int cpus);
+/* The size of the calls' buffer, on a machine with so many @cpus. */
+size_t rings_call_bytes(int cpus);
+/* Returns false if this one of the @cpus is offline. */
+bool rings_add(struct rings *rings, int cpu, int cpus);
 void rings_drain(struct rings *rings,
-		 void (*handle)(const struct perf_event_header *record));
+		 void (*handle_record)(const struct perf_event_header *record),
+		 void (*handle_hit)(const struct hit *hit));
 
 #endif
