@@ -137,8 +137,6 @@ static void read_types(struct reader *reader, const void *next, const void *end,
 /* Built in, we start before sysfs is mounted, and can link to the data. */
 static const void *get_btf(size_t *size)
 {
-	extern char __start_BTF[], __stop_BTF[];
-
 	*size = __stop_BTF - __start_BTF;
 	return __start_BTF;
 }

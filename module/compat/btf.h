@@ -19,4 +19,7 @@ struct pa_btf_query {
 
 void pa_btf_lookup(const struct pa_btf_query *queries, size_t count);
 
+/* The linker's, and only for code that is built in. */
+extern char __start_BTF[], __stop_BTF[];
+
 #endif

@@ -66,10 +66,10 @@ test_a_capture_that_does_not_fit_kills_nothing()
 	factory_start fork-burst count=1000 forks=100 bits=disabled
 	make_cage memory.max 8M
 	expect 2 in_cage perfaudit list
-	assert_match "$stderr" 'a capture needs more memory than'
+	assert_match "$stderr" 'a snapshot needs more memory than'
 	factory_start memory-hog spare=36
 	expect 2 perfaudit list
-	assert_match "$stderr" 'a capture needs more memory than'
+	assert_match "$stderr" 'a snapshot needs more memory than'
 	refute_match "$(kernel_log)" 'oom-kill'
 }
 
@@ -86,7 +86,7 @@ test_a_reader_is_told_who_keeps_it_waiting()
 	wait_until is_capturing
 	echo '1000 1000000' >$CAGE/cpu.max
 	perfaudit check >/dev/null 2>errors &
-	wait_until grep -q 'waiting for the capture of cat\[' errors
+	wait_until grep -q 'waiting for the snapshot of cat\[' errors
 	echo max >$CAGE/cpu.max
 	wait $!
 }

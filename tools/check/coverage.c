@@ -32,7 +32,7 @@ static const struct wording gaps[NR_GAPS] = {
 	[GAP_BUSY] = { "busy", "count", "that never stood still, such as" },
 	[GAP_OLDER_EVENTS] = { "older_events", "count",
 		"with a surplus that an event older than the module may explain" },
-	[GAP_UNCONFIRMED] = { "unconfirmed", "count", "found wrong in one pass only" },
+	[GAP_UNCONFIRMED] = { "unconfirmed", "count", "wrong in one snapshot only" },
 	[GAP_SURVIVORS] = { "survivors", "leftover",
 		"that a process which still runs may be using" },
 	[GAP_UNHOOKED] = { "unhooked", NULL, "what is taken or given back in" },
@@ -42,7 +42,7 @@ static const struct wording gaps[NR_GAPS] = {
 
 /* The other features change what is shown, not what is judged. */
 static const struct wording features[] = {
-	{ "journal", .text = "the operation behind a drift, and who paid" },
+	{ "journal", .text = "the call behind a wrong charge, and who paid" },
 	{ "buffer_layout", .text = "the counts inside buffers" },
 	{ "global_counters", .text = "global counters" },
 	{ "breakpoint_slots", .text = "breakpoint slots" },

@@ -173,5 +173,5 @@ void explain_drift(struct finding *finding, const char *who,
 						   !reading->cause);
 	else
 		detail(finding, "broke at",
-		       "no operation in the journal: before the module was loaded, or outside mmap and munmap");
+		       "unknown: before the module was loaded, or outside mmap and munmap");
 }

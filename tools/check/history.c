@@ -450,7 +450,7 @@ const char *history_blame(const struct history *history,
 			fewest = all;
 	}
 	if (!breaches.count)
-		return "no checkpoint showed it breaking";
+		return "it was not seen to break during any call";
 	if (!sure.count && fewest.count > CALLS_SHOWN)
 		return "too many calls overlapped when it broke";
 	print_suspects(finding, sure.count ? &sure : &fewest, !sure.count);

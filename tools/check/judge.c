@@ -7,7 +7,7 @@
 #include "snapshot/notes.h"
 
 static const char unconfirmed_words[] =
-	"one pass cannot tell a fault from a running call (%s, such as %s). "
+	"one snapshot cannot tell a fault from a running call (%s, such as %s). "
 	"Add a later snapshot of this boot, 2 s or more apart, or save one with "
 	"'perfaudit snapshot', which confirms what it finds";
 
@@ -22,13 +22,13 @@ static const char *loss_words(const char *loss)
 		{ "table_full", "the module's table was full" },
 		{ "no_memory", "the module's reserve of memory ran dry" },
 		{ "reloaded", "the module was reloaded meanwhile" },
-		{ "unreadable", "a further capture could not be read" },
+		{ "unreadable", "a further snapshot could not be read" },
 		{ "trace_full",
 		  "the trace's table was full; raise the module's max_traced parameter" },
 		{ "trace_sites",
 		  "too many places took memory; repeat a smaller part of the command" },
 		{ "trace_missed",
-		  "too many tasks were in one call into perf; raise the module's sleepers parameter" },
+		  "too many tasks were in one call; raise the module's sleepers parameter" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {

@@ -49,7 +49,7 @@ static const char *why_not_live(int error)
 		return "permission to read " SNAPSHOT_LIVE_PATH
 		       " is denied; run as the host's root, outside any container";
 	if (error == ENOMEM)
-		return "a capture needs more memory than this machine or this cgroup "
+		return "a snapshot needs more memory than this machine or this cgroup "
 		       "has left, about 600 bytes for each event; free some, or raise memory.max";
 	if (error != ENOENT)
 		return scratch("cannot open " SNAPSHOT_LIVE_PATH

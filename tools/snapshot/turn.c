@@ -41,7 +41,7 @@ static noreturn void narrate(pid_t reader)
 		if (now.capturer && now.capturer != reader &&
 		    now.capturer != named) {
 			named = now.capturer;
-			complain("waiting for the capture of %s; is its cgroup throttled?",
+			complain("waiting for the snapshot of %s; is its cgroup throttled?",
 				 printable(task_words(first_line(scratch("/proc/%ld/comm",
 									 named)),
 						      named)));
