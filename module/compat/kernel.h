@@ -7,15 +7,15 @@
 #include <linux/perf_event.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/user.h>
-#if __has_include(<linux/panic_notifier.h>)
-#include <linux/panic_notifier.h>
-#endif
 
 #include "compat/peek.h"
 #include "have.h"
 
 /* What perf stores as a kernel counter's owner and an orphan context's task. */
 #define PA_TOMBSTONE ((struct task_struct *)-1L)
+
+/* Its header has moved, and sparse cannot ask whether one exists. */
+extern struct atomic_notifier_head panic_notifier_list;
 
 /* The counter of user_struct that perf charges. */
 #ifdef HAVE_USER_PERF_MLOCK

@@ -80,7 +80,7 @@ struct ids {
 /* What the rest of the snapshot accounts for. */
 struct owners {
 	const struct snapshot *snap;
-	struct ids reported_events, pinned_tasks;
+	struct ids reported_events, leaked_targets, pinned_tasks;
 	bool leaked[NR_FINDING_CLASSES];
 	struct words leaked_modules;
 	/* Made during the trace, and still there. */
@@ -126,6 +126,10 @@ static void find_owners(struct owners *owners, const struct pass *pass)
 		if (reading->rule->class == MODULE_REFCOUNT && reading->record)
 			*scratch_add(owners->leaked_modules) =
 				((const struct borrowed *)reading->record)->name;
+		if (reading->rule->class == LEAKED_EVENT)
+			*array_add(owners->leaked_targets) =
+				((const struct event *)reading->record)
+					->target_pid;
 		if (reading->rule->object == OBJECT_EVENT)
 			*array_add(owners->reported_events) = reading->id;
 		else if (reading->rule->object == OBJECT_TASK)
@@ -142,6 +146,7 @@ static void find_owners(struct owners *owners, const struct pass *pass)
 	for_each(task, snap->tasks)
 		owners->processes |= is_survivor(snap, task);
 	array_sort(owners->reported_events, compare_ids);
+	array_sort(owners->leaked_targets, compare_ids);
 	array_sort(owners->pinned_tasks, compare_ids);
 }
 
@@ -154,6 +159,9 @@ static bool is_part_of_finding(const struct owners *owners,
 		if (leftover->taken == TAKEN_MODULE &&
 		    !compare_text(*name, leftover->name))
 			return true;
+	if (is_core_memory(leftover, frames) && known(leftover->target_pid) &&
+	    has_id(&owners->leaked_targets, leftover->target_pid))
+		return true;
 	if (!compare_text(leftover->hook, "mmap"))
 		return owners->leaked[LEAKED_BUFFER];
 	if (!compare_text(leftover->hook, "cgroup"))
@@ -234,6 +242,7 @@ struct strays find_strays(struct pass *pass)
 			*array_add(strays) = (struct stray){ leftover, frames };
 	}
 	free(owners.reported_events.at);
+	free(owners.leaked_targets.at);
 	free(owners.pinned_tasks.at);
 	return strays;
 }

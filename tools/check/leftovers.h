@@ -33,6 +33,14 @@ static inline bool is_memory(const struct leftover *leftover)
 	return leftover->taken < TAKEN_DESCRIPTOR;
 }
 
+/* What the core took in an open. Any event of that task may keep it. */
+static inline bool is_core_memory(const struct leftover *leftover,
+				  const char *frames)
+{
+	return is_memory(leftover) && !compare_text(leftover->hook, "open") &&
+	       frames && !strchr(frames, '[');
+}
+
 /* The trace cannot see its gets and puts, and only notes that a call met it. */
 static inline bool is_noted(const struct leftover *leftover)
 {

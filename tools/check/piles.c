@@ -169,12 +169,40 @@ static void add_pile(struct pass *pass, const struct rule *rules,
 		       });
 }
 
+static const struct stray *end_of_place(const struct strays *strays,
+					const struct stray *first)
+{
+	const struct stray *end = first;
+
+	while (end < strays->at + strays->count && !compare_places(first, end))
+		end++;
+	return end;
+}
+
+/* The process whose events' files pile up, and keep those events; or ABSENT. */
+static int64_t leaker_of_files(const struct trace *trace,
+			       const struct strays *strays)
+{
+	for (const struct stray *first = strays->at, *end;
+	     first < strays->at + strays->count; first = end) {
+		const struct leftover *leftover = first->leftover;
+
+		end = end_of_place(strays, first);
+		if (leftover->taken == TAKEN_FILE &&
+		    !compare_text(leftover->name, "[perf_event]") &&
+		    sum_up(&(struct pile){ 0 }, first, end) >=
+			    rounds_needed(trace))
+			return leftover->pid;
+	}
+	return ABSENT;
+}
+
 /* The first rule reads for both. */
 static void read_piles(struct pass *pass, const struct rule *rule)
 {
 	const struct trace *trace = pass->snap->traces.at;
-	const struct stray *all_end;
 	struct strays strays;
+	int64_t leaker;
 
 	if (rule != pile_rules || !pass->snap->traces.count)
 		return;
@@ -183,12 +211,13 @@ static void read_piles(struct pass *pass, const struct rule *rule)
 		return;
 	keep_confirmed(trace, &strays);
 	array_sort(strays, compare_strays);
-	all_end = strays.at + strays.count;
-	for (const struct stray *first = strays.at, *end; first < all_end;
-	     first = end) {
-		for (end = first; end < all_end && !compare_places(first, end);)
-			end++;
-		add_pile(pass, rule, first, end);
+	leaker = leaker_of_files(trace, &strays);
+	for (const struct stray *first = strays.at, *end;
+	     first < strays.at + strays.count; first = end) {
+		end = end_of_place(&strays, first);
+		if (!known(leaker) || first->leftover->pid != leaker ||
+		    !is_core_memory(first->leftover, first->frames))
+			add_pile(pass, rule, first, end);
 	}
 	free(strays.at);
 }
