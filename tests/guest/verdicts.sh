@@ -187,8 +187,11 @@ test_run_keeps_the_commands_status_apart()
 	refute_match "$stdout" noise
 	assert_eq "$stderr" noise
 	# shellcheck disable=SC2016 # for the inner shell
-	expect 0 perfaudit run sh -c 'kill -INT $PPID; kill $$'
+	expect 0 perfaudit run sh -c 'kill $$'
 	assert_match "$stdout" 'killed by signal 15'
+	# shellcheck disable=SC2016 # likewise
+	expect 0 perfaudit run sh -c 'kill -INT $PPID; exec sleep 4242'
+	assert_match "$stdout" 'killed by signal 2'
 	expect 125 perfaudit run --bisect false
 	expect 2 perfaudit run --output report ./missing
 	assert_match "$stderr" 'cannot run ./missing'
