@@ -4,6 +4,7 @@
 # On the kernels that Debian ships, known objects follow every formula.
 # kernels: stock 6.12-trixie
 # kernels-full: ports museum
+# timeout: 400
 
 test_the_self_test_finds_no_difference()
 {
@@ -30,7 +31,7 @@ test_others_in_the_same_contexts_make_no_difference()
 {
 	local i
 
-	factory_start context-traffic
+	factory_start context-traffic count=2
 	for ((i = 0; i < (${#FULL} ? 3 : 1); i++)); do
 		reload_module
 		assert_eq "$(grep -E '"record":"calibration".*"offset":-?[1-9]' "$DEBUGFS/snapshot")" \

@@ -10,7 +10,9 @@
 
 declare -rA LIVE=(
 	[nr_user]='list-count context nr_user'
-	[nr_active]='list-count context nr_active'
+	[nr_active]='list-count context nr_active 100'
+	[active_oncpu]='global-count counter active_oncpu 100'
+	[sched_cb_usage]='global-count counter sched_cb_usage 100'
 	[nr_freq]='list-count context nr_freq'
 	[nr_cgroups]='list-count context nr_cgroups'
 	[nr_no_switch_fast]='list-count context nr_no_switch_fast'

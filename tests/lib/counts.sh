@@ -12,14 +12,15 @@ findings_by_name()
 }
 
 # found_each TABLE POKED...: the last report has one finding for each, and no other.
+# Its excess is 1, unless the table gives one.
 found_each()
 {
 	local -n table=$1
 	local name wanted
 
 	wanted=$(for name in "${@:2}"; do
-		echo "${table[$name]:-global-count counter $name} 1"
-	done | LC_ALL=C sort)
+		echo "${table[$name]:-global-count counter $name}"
+	done | sed '/ [0-9]*$/!s/$/ 1/' | LC_ALL=C sort)
 	assert_eq "$(findings_by_name)" "$wanted"
 	assert_eq "$status" 1
 }
