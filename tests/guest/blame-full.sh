@@ -43,7 +43,7 @@ test_ktap_has_the_same_facts()
 	load_toy error_keeps_module
 	expect 1 perfaudit run --blame --ktap -- perfaudit-factory toy-tour </dev/null
 	assert_match "$stdout" '^# +broke at +perf_event_open\(\) = -EINVAL by '
-	assert_match "$stdout" '^# +toy_event_init at pmu.c:[0-9]+ \[toy_pmu\]'
+	assert_match "$stdout" '^# +toy_event_init at (driver/)?pmu.c:[0-9]+ \[toy_pmu\]'
 }
 
 test_without_the_flag_a_finding_ends_with_the_command()

@@ -34,7 +34,7 @@ test_perf_trace()
 test_bpftrace()
 {
 	stays_clean bpftrace -e 'kprobe:do_exit, tracepoint:sched:sched_switch { @ = count() }
-		profile:hz:9 { @stacks[kstack] = count() } interval:ms:100 { exit() }'
+		profile:hz:9 { @stacks[ustack] = count() } interval:ms:100 { exit() }'
 }
 
 test_gdb_watchpoint()

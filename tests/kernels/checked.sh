@@ -35,7 +35,7 @@ test_it_finds_and_blames_a_drivers_leaks()
 {
 	load_toy error_keeps_memory error_keeps_module
 	expect 1 perfaudit run --repeat 3 --blame -- perfaudit-factory toy-tour </dev/null
-	assert_match "$stdout" 'taken in +toy_event_init'
+	assert_match "$stdout" '^ +toy_event_init at pmu.c'
 	assert_match "$stdout" '^leaked-memory: '
 	assert_match "$stdout" '^module-'
 	expect 0 perfaudit clear
@@ -55,11 +55,11 @@ test_it_is_in_no_race_that_kcsan_sees()
 	assert grep -qx pa_peek_bytes ours
 	echo on >$KCSAN
 	defer sh -c "echo off >$KCSAN"
-	start_load
+	factory_start workload
 	for _ in 1 2 3; do
 		expect 0 perfaudit check
 	done
-	stop_load
+	factory_stop
 	expect 0 perfaudit run --repeat 3 -- perfaudit-factory events pages=2 </dev/null
 	assert_match "$(<$KCSAN)" '^setup_watchpoints: [1-9]'
 	note "$(grep -E '^(setup_watchpoints|data_races)' $KCSAN | xargs)"
