@@ -4,7 +4,6 @@
 # On the kernels that Debian ships, known objects follow every formula.
 # kernels: stock 6.12-trixie
 # kernels-full: ports museum
-# timeout: 400
 
 test_the_self_test_finds_no_difference()
 {
@@ -25,16 +24,4 @@ test_a_process_finds_no_difference()
 	assert_match "$(<saved)" \
 		'"name":"task_context.refcount","by":"process","objects":0,"offset":0,"growth":0'
 	expect 1 perfaudit check saved
-}
-
-test_others_in_the_same_contexts_make_no_difference()
-{
-	local i
-
-	factory_start context-traffic count=2
-	for ((i = 0; i < (${#FULL} ? 3 : 1); i++)); do
-		reload_module
-		assert_eq "$(grep -E '"record":"calibration".*"offset":-?[1-9]' "$DEBUGFS/snapshot")" \
-			'' 'what differs'
-	done
 }

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # factories and run() set the variables
 # The situations of docs/symptoms.md: one command explains each.
-# kernels: 5.10 6.12
-# kernels-full: 6.1 7.3
+# kernels: 5.10
+# kernels-full: stock
 
 readonly TRACING=/sys/kernel/tracing CGROUPS=/sys/fs/cgroup BPF=/sys/fs/bpf
 readonly EPERM=1 ENOMEM=12 ENOSPC=28

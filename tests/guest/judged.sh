@@ -2,7 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() and the factories set them
 # "Clean" is said only of what was judged, and the rest is named.
-# kernels: 6.12
+# kernels:
+# kernels-full: 6.12
 
 # shellcheck source=tests/museum/exhibits.sh
 . "$TOP/tests/museum/exhibits.sh"

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() and the factories set them
 # A busy machine gets a verdict, and the right one.
-# kernels: stock museum
-# kernels-full: 6.1-rt
+# kernels: 6.12
+# kernels-full: stock museum 6.1-rt
 # timeout: 600
 
 test_checks_under_load_are_clean()

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() and the factories set them
 # A loss gives "inconclusive" with its reason, and then a right verdict again.
-# kernels: 6.12 museum
-# kernels-full: stock
+# kernels: 6.12
+# kernels-full: stock museum
 
 readonly KPROBES=/sys/kernel/debug/kprobes/enabled
 

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # run() sets the variables
 # The predictions of perfaudit why, against the real mmap().
-# kernels: stock
-# kernels-full: ports
+# kernels: 6.1 7.3
+# kernels-full: stock ports
 # timeout: 600
 
 # Each kernel gets a seed of its own.

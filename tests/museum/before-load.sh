@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # the f_* variables come from the factories
-# kernels: museum
+# kernels:
+# kernels-full: museum
 # vm: --append museum=damaged
 # timeout: 400
 # modules:
