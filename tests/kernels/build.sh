@@ -7,7 +7,8 @@
 # IBT and kCFI trap a call to a function that was found by name, and QEMU
 # enforces neither. So each call through a pointer is listed here, once it is
 # known that only the module's own functions are passed to it.
-readonly CALLBACKS='counts.c: guard.words = words_of(cpu);
+readonly CALLBACKS='capture.c: action(entry);
+counts.c: guard.words = words_of(cpu);
 counts.c: sum += pa_peek_int(count_of(cpu));
 ledger.c: visit(entry);
 sample.c: visit(pmu, data);
