@@ -5,7 +5,9 @@
 # kernels: 6.12
 # kernels-full: 5.10 7.3 6.1-s390x
 
-readonly WATCH=(perfaudit watch --json --count 12 --warmup 0)
+# The default interval grows with a sample's cost, and that with the events that
+# the factories add meanwhile. In a slow guest the two would feed each other.
+readonly WATCH=(perfaudit watch --json --count 12 --warmup 0 --interval 0.2)
 
 # holds JQ-TEST: of the report in $stdout. "growing" lists the parts that grow.
 holds()
