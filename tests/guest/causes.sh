@@ -54,7 +54,7 @@ test_attributes_and_targets()
 	refused 'bad-open sample=32 depth=999' EOVERFLOW stack-depth '999.* 127'
 }
 
-test_rarer_refusals()
+test_rarer_refusals() # slow
 {
 	refused "bad-open kind=dummy bits=namespaces $VISITOR" EACCES capability 'attr.namespaces'
 	refused 'bad-open sample=8192 stack=12' EINVAL user-stack 'is 12, .*ask for 8'

@@ -3,8 +3,8 @@
 # shellcheck disable=SC2154 # run() and the factories set them
 # Whatever a healthy kernel can look like is clean, whether the module saw it
 # arise or was loaded afterwards. The states stand side by side, to save time.
-# kernels: stock 6.12-trixie museum
-# kernels-full: debian
+# kernels: stock 6.12-trixie
+# kernels-full: debian museum
 
 readonly KERNEL_COUNTERS=/sys/module/perfaudit_fixture/parameters/counters
 

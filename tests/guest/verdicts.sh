@@ -134,7 +134,7 @@ test_a_context_on_a_task_that_has_exited_is_found()
 	assert_clean
 }
 
-test_a_surplus_under_load_is_saved_with_its_proof()
+test_a_surplus_under_load_is_saved_with_its_proof() # slow
 {
 	start_load
 	miscount_all 1

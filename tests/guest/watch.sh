@@ -18,7 +18,7 @@ holds()
 }
 
 # An agent's descriptors creep up, beside a profiler whose heap does.
-test_each_process_is_charged_with_its_own_growth()
+test_each_process_is_charged_with_its_own_growth() # slow
 {
 	local agent
 

@@ -40,6 +40,20 @@ test_a_case_is_cleaned_up()
 	assert flock lock true
 }
 
+test_a_slow_case_runs_in_full_or_by_name()
+{
+	local cases=$TOP/tests/runner/cases
+
+	printf 'test_%s\n{\ntrue\n}\n' 'quick()' 'long() # slow' >sample.sh
+	expect 0 env FULL= "$cases" host . "$PWD/sample.sh"
+	assert_match "$stdout" '^1\.\.1$'
+	refute_match "$stdout" long
+	expect 0 env FULL=yes "$cases" host . "$PWD/sample.sh"
+	assert_match "$stdout" '^ok 2 .*long'
+	expect 0 env FULL= "$cases" host long "$PWD/sample.sh"
+	assert_match "$stdout" '^ok 1 .*long'
+}
+
 test_a_skip_is_listed_and_is_no_pass()
 {
 	expect 1 sample 'skip no such PMU'

@@ -37,14 +37,14 @@ test_aux_refund()
 	blames unmap aux "$f_pid"
 }
 
-test_aux_half()
+test_aux_half() # slow
 {
 	exhibit aux_half 'user-drift 256'
 	counter_is "$VISITOR" 256
 	blames unmap aux "$f_pid"
 }
 
-test_data_refund()
+test_data_refund() # slow
 {
 	exhibit data_refund 'user-drift 258'
 	counter_is "$VISITOR" 258
@@ -65,14 +65,14 @@ test_double_charge()
 	with_fault double_charge release
 }
 
-test_negative_charge()
+test_negative_charge() # slow
 {
 	exhibit negative_charge 'bad-charge/mmap_locked 129' \
 		'pinned-drift 129' 'user-drift -129'
 	counter_is "$VISITOR" -129
 }
 
-test_fork_copy()
+test_fork_copy() # slow
 {
 	exhibit fork_copy 'pinned-drift/wrong-mm -9' 'pinned-drift/wrong-mm 9'
 	assert_eq "$f_pinned $f_child_pinned" '9 -9' VmPin
@@ -84,13 +84,13 @@ test_aux_count()
 	exhibit aux_count 'mapping-count/aux_mmap_count 1'
 }
 
-test_split_aux()
+test_split_aux() # slow
 {
 	exhibit split_aux 'leaked-buffer/aux-left 4' 'user-drift/split-aux 4'
 	counter_is "$VISITOR" 4
 }
 
-test_pmu_context_put()
+test_pmu_context_put() # slow
 {
 	exhibit pmu_context_put 'pmu-context-refcount 1'
 }
@@ -100,7 +100,7 @@ test_buffer_ref()
 	exhibit buffer_ref 'leaked-buffer/unmapped 1'
 }
 
-test_context_put()
+test_context_put() # slow
 {
 	exhibit context_put 'leaked-context/unreferenced 1'
 }
@@ -112,24 +112,24 @@ test_event_put()
 		"$f_ids $f_pid" 'event and creator'
 }
 
-test_siblings()
+test_siblings() # slow
 {
 	exhibit siblings 'leaked-event/task-exited 100'
 	assert_eq "$(report '.findings[0].root')" "${f_ids#* }" 'the root'
 }
 
-test_sigtrap_exec()
+test_sigtrap_exec() # slow
 {
 	exhibit sigtrap_exec 'leaked-event/detached 1'
 }
 
-test_no_file()
+test_no_file() # slow
 {
 	exhibit no_file "${DUMMY_COUNTS[@]}" 'leaked-event/never-installed 3'
 }
 
 # KASAN holds freed memory back from reuse, so the events still look whole.
-test_failed_open()
+test_failed_open() # slow
 {
 	exhibit failed_open 'global-count nr_comm_events 3' \
 		'global-count nr_mmap_events 3' "${DUMMY_COUNTS[@]}" \
@@ -141,7 +141,7 @@ test_unaccount()
 	exhibit unaccount 'global-count nr_task_events 2'
 }
 
-test_module_ref()
+test_module_ref() # slow
 {
 	exhibit module_ref 'module-refcount 3'
 	assert_eq "$(report '.findings[0].name')" perfaudit_fixture
@@ -154,12 +154,12 @@ test_task_ref()
 	assert_eq "$(report '.findings[0].ids | sort | join(" ")')" "$f_children"
 }
 
-test_cgroup_ref()
+test_cgroup_ref() # slow
 {
 	exhibit cgroup_ref 'leaked-cgroup 2'
 }
 
-test_bp_slot()
+test_bp_slot() # slow
 {
 	exhibit bp_slot 'breakpoint-slots/cpu_pinned 4'
 	assert_eq "$f_errno" 28 'the errno of a valid watchpoint'
@@ -175,7 +175,7 @@ trigger_three()
 	done
 }
 
-test_faults_are_found_under_load()
+test_faults_are_found_under_load() # slow
 {
 	local load
 
