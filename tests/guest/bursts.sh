@@ -3,7 +3,7 @@
 # Bursts and crowds on one CPU that nothing preempts: no loss, and no surprise.
 # kernels:
 # kernels-full: 6.12
-# vm: --cpus 1 --append preempt=none
+# vm: --cpus 1 --memory 2G --append preempt=none
 # timeout: 400
 
 readonly CAGE=/sys/fs/cgroup/cage
@@ -33,6 +33,15 @@ test_one_fork_copies_many_events()
 {
 	factory_start fork-burst count=6000
 	nothing_was_lost
+}
+
+# Judging so many would take minutes in an emulated guest.
+test_one_fork_copies_100000_events()
+{
+	ulimit -n 110000
+	factory_start fork-burst count=100000
+	refute_match "$(<"$DEBUGFS/status")" '^(no_memory|table_full|probes_missed) +[1-9]'
+	assert test "$(wc -l <"$DEBUGFS/brief")" -gt 200000
 }
 
 test_a_real_time_task_forks()
