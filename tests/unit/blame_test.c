@@ -112,7 +112,8 @@ static void transients_and_old_damage_are_not_blamed(void **state)
 	start(EVENT "refcount=2");
 	call("mmap", 0, EVENT "refcount=3");
 	call("munmap", 0, EVENT "refcount=2");
-	assert_string_equal(blamed(), "it was not seen to break during any call");
+	assert_string_equal(blamed(),
+			    "it was not seen to break during any call");
 	call("read", 0, EVENT "refcount=3");
 	assert_string_equal(blamed(), "broke at read() by prog[9]");
 }

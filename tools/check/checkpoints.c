@@ -126,7 +126,8 @@ static void take(struct checkpoints *checkpoints)
 	checkpoints->latest_ms = now_ms();
 	checkpoints->spent_ms += checkpoints->latest_ms - start_ms;
 	if (checkpoints->spent_ms > BUDGET_MS)
-		stop(checkpoints, "checking after each call had taken a minute");
+		stop(checkpoints,
+		     "checking after each call had taken a minute");
 }
 
 static void read_comm(pid_t tid, char *comm, size_t size)
