@@ -193,6 +193,17 @@ static void describe_place(const struct perf_event *event,
 		row->counter = event->hw.idx;
 }
 
+/* At any time of this capture. */
+static bool was_registered(struct pa_pool *pool, const struct pmu *pmu)
+{
+	if (pa_recall(pool, PA_MEMO_REGISTERED, pmu))
+		return true;
+	if (!pa_pmu_is_registered(pmu))
+		return false;
+	pa_note(pool, PA_MEMO_REGISTERED, pmu, pmu);
+	return true;
+}
+
 /* For the installed event in capture->event, once its @row is otherwise whole. */
 void pa_capture_driver_facts(struct pa_capture *capture,
 			     const struct pa_entry *entry,
@@ -207,6 +218,6 @@ void pa_capture_driver_facts(struct pa_capture *capture,
 	describe_place(event, row);
 	row->driver = pa_recall(capture->pool, PA_MEMO_UNOWNED, event->pmu);
 	/* A kernel that lists a PMU's events is about to revoke them. */
-	if (!PA_PMU_LISTS_EVENTS && !pa_pmu_is_registered(event->pmu))
+	if (!PA_PMU_LISTS_EVENTS && !was_registered(capture->pool, event->pmu))
 		describe_lost_pmu(capture, row);
 }

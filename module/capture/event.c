@@ -222,7 +222,7 @@ static bool describe(struct pa_capture *capture, const struct pa_entry *entry,
 	describe_counts(event, row);
 	describe_output(entry->address, event, row);
 	pa_capture_kind(capture, row);
-	row->attr_hash = pa_attr_hash(entry->address);
+	row->attr_hash = pa_attr_hash(event);
 	return true;
 }
 

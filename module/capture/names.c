@@ -196,57 +196,57 @@ static const char *kind_of(struct pa_capture *capture,
 	return pa_textf(capture->pool, "%s/%s", row->pmu, row->config);
 }
 
-#define BIT_OF(name)              \
-	{                         \
-#name, attr->name \
-	}
+static __always_inline char *add_flag(char *end, bool is_set, const char *name)
+{
+	if (!is_set)
+		return end;
+	*end++ = ',';
+	memcpy(end, name, strlen(name) + 1);
+	return end + strlen(name);
+}
+
+#define ADD_BIT(name) (end = add_flag(end, attr->name, #name))
 
 const char *pa_attr_flags(struct pa_capture *capture,
 			  const struct perf_event_attr *attr)
 {
-	const struct {
-		const char *name;
-		bool set;
-	} flags[] = {
-		BIT_OF(disabled),
-		BIT_OF(inherit),
-		BIT_OF(pinned),
-		BIT_OF(exclusive),
-		BIT_OF(exclude_user),
-		BIT_OF(exclude_kernel),
-		BIT_OF(exclude_hv),
-		BIT_OF(exclude_idle),
-		BIT_OF(exclude_host),
-		BIT_OF(exclude_guest),
-		BIT_OF(mmap),
-		BIT_OF(mmap_data),
-		BIT_OF(mmap2),
-		BIT_OF(comm),
-		BIT_OF(task),
-		BIT_OF(freq),
-		BIT_OF(inherit_stat),
-		BIT_OF(enable_on_exec),
-		BIT_OF(context_switch),
-		BIT_OF(write_backward),
-		BIT_OF(namespaces),
-		BIT_OF(ksymbol),
-		BIT_OF(bpf_event),
-		BIT_OF(aux_output),
-		BIT_OF(cgroup),
-		BIT_OF(text_poke),
-		{ "build_id", pa_attr_build_id(attr) },
-		{ "inherit_thread", pa_attr_signal_bit(attr, inherit_thread) },
-		{ "remove_on_exec", pa_attr_signal_bit(attr, remove_on_exec) },
-		{ "sigtrap", pa_attr_signal_bit(attr, sigtrap) },
-		{ "sampling", attr->sample_period },
-		{ "callchain", attr->sample_type & PERF_SAMPLE_CALLCHAIN },
-	};
 	char *end = capture->scratch;
-	int i;
 
-	for (i = 0; i < ARRAY_SIZE(flags); i++)
-		if (flags[i].set)
-			end += sprintf(end, ",%s", flags[i].name);
+	ADD_BIT(disabled);
+	ADD_BIT(inherit);
+	ADD_BIT(pinned);
+	ADD_BIT(exclusive);
+	ADD_BIT(exclude_user);
+	ADD_BIT(exclude_kernel);
+	ADD_BIT(exclude_hv);
+	ADD_BIT(exclude_idle);
+	ADD_BIT(exclude_host);
+	ADD_BIT(exclude_guest);
+	ADD_BIT(mmap);
+	ADD_BIT(mmap_data);
+	ADD_BIT(mmap2);
+	ADD_BIT(comm);
+	ADD_BIT(task);
+	ADD_BIT(freq);
+	ADD_BIT(inherit_stat);
+	ADD_BIT(enable_on_exec);
+	ADD_BIT(context_switch);
+	ADD_BIT(write_backward);
+	ADD_BIT(namespaces);
+	ADD_BIT(ksymbol);
+	ADD_BIT(bpf_event);
+	ADD_BIT(aux_output);
+	ADD_BIT(cgroup);
+	ADD_BIT(text_poke);
+	end = add_flag(end, pa_attr_build_id(attr), "build_id");
+	end = add_flag(end, pa_attr_signal_bit(attr, inherit_thread),
+		       "inherit_thread");
+	end = add_flag(end, pa_attr_signal_bit(attr, remove_on_exec),
+		       "remove_on_exec");
+	end = add_flag(end, pa_attr_signal_bit(attr, sigtrap), "sigtrap");
+	end = add_flag(end, attr->sample_period, "sampling");
+	end = add_flag(end, attr->sample_type & PERF_SAMPLE_CALLCHAIN,
+		       "callchain");
 	return end == capture->scratch ?
 		       "" :
 		       pa_text(capture->pool, capture->scratch + 1);
@@ -265,6 +265,17 @@ static void describe_program(struct pa_capture *capture,
 	row->program_name = pa_text_at(capture->pool, aux->name);
 }
 
+static const char *config_text(struct pa_pool *pool, unsigned long config)
+{
+	const char *text = pa_recall(pool, PA_MEMO_CONFIG, (void *)config);
+
+	if (!text) {
+		text = pa_textf(pool, "0x%lx", config);
+		pa_note(pool, PA_MEMO_CONFIG, (void *)config, text);
+	}
+	return text;
+}
+
 /* Says what the event in capture->event counts, and how. */
 void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row)
 {
@@ -272,7 +283,7 @@ void pa_capture_kind(struct pa_capture *capture, struct pa_event_record *row)
 	const struct module *module = pa_peek(event->pmu->module);
 
 	row->pmu = pa_pmu_name(capture, event->pmu);
-	row->config = pa_textf(capture->pool, "0x%llx", event->attr.config);
+	row->config = config_text(capture->pool, event->attr.config);
 	row->kind = kind_of(capture, row);
 	row->flags = pa_attr_flags(capture, &event->attr);
 	if (module)

@@ -196,10 +196,12 @@ static inline bool pa_next_pmu_context(const struct perf_event_context *ctx,
 
 #ifdef CONFIG_EVENT_TRACING
 #define pa_event_trace_call(event) ((event)->tp_event)
+#define pa_event_filter(event) ((event)->filter)
 #define pa_peek_trace_call(event) pa_peek((event)->tp_event)
 #define pa_peek_filter(event) pa_peek((event)->filter)
 #else
 #define pa_event_trace_call(event) ((struct trace_event_call *)NULL)
+#define pa_event_filter(event) NULL
 #define pa_peek_trace_call(event) ((struct trace_event_call *)NULL)
 #define pa_peek_filter(event) NULL
 #endif

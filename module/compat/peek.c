@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads any address without a fault, and without touching a device. */
+#include <linux/jiffies.h>
 #include <linux/mm.h>
+#include <linux/percpu.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
@@ -79,6 +81,37 @@ static bool is_ram(const void *address)
 #define pa_kmsan_accept(bytes, size) ((void)0)
 #endif
 
+/* An interrupt may replace one, so @page is written first and read last. */
+struct answer {
+	unsigned long page, jiffies;
+};
+
+static DEFINE_PER_CPU(struct answer[64], answers);
+
+/*
+ * An object is read many times in a row, so a yes holds until the next tick. Only
+ * in the vmalloc area can a device take the place of RAM as fast as that.
+ */
+static bool was_just_ram(const void *address)
+{
+	unsigned long page = (unsigned long)address >> PAGE_SHIFT;
+	unsigned long now = jiffies;
+	struct answer *answer;
+	bool ram;
+
+	preempt_disable_notrace();
+	answer = raw_cpu_ptr(&answers[page % ARRAY_SIZE(answers)]);
+	ram = READ_ONCE(answer->jiffies) == now &&
+	      READ_ONCE(answer->page) == page;
+	if (!ram && is_ram(address)) {
+		ram = true;
+		WRITE_ONCE(answer->page, is_vmalloc_addr(address) ? 0 : page);
+		WRITE_ONCE(answer->jiffies, now);
+	}
+	preempt_enable_notrace();
+	return ram;
+}
+
 /* A stale pointer may lead to a device, for which a read is a command. */
 static bool is_readable(const void *from, size_t size)
 {
@@ -88,7 +121,7 @@ static bool is_readable(const void *from, size_t size)
 	if ((unsigned long)from < SZ_64K)
 		return false;
 	for (at = 0; at < size; at += PAGE_SIZE - offset_in_page(from + at))
-		if (!is_ram(from + at))
+		if (!was_just_ram(from + at))
 			return false;
 	return true;
 }

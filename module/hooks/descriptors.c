@@ -47,8 +47,8 @@ static u32 hash_in_group(const struct perf_event *event)
 		list_entry(pa_peek(event->sibling_list.next), struct perf_event,
 			   sibling_list);
 
-	return jhash_3words(pa_attr_hash(event),
-			    next == event ? 0 : pa_attr_hash(next),
+	return jhash_3words(pa_peek_attr_hash(event),
+			    next == event ? 0 : pa_peek_attr_hash(next),
 			    pa_peek(pa_peek(event->group_leader)->nr_siblings),
 			    0);
 }

@@ -175,9 +175,10 @@ static void remember_context(const struct perf_event *event)
 	shard = pa_lock_object(PA_CONTEXT, event->ctx);
 	entry = pa_context_adopt(event->ctx);
 	if (entry && !entry->actor.pid) {
-		pa_peek_bytes(entry->actor.comm, target->comm, TASK_COMM_LEN);
-		entry->actor.pid = pa_peek(target->tgid);
-		entry->actor.tid = pa_peek(target->pid);
+		if (target == current)
+			pa_actor_is_current(&entry->actor);
+		else
+			pa_actor_of(&entry->actor, target);
 	}
 	pa_unlock_shard(shard);
 }

@@ -308,6 +308,8 @@ void pa_trackers_tell(enum pa_fact_kind kind, u64 id)
 {
 	struct pa_tracker *tracker;
 
+	if (list_empty(&trackers))
+		return;
 	rcu_read_lock();
 	list_for_each_entry_rcu(tracker, &trackers, node)
 		tell(tracker, kind, id);

@@ -6,16 +6,12 @@
 #include "ledger/ledger.h"
 #include "ledger/likeness.h"
 
-/* Whatever their targets. Only peeks, and does not sleep. */
-u32 pa_attr_hash(const struct perf_event *event)
+static u32 hash_of(struct perf_event_attr attr,
+		   const struct trace_event_call *call, const void *filter)
 {
-	const struct trace_event_call *call = pa_peek_trace_call(event);
-	const void *filter = pa_peek_filter(event);
 	struct pa_probe_view probe = {};
-	struct perf_event_attr attr;
 	static const char no_filter;
 
-	pa_copy(&attr, &event->attr);
 	/* A probe's config1 points to a name in the opener's memory. */
 	if (call && attr.type != PERF_TYPE_TRACEPOINT &&
 	    pa_read_probe(call, &probe))
@@ -28,4 +24,18 @@ u32 pa_attr_hash(const struct perf_event *event)
 	 * secret, since a breakpoint's attributes may have a kernel address.
 	 */
 	return jhash(&attr, sizeof(attr), pa_opaque_id(filter ?: &no_filter));
+}
+
+u32 pa_attr_hash(const struct perf_event *copy)
+{
+	return hash_of(copy->attr, pa_event_trace_call(copy),
+		       pa_event_filter(copy));
+}
+
+u32 pa_peek_attr_hash(const struct perf_event *event)
+{
+	struct perf_event_attr attr;
+
+	pa_copy(&attr, &event->attr);
+	return hash_of(attr, pa_peek_trace_call(event), pa_peek_filter(event));
 }

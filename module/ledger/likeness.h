@@ -4,6 +4,8 @@
 
 #include <linux/perf_event.h>
 
-u32 pa_attr_hash(const struct perf_event *event);
+/* Equal for events that measure the same, whatever their targets. Neither sleeps. */
+u32 pa_attr_hash(const struct perf_event *copy);
+u32 pa_peek_attr_hash(const struct perf_event *event);
 
 #endif

@@ -46,7 +46,8 @@ static const struct view {
  * @pool: its capture
  * @lines: how many records a snapshot has
  * @kind: the kind of record at the current position; PA_RECORDS for the end
- * @row: the record there; NULL for a table's heading
+ * @heading: the position of that kind's heading
+ * @row: the record at the current position; NULL for a heading
  * @widths: of the tables' columns
  */
 struct reader {
@@ -54,6 +55,7 @@ struct reader {
 	struct pa_pool *pool;
 	size_t lines;
 	enum pa_record kind;
+	size_t heading;
 	const void *row;
 	u16 widths[PA_RECORDS][PA_MAX_FIELDS];
 };
@@ -81,22 +83,26 @@ static bool is_shown(const struct reader *reader, enum pa_record kind,
 static void *seek(struct seq_file *file, loff_t *position)
 {
 	struct reader *reader = file->private;
-	size_t index = *position, count;
-	unsigned int kind;
+	size_t index, count;
 
-	for_each_set_bit(kind, &reader->view->records, PA_RECORDS) {
-		count = reader->pool->rows[kind].count;
+	if (*position < reader->heading) {
+		reader->kind = 0;
+		reader->heading = 0;
+	}
+	for (; reader->kind < PA_RECORDS; reader->kind++) {
+		if (!(reader->view->records & BIT(reader->kind)))
+			continue;
+		index = *position - reader->heading;
+		count = reader->pool->rows[reader->kind].count;
 		if (index <= count) {
-			reader->kind = kind;
-			reader->row =
-				index ? pa_row(reader->pool, kind, index - 1) :
-					NULL;
+			reader->row = index ? pa_row(reader->pool, reader->kind,
+						     index - 1) :
+					      NULL;
 			return reader;
 		}
-		index -= count + 1;
+		reader->heading += count + 1;
 	}
-	reader->kind = PA_RECORDS;
-	return !index && is_json(reader) ? reader : NULL;
+	return *position == reader->heading && is_json(reader) ? reader : NULL;
 }
 
 static void *next(struct seq_file *file, void *item, loff_t *position)

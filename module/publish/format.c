@@ -27,8 +27,7 @@ enum quoting {
 
 static bool needs_escape(u8 c, enum quoting quoting)
 {
-	return c < ' ' || c > '~' || c == '\\' ||
-	       (c == ' ' && quoting == FOR_CELL);
+	return c < (quoting == FOR_CELL ? '!' : ' ') || c > '~' || c == '\\';
 }
 
 static void print_text(struct seq_file *out, const char *text,
@@ -74,6 +73,13 @@ static const char *text_of(const struct pa_field *field, const void *row,
 	return text && *text ? text : NULL;
 }
 
+static bool is_present(const struct pa_field *field, const void *row)
+{
+	s64 value = value_of(field, row);
+
+	return value != PA_NONE && (value || field->presence != PA_NONZERO);
+}
+
 static void print_member(struct seq_file *out, const struct pa_field *field,
 			 const void *row)
 {
@@ -82,8 +88,6 @@ static void print_member(struct seq_file *out, const struct pa_field *field,
 	char buffer[CELL_SIZE];
 	const char *text;
 
-	if (value == PA_NONE || (!value && field->presence == PA_NONZERO))
-		return;
 	text = is_text ? text_of(field, row, buffer) : NULL;
 	if (is_text && !text)
 		return;
@@ -108,7 +112,8 @@ void pa_print_json(struct seq_file *out, enum pa_record kind, const void *row)
 	seq_puts(out, pa_layouts[kind].name);
 	seq_putc(out, '"');
 	for_each_field(field, kind)
-		print_member(out, field, row);
+		if (is_present(field, row))
+			print_member(out, field, row);
 	seq_puts(out, "}\n");
 }
 

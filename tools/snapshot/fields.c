@@ -19,10 +19,23 @@
 #define END_RECORD		};
 #include "schema/expand.h"
 
+#define BLANK_INT64(presence)	((presence) == NONZERO ? 0 : ABSENT)
+#define BLANK_INT		BLANK_INT64
+#define BLANK_FLAG(presence)	0
+#define BLANK_ENUM(set)		BLANK_FLAG
+#define BLANK_TEXT(presence)	NULL
+#define BLANK_COMM		BLANK_TEXT
+
+#define RECORD(kind, ...)	static const struct kind blank_##kind = {
+#define KEY(kind, name, type, presence, help)	.name = BLANK_##type(presence),
+#define END_RECORD		};
+#include "schema/expand.h"
+
 const struct record_kind record_kinds[] = {
 #define RECORD(kind, KIND, array, order)				\
 	{ #kind, order, kind##_fields, ARRAY_SIZE(kind##_fields),	\
-	  sizeof(struct kind), offsetof(struct snapshot, array) },
+	  sizeof(struct kind), offsetof(struct snapshot, array),	\
+	  &blank_##kind },
 #include "schema/expand.h"
 	{ 0 }
 };
@@ -32,7 +45,7 @@ const struct record_kind record_kinds[] = {
 const struct record_kind *record_kind_named(const char *name)
 {
 	for (const struct record_kind *kind = record_kinds; kind->name; kind++)
-		if (!strcmp(kind->name, name))
+		if (*kind->name == *name && !strcmp(kind->name, name))
 			return kind;
 	return NULL;
 }
@@ -97,14 +110,7 @@ void field_set_text(const struct field *field, void *record, const char *text)
 
 void record_clear(const struct record_kind *kind, void *record)
 {
-	memset(record, 0, kind->size);
-	for (size_t i = 0; i < kind->nr_fields; i++) {
-		const struct field *field = &kind->fields[i];
-
-		if ((field->type == FIELD_INT || field->type == FIELD_INT64) &&
-		    field->presence != NONZERO)
-			field_set_number(field, record, ABSENT);
-	}
+	memcpy(record, kind->blank, kind->size);
 }
 
 void record_to_json(struct json_object *to, const struct record_kind *kind,

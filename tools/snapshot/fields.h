@@ -34,6 +34,7 @@ struct record_kind {
 	size_t nr_fields;
 	size_t size;
 	size_t offset; /* of its array in struct snapshot */
+	const void *blank; /* a record with every field absent */
 };
 
 extern const struct record_kind record_kinds[]; /* ends with an empty one */

@@ -2,6 +2,7 @@
 /* json-c parses each line. This names what is wrong with one, or copies it. */
 #include <ctype.h>
 #include <json.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -53,11 +54,16 @@ static const char *syntax_problem(struct line *line,
 
 static void parse_object(struct line *line, struct json_tokener *tokener)
 {
+	/* json-c would copy any other locale, for each line. */
+	locale_t plain = must(newlocale(LC_ALL_MASK, "C", NULL));
+	locale_t usual = uselocale(plain);
 	struct json_object *kind;
 
 	json_tokener_reset(tokener);
 	line->object =
 		json_tokener_parse_ex(tokener, line->text, (int)line->length);
+	uselocale(usual);
+	freelocale(plain);
 	kind = json_object_object_get(line->object, "record");
 	if (!line->object ||
 	    json_tokener_get_parse_end(tokener) != line->length)
@@ -179,7 +185,7 @@ static const struct field *find_field(const struct record_kind *kind,
 		const struct field *field =
 			&kind->fields[(*next)++ % kind->nr_fields];
 
-		if (!strcmp(field->name, name))
+		if (*field->name == *name && !strcmp(field->name, name))
 			return field;
 	}
 	return NULL;
