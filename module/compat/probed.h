@@ -119,6 +119,17 @@ pa_context_listing(const struct perf_event_pmu_context *epc)
 #define pa_context_listing(epc) NULL
 #endif
 
+/* Where a kprobe keeps its copy of an instruction. */
+#ifdef __ARCH_WANT_KPROBES_INSN_SLOT
+#define PA_HAS_INSN_SLOTS true
+#define pa_insn_slot_bytes(cache)                                 \
+	(((const struct kprobe_insn_cache *)(cache))->insn_size * \
+	 sizeof(kprobe_opcode_t))
+#else
+#define PA_HAS_INSN_SLOTS false
+#define pa_insn_slot_bytes(cache) 0
+#endif
+
 /* The function behind fdget(). Its result has the file, and 1 if it is held. */
 #ifdef HAVE_FD_WORD
 #define PA_FDGET "fdget"

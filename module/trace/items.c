@@ -219,21 +219,21 @@ static void unmute(struct pa_probe_run *run, struct pt_regs *regs)
 	run->call->muted = false;
 }
 
-/* An area counts as one allocation. Its pages may come in bulk, and unseen. */
-static void on_vmalloc(struct pa_probe_run *run, struct pt_regs *regs)
+/* For one without a tracepoint. What it takes for itself counts as part of its result. */
+static void on_allocator(struct pa_probe_run *run, struct pt_regs *regs)
 {
 	run->argument = pa_argument(regs, 0);
 	run->site = pa_site(run->call, pa_return_address(regs), regs);
 	mute(run, regs);
 }
 
-static void after_vmalloc(struct pa_probe_run *run, struct pt_regs *regs)
+static void after_allocator(struct pa_probe_run *run, struct pt_regs *regs,
+			    enum pa_word_taken taken, unsigned long bytes)
 {
-	unsigned long bytes = PAGE_ALIGN((unsigned long)run->argument);
 	struct pa_item item = { .address = (void *)pa_return_value(regs),
 				.call = run->call,
 				.site = run->site,
-				.taken = PA_TAKEN_VMALLOC };
+				.taken = taken };
 
 	unmute(run, regs);
 	if (!item.address)
@@ -243,9 +243,26 @@ static void after_vmalloc(struct pa_probe_run *run, struct pt_regs *regs)
 	pa_take(&item);
 }
 
+static void after_vmalloc(struct pa_probe_run *run, struct pt_regs *regs)
+{
+	after_allocator(run, regs, PA_TAKEN_VMALLOC,
+			PAGE_ALIGN((unsigned long)run->argument));
+}
+
 static void on_vfree(struct pa_probe_run *run, struct pt_regs *regs)
 {
 	pa_forget_address(pa_argument(regs, 0));
+}
+
+static void after_insn_slot(struct pa_probe_run *run, struct pt_regs *regs)
+{
+	after_allocator(run, regs, PA_TAKEN_INSN_SLOT,
+			pa_insn_slot_bytes(run->argument));
+}
+
+static void on_insn_slot_free(struct pa_probe_run *run, struct pt_regs *regs)
+{
+	pa_forget_address(pa_argument(regs, 1));
 }
 
 static void on_queue(struct pa_probe_run *run, struct pt_regs *regs)
@@ -263,8 +280,12 @@ const struct pa_probe pa_item_probes[] = {
 	  .absent = IS_ENABLED(CONFIG_TINY_RCU) },
 	{ { "vfree" }, NULL, on_vfree, .anywhere = true },
 	{ { "vfree_atomic" }, NULL, on_vfree, .anywhere = true },
-	{ { "__vmalloc_node_range_noprof", "__vmalloc_node_range" }, NULL, on_vmalloc,
+	{ { "__vmalloc_node_range_noprof", "__vmalloc_node_range" }, NULL, on_allocator,
 	  after_vmalloc, .optional = true },
+	{ { "__free_insn_slot" }, NULL, on_insn_slot_free, .anywhere = true,
+	  .absent = !PA_HAS_INSN_SLOTS },
+	{ { "__get_insn_slot" }, NULL, on_allocator, after_insn_slot,
+	  .absent = !PA_HAS_INSN_SLOTS },
 
 	{ { "handle_mm_fault" }, NULL, mute, unmute },
 	{ { "__anon_vma_prepare" }, NULL, mute, unmute },

@@ -11,6 +11,7 @@ static const char *const nouns[] = {
 	[TAKEN_PAGE] = "page allocation",
 	[TAKEN_PERCPU] = "per-CPU allocation",
 	[TAKEN_VMALLOC] = "vmalloc area",
+	[TAKEN_INSN_SLOT] = "kprobe instruction slot",
 	[TAKEN_DESCRIPTOR] = "reserved descriptor",
 	[TAKEN_MODULE] = "module reference",
 	[TAKEN_TASK] = "task reference",
