@@ -60,6 +60,24 @@ s64 pa_moved_in(const struct pa_capture *capture, const void *churn)
 	return moved + pa_churn_of(churn);
 }
 
+/* For a count and a total of the hooks, which were both read since @before. */
+void pa_set_margins(const struct pa_capture *capture,
+		    struct pa_counter_record *row, struct pa_updates before)
+{
+	struct pa_updates now = pa_updates();
+
+	row->in_flight = now.begun - before.ended + capture->opens_asleep;
+	row->recent = now.begun - before.begun + now.ended - before.ended;
+}
+
+/* For a count of trace events and a tally of this capture. */
+static void set_trace_margins(const struct pa_capture *capture,
+			      struct pa_counter_record *row)
+{
+	row->in_flight = pa_moved_in(capture, PA_CHURN_TRACE_EVENTS);
+	row->recent = pa_churn_recent(PA_CHURN_TRACE_EVENTS);
+}
+
 /* Unless the caller sets the row's margin, it gets that of events_moved(). */
 static struct pa_counter_record *add_count(struct pa_capture *capture,
 					   const char *family, const char *name,
@@ -96,23 +114,21 @@ static void add_trace_event(struct pa_capture *capture,
 	const atomic_t *refs = pa_trace_call_refs(call);
 	long events = pa_tally(capture->pool, live);
 	const char *name = call->name;
-	s64 moved;
 
 	if (!call->perf_refcount && !events && !(refs && atomic_read(refs)))
 		return;
-	moved = pa_moved_in(capture, PA_CHURN_TRACE_EVENTS);
 	if (call->flags & TRACE_EVENT_FL_TRACEPOINT)
 		name = pa_peek(call->tp->name);
 	name = pa_textf(capture->pool, "%s:%s",
 			pa_text_at(capture->pool, pa_peek(call->class->system)),
 			pa_text_at(capture->pool, name));
-	add_count(capture, "trace", "perf_refcount", name, call->perf_refcount,
-		  events)
-		->in_flight = moved;
+	set_trace_margins(capture,
+			  add_count(capture, "trace", "perf_refcount", name,
+				    call->perf_refcount, events));
 	if (refs)
-		add_count(capture, "dynamic", "refcnt", name, atomic_read(refs),
-			  events)
-			->in_flight = moved;
+		set_trace_margins(capture,
+				  add_count(capture, "dynamic", "refcnt", name,
+					    atomic_read(refs), events));
 }
 
 /* The list is read without its lock, so the walk ends where it is changing. */
@@ -127,7 +143,7 @@ static void add_trace_events(struct pa_capture *capture)
 
 	total = add_variable(capture, "trace", PA_SYMBOL_TRACE_EVENTS_USED,
 			     capture->tallies.trace_events);
-	total->in_flight = pa_moved_in(capture, PA_CHURN_TRACE_EVENTS);
+	set_trace_margins(capture, total);
 	for (i = 0; node != head && i < MAX_TRACE_EVENTS; i++) {
 		live = list_entry(node, struct trace_event_call, list);
 		if (!pa_copy(&call, live) || call.list.prev != previous ||
@@ -281,7 +297,7 @@ static void add_software_hash(struct pa_capture *capture)
 {
 	struct pa_counter_record *row =
 		pa_row_add(capture->pool, PA_RECORD_COUNTER);
-	u32 ended = pa_updates_ended();
+	struct pa_updates before = pa_updates();
 	int cpu, count;
 	s64 value;
 
@@ -297,7 +313,7 @@ static void add_software_hash(struct pa_capture *capture)
 		if (abs(value - row->events) > abs(row->value - row->events))
 			row->value = value;
 	}
-	row->in_flight = pa_updates_since(ended) + capture->opens_asleep;
+	pa_set_margins(capture, row, before);
 }
 
 static void add_breakpoint_histogram(struct pa_capture *capture)
@@ -318,14 +334,15 @@ static void add_breakpoint_histogram(struct pa_capture *capture)
 
 static void add_cgroup_events(struct pa_capture *capture)
 {
-	u32 ended = pa_updates_ended();
+	struct pa_updates before = pa_updates();
 	s64 value = sum_over_cpus(pa_cgroup_events);
 	s64 events = pa_counted(PA_COUNT_CGROUPS) -
 		     capture->abandoned[PA_COUNT_CGROUPS];
-	s64 in_flight = pa_updates_since(ended) + capture->opens_asleep;
+	struct pa_counter_record *row = add_count(capture, NULL,
+						  "perf_cgroup_events", NULL,
+						  value, events);
 
-	add_count(capture, NULL, "perf_cgroup_events", NULL, value, events)
-		->in_flight = in_flight;
+	pa_set_margins(capture, row, before);
 }
 
 static void add_cpu_counts(struct pa_capture *capture)
@@ -361,6 +378,7 @@ static const struct {
 	[PA_EXCESS_RECURSION] = { "guard", "perf_recursion[at close]" },
 	[PA_EXCESS_SIBLINGS] = { "members", "leader.nr_siblings" },
 	[PA_EXCESS_SIBLING_LIST] = { "linked", "sibling_list" },
+	[PA_EXCESS_AUX_MAPPINGS] = { "unmapped", "buffer.aux_mmap_count" },
 };
 
 static void add_excess(struct pa_capture *capture, const char *family,

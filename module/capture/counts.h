@@ -7,5 +7,7 @@
 void pa_tally_event(struct pa_capture *capture);
 void pa_capture_counts(struct pa_capture *capture);
 s64 pa_moved_in(const struct pa_capture *capture, const void *churn);
+void pa_set_margins(const struct pa_capture *capture,
+		    struct pa_counter_record *row, struct pa_updates before);
 
 #endif

@@ -42,7 +42,7 @@ static void add_counter(struct pa_capture *capture, int count)
 	const void *address = count_address(count);
 	const struct delayed_work *last_put = pa_symbols[PA_SYMBOL_SCHED_WORK];
 	struct pa_counter_record *row;
-	u32 ended;
+	struct pa_updates before;
 
 	if (!address)
 		return;
@@ -53,14 +53,14 @@ static void add_counter(struct pa_capture *capture, int count)
 		row->name = pa_textf(capture->pool, "%s[%d]",
 				     pa_symbol_name(PA_SYMBOL_SWEVENT_ENABLED),
 				     count - PA_SYMBOL_SWEVENT_ENABLED);
-	ended = pa_updates_ended();
+	before = pa_updates();
 	/* The work clears its bit before it takes one off the count. */
 	if (count == PA_SYMBOL_SCHED_COUNT && last_put)
 		row->postponed = delayed_work_pending(last_put);
 	/* A static key is negative while its first user turns it on. */
 	row->value = pa_peek_int(address);
 	row->events = pa_counted(count) - capture->abandoned[count];
-	row->in_flight = pa_updates_since(ended) + capture->opens_asleep;
+	pa_set_margins(capture, row, before);
 }
 
 static void add_slots(struct pa_capture *capture, int cpu)
@@ -71,6 +71,7 @@ static void add_slots(struct pa_capture *capture, int cpu)
 
 	pa_read_slots(cpu, &view);
 	row->churn = pa_moved_in(capture, PA_CHURN_BREAKPOINTS);
+	row->recent = pa_churn_recent(PA_CHURN_BREAKPOINTS);
 	row->cpu = cpu;
 	row->cpu_pinned = view.cpu_pinned;
 	row->task_pinned = view.task_pinned;

@@ -21,6 +21,7 @@
 #include "ledger/buffers.h"
 #include "ledger/churn.h"
 #include "ledger/events.h"
+#include "ledger/excess.h"
 #include "ledger/losses.h"
 #include "ledger/reserve.h"
 
@@ -323,12 +324,27 @@ static int mapping_copied(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+/*
+ * What the buffer will still count of AUX mappings after its last unmap. Another
+ * call on it would have had to pass the common lock, which the caller holds.
+ */
+static int aux_mappings_left(const void *buffer, bool is_aux)
+{
+	struct pa_buffer_view view;
+
+	if (!pa_knows_buffers() || !pa_churn_rests(buffer) || pa_is_damaged())
+		return 0;
+	pa_read_buffer(buffer, &view);
+	return view.mmap_count == 1 ? view.aux_mmap_count - is_aux : 0;
+}
+
 static int unmap_entry(struct kretprobe_instance *instance,
 		       struct pt_regs *regs)
 {
 	struct vm_area_struct *vma = pa_argument(regs, 0);
 	struct call *call = (struct call *)instance->data;
 	struct pa_entry *buffer, *aux;
+	int aux_left = 0;
 
 	if (undoes_map(vma))
 		return 1;
@@ -339,6 +355,7 @@ static int unmap_entry(struct kretprobe_instance *instance,
 	buffer = pa_buffer_adopt(call->buffer);
 	aux = pa_ledger_find(PA_AUX, call->buffer);
 	if (buffer) {
+		aux_left = aux_mappings_left(call->buffer, vma->vm_pgoff);
 		call->buffer_id = buffer->id;
 		call->overlapped = buffer->area.unmapping++;
 		call->unmaps = ++buffer->area.unmaps;
@@ -349,6 +366,8 @@ static int unmap_entry(struct kretprobe_instance *instance,
 		begin(call, vma, NULL, 0);
 	}
 	pa_unlock();
+	if (unlikely(aux_left))
+		pa_buffer_ends_counting(aux_left);
 	return 0;
 }
 

@@ -31,8 +31,10 @@ void pa_churn_restart(void)
 {
 	struct pa_churn *slot;
 
-	for (slot = pa_churn; slot < pa_churn + BIT(pa_churn_bits); slot++)
+	for (slot = pa_churn; slot < pa_churn + BIT(pa_churn_bits); slot++) {
 		slot->ended_before = atomic_read(&slot->ended);
+		slot->begun_before = atomic_read(&slot->begun);
+	}
 	/* What had ended by now is visible to the capture that follows. */
 	smp_rmb();
 }
@@ -44,6 +46,14 @@ u32 pa_churn_in(u16 slot)
 	if (!slot)
 		return 0;
 	return atomic_read(&pa_churn[slot].begun) - pa_churn[slot].ended_before;
+}
+
+u32 pa_churn_recent(const void *address)
+{
+	const struct pa_churn *slot = &pa_churn[pa_churn_slot(address)];
+
+	smp_rmb(); /* As in pa_churn_in(). */
+	return atomic_read(&slot->begun) - slot->begun_before;
 }
 
 u32 pa_churn_past(const void *address)

@@ -18,11 +18,13 @@
  * @begun: only grows
  * @ended: likewise
  * @ended_before: @ended at the start of the running capture, which alone uses it
+ * @begun_before: and @begun
  */
 struct pa_churn {
 	atomic_t begun;
 	atomic_t ended;
 	u32 ended_before;
+	u32 begun_before;
 };
 
 extern struct pa_churn *pa_churn;
@@ -59,10 +61,21 @@ static inline void pa_churn_touch(const void *address)
 		pa_churn_end(pa_churn_begin(address, 1), 1);
 }
 
+/* Whether no work on @address is under way. */
+static inline bool pa_churn_rests(const void *address)
+{
+	const struct pa_churn *slot = &pa_churn[pa_churn_slot(address)];
+	int ended = atomic_read_acquire(&slot->ended);
+
+	return atomic_read(&slot->begun) == ended;
+}
+
 int pa_churn_create(void);
 void pa_churn_destroy(void);
 void pa_churn_restart(void);
 u32 pa_churn_in(u16 slot);
+/* The part of an object's churn that began after the capture did. */
+u32 pa_churn_recent(const void *address);
 /* The part of an object's churn that is over, and cannot blur later reads. */
 u32 pa_churn_past(const void *address);
 

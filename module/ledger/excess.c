@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Adds up what contexts, PMU contexts and events are freed with. */
+/* Adds up what contexts, PMU contexts, buffers and events are freed with. */
 #include "ledger/excess.h"
 #include "ledger/losses.h"
 
@@ -38,10 +38,18 @@ void pa_context_ends(const struct perf_event_context *ctx,
 		   pa_has_pmu_contexts(ctx, entry->address), actor);
 }
 
+void pa_buffer_ends_counting(int aux_mappings)
+{
+	struct pa_actor actor;
+
+	pa_actor_is_current(&actor);
+	add_excess(PA_EXCESS_AUX_MAPPINGS, aux_mappings, &actor);
+}
+
 /*
  * The leader's own close resets its count, so it is read when a member goes. A
  * member is in the ledger for longer than in its group, so a higher count is wrong.
- * Older kernels add_excess the count as it was when they dissolve the group.
+ * Older kernels leave the count as it was when they dissolve the group.
  */
 void pa_member_ends(struct pa_entry *leader)
 {

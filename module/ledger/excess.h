@@ -23,6 +23,7 @@ enum pa_excess_kind {
 	PA_EXCESS_SIBLINGS,
 	PA_EXCESS_SIBLING_LIST,
 	PA_EXCESS_RECURSION,
+	PA_EXCESS_AUX_MAPPINGS,
 	PA_EXCESS_KINDS
 };
 
@@ -36,6 +37,7 @@ extern struct pa_excess pa_excess[PA_EXCESS_KINDS];
 
 void pa_context_ends(const struct perf_event_context *ctx,
 		     const struct pa_entry *entry);
+void pa_buffer_ends_counting(int aux_mappings);
 void pa_member_ends(struct pa_entry *leader);
 void pa_event_ends_linked(void);
 void pa_pmu_context_ends_counting(const struct perf_event *event);

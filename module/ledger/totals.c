@@ -13,25 +13,19 @@ int pa_counted(int count)
 	return sum;
 }
 
-u32 pa_updates_ended(void)
+struct pa_updates pa_updates(void)
 {
-	u32 ended = 0;
+	struct pa_updates sum = {};
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		ended += READ_ONCE(per_cpu(pa_totals, cpu).ended);
-	smp_rmb(); /* All that these updates did is visible from here on. */
-	return ended;
-}
-
-/* The updates that overlap the time since pa_updates_ended() gave @ended. */
-u32 pa_updates_since(u32 ended)
-{
-	u32 begun = 0;
-	int cpu;
-
-	smp_rmb(); /* An update whose work the caller saw counts as begun. */
+		sum.ended += READ_ONCE(per_cpu(pa_totals, cpu).updates.ended);
+	/*
+	 * All that these updates did is visible from here on, and an update whose
+	 * work the caller saw counts as begun.
+	 */
+	smp_rmb();
 	for_each_possible_cpu(cpu)
-		begun += READ_ONCE(per_cpu(pa_totals, cpu).begun);
-	return begun - ended;
+		sum.begun += READ_ONCE(per_cpu(pa_totals, cpu).updates.begun);
+	return sum;
 }

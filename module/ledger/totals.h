@@ -2,11 +2,12 @@
 /*
  * The known events in each of perf's global counts. An update is a call that is
  * allocating or freeing an event. During one, the kernel's count and our total may
- * differ by one. Each CPU counts for itself, and only a reader adds the CPUs up:
+ * differ by one. It is the kernel's that is higher, since that rises first and falls
+ * last. Each CPU counts for itself, and only a reader adds the CPUs up:
  *
- *	ended = pa_updates_ended();
+ *	before = pa_updates();
  *	... read the kernel's count and pa_counted() ...
- *	margin = pa_updates_since(ended);
+ *	margin = pa_updates().begun - before.ended;
  */
 #ifndef PERFAUDIT_LEDGER_TOTALS_H
 #define PERFAUDIT_LEDGER_TOTALS_H
@@ -21,8 +22,12 @@
 #define PA_COUNTS (PA_COUNT_CGROUPS + 1)
 
 /* An update may end on another CPU than it began on. */
-struct pa_totals {
+struct pa_updates {
 	u32 begun, ended;
+};
+
+struct pa_totals {
+	struct pa_updates updates;
 	int counted[PA_COUNTS];
 };
 
@@ -30,14 +35,14 @@ DECLARE_PER_CPU(struct pa_totals, pa_totals);
 
 static inline void pa_update_begins(void)
 {
-	this_cpu_inc(pa_totals.begun);
-	smp_wmb(); /* Pairs with pa_updates_since(). */
+	this_cpu_inc(pa_totals.updates.begun);
+	smp_wmb(); /* Pairs with pa_updates(). */
 }
 
 static inline void pa_update_ends(void)
 {
-	smp_wmb(); /* Pairs with pa_updates_ended(). */
-	this_cpu_inc(pa_totals.ended);
+	smp_wmb(); /* Pairs with pa_updates(). */
+	this_cpu_inc(pa_totals.updates.ended);
 }
 
 /* @counts has a bit for each global count that an event is in. */
@@ -49,13 +54,14 @@ static inline void pa_count(u32 counts, int change)
 
 /* The known events in one count. */
 int pa_counted(int count);
-u32 pa_updates_ended(void);
-u32 pa_updates_since(u32 ended);
+struct pa_updates pa_updates(void);
 
 /* The updates that this leaves out show in any churn that is read after it. */
 static inline u32 pa_updates_now(void)
 {
-	return pa_updates_since(pa_updates_ended());
+	struct pa_updates updates = pa_updates();
+
+	return updates.begun - updates.ended;
 }
 
 #endif

@@ -130,6 +130,21 @@ static void occasional_wrong_passes_are_no_finding(void **state)
 	assert_not_covered("busy");
 }
 
+static void a_call_that_runs_all_the_while_hides_no_surplus(void **state)
+{
+	try(COUNTER "value=1 in_flight=2 recent=0",
+	    COUNTER "value=0 in_flight=2 recent=0");
+	assert_verdict(STATUS_CLEAN, 2);
+	assert_int_equal(count_not_covered(&verdict, false), 0);
+	try(COUNTER "value=1 in_flight=2 recent=0",
+	    COUNTER "value=0 in_flight=2 recent=1");
+	assert_not_covered("busy");
+	try(COUNTER "value=1 in_flight=2 recent=0");
+	assert_not_covered("busy");
+	try(COUNTER "events=3 value=2 in_flight=2 recent=0");
+	assert_excess("-1");
+}
+
 static void a_growing_leak_is_found(void **state)
 {
 	try(COUNTER "value=3", COUNTER "value=9",
@@ -388,6 +403,7 @@ int main(void)
 		cmocka_unit_test(one_right_pass_clears),
 		cmocka_unit_test(churn_hides_a_fault_only_while_it_lasts),
 		cmocka_unit_test(occasional_wrong_passes_are_no_finding),
+		cmocka_unit_test(a_call_that_runs_all_the_while_hides_no_surplus),
 		cmocka_unit_test(a_growing_leak_is_found),
 		cmocka_unit_test(a_close_that_gets_on_is_no_leak),
 		cmocka_unit_test(a_loss_in_any_pass_is_inconclusive),

@@ -150,6 +150,8 @@ static const struct wording wordings[] = {
 	{ "counter.linked", .noun = "event", .explain = explain_link,
 	  .look_at = "perf_group_detach() and list_del_event()",
 	  .if_high = "its neighbours on that list point to freed memory" },
+	{ "counter.unmapped", .noun = "mapping", .explain = explain_freed,
+	  .look_at = "the error paths of perf_mmap(), and perf_mmap_close()" },
 
 	{ "module.refs", .noun = "reference", .explain = explain_module },
 	{ "module.no_owner", .noun = "reference", .explain = explain_unpinned,

@@ -98,6 +98,12 @@ static struct expectation nothing_points_to_it(const struct counter *counter)
 	return in_family(counter, "linked", 0, 0);
 }
 
+/* perf_mmap_close() has seen each AUX mapping go when it drops a buffer's last. */
+static struct expectation nothing_is_mapped(const struct counter *counter)
+{
+	return in_family(counter, "unmapped", 0, 0);
+}
+
 /*
  * reserve_bp_slot() and release_bp_slot(): one per CPU-wide breakpoint. One of
  * kgdb's has it only from dbg_reserve_bp_slot() to dbg_release_bp_slot().
@@ -151,6 +157,8 @@ const struct rule global_rules[] = {
 	  .counter = leader_lets_go, .cause = "freed" },
 	{ "counter.linked", DANGLING_POINTER, OBJECT_COUNTER, "value",
 	  .counter = nothing_points_to_it, .cause = "freed" },
+	{ "counter.unmapped", MAPPING_COUNT, OBJECT_COUNTER, "value",
+	  .counter = nothing_is_mapped, .cause = "aux_mmap_count" },
 	{ 0 }
 };
 

@@ -13,6 +13,16 @@ static void locate(struct reading *reading, int64_t id, int64_t moving)
 	reading->below = moving;
 }
 
+/*
+ * The kernel counts an event before the module does, and for longer. So a call that
+ * runs all the while cannot hide a surplus, nor make the count too low.
+ */
+static void narrow_below(struct reading *reading, int64_t recent)
+{
+	if (known(recent))
+		reading->below = MIN(reading->below, MAX(recent, 0));
+}
+
 /* A move between contexts puts before it gets, so a lock counts both ways. */
 static void locate_context(const struct snapshot *snap, struct reading *reading)
 {
@@ -69,10 +79,14 @@ static struct expectation expect(const struct snapshot *snap,
 	case OBJECT_COUNTER:
 		locate(reading, id_of_name(counter->name),
 		       or_zero(counter->in_flight));
+		/* A static key is -1 for as long as its first user patches code. */
+		if (counter->value != -1)
+			narrow_below(reading, counter->recent);
 		reading->unseen = true;
 		return rule->counter(counter);
 	case OBJECT_CPU:
 		locate(reading, slots->cpu, slots->churn);
+		narrow_below(reading, slots->recent);
 		reading->above += slots->tally.opening;
 		reading->unseen = true;
 		return rule->slots(slots);
