@@ -70,18 +70,20 @@ vm: ## run CMD, or a shell, in QEMU on KERNEL (a name) or KDIR (a built tree)
 	@tools/vm/run --kernel '$(or $(KDIR),$(KERNEL))' $(VMFLAGS) \
 		$(if $(value CMD),-- bash -c "$$GUEST_COMMAND")
 
-test: ## lint, unit tests, and guest tests on the x86-64 kernels
+test: ## lint, unit tests, and guest tests
 	@WERROR=1 tests/run
 
-test-full: ## the same, with the slow tests and every other kernel
+test-full: ## the same, with the slow tests and more kernels
 	@WERROR=1 tests/run --full
 
 soak: ## abuse the module under KASAN and lockdep, for MINUTES with SEED
-	@tests/museum/soak $(or $(MINUTES),20) $(SEED)
+	@tests/module/soak $(or $(MINUTES),20) $(SEED)
 
 soak-checks: ## take 1,000 verdicts under load on KERNEL
 	@PERFAUDIT_THREADS=$(or $(PERFAUDIT_THREADS),multi) \
-		tests/run -k '$(or $(KDIR),$(KERNEL))' tests/soak/checks.sh
+		tools/vm/run --kernel '$(or $(KDIR),$(KERNEL))' --fixtures --timeout 15000 -- \
+		env CHECKS=1000 tests/runner/cases $(KERNEL) under_load tests/check/load.sh | \
+		awk '{ print } /^ok/ { passed++ } END { exit passed != 2 }'
 
 recall: ## count the skipped releases that are found; RECALL may hold options
 	@tests/recall/run $(RECALL)

@@ -514,8 +514,8 @@ A _TIME_ is in seconds, or has a unit: *ms*, *s*, *min*, *h* or *d*.
 	Stop after _N_ samples.
 
 *-i*, *--interval* _TIME_
-	Between samples. The default is 200ms, and rises to 5s in a long run. It is
-	never less than twice the time that a sample takes.
+	Between samples. The default is 200ms, and rises to 5s in a long run. After a
+	slow sample it rests for as long again, up to 5s.
 
 *-w*, *--warmup* _TIME_
 	Ignore the first _TIME_. The default is a quarter of the run, and at

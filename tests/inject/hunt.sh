@@ -4,8 +4,8 @@
 # kernels:
 # timeout: 900
 #
-# Fails perf's allocations under "perfaudit run", around the bugs that bugs.sh
-# knows. A finding here is a new kernel bug or a false alarm.
+# Fails perf's allocations under "perfaudit run", around the bugs that
+# bugs/error-paths.sh knows. A finding here is a new kernel bug or a false alarm.
 
 readonly INJECTORS=(/sys/kernel/debug/fail{slab,_page_alloc})
 readonly PLENTY=1000000000

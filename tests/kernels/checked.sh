@@ -8,9 +8,6 @@
 # vm: --tolerate BUG:.KCSAN
 # timeout: 600
 
-# shellcheck source=tests/fixtures/toy.sh
-. "$TOP/tests/fixtures/toy.sh"
-
 readonly KCSAN=/sys/kernel/debug/kcsan
 
 # The functions that only perfaudit has. The linker keeps them together.
@@ -26,7 +23,7 @@ test_it_has_tracked_from_boot_without_a_module()
 {
 	refute_match "$(</proc/modules)" '^perfaudit '
 	assert_match "$(</proc/version)" 'clang version'
-	assert_eq "$(jq 'select(.record == "header") | .unseen_events' "$DEBUGFS/snapshot")" 0
+	assert_eq "$(gojq 'select(.record == "header") | .unseen_events' "$DEBUGFS/snapshot")" 0
 	assert has_feature breakpoint_slots
 	expect 0 perfaudit check --strict
 }

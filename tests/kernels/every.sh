@@ -2,10 +2,7 @@
 # shellcheck shell=bash
 # Every kernel shows what docs/install.md says, and finds a wrong AUX refund.
 # kernels: stock 6.12-trixie
-# kernels-full: debian ports plain
-
-# shellcheck source=tests/museum/exhibits.sh
-. "$TOP/tests/museum/exhibits.sh"
+# kernels-full: 6.1-release 6.1-rt 6.1-s390x plain
 
 test_lacks_only_what_the_manual_says()
 {
@@ -26,13 +23,13 @@ test_lacks_only_what_the_manual_says()
 test_a_wrong_aux_refund_is_found()
 {
 	defer unload_module
-	audit keep aux-refund "uid=$VISITOR"
-	found
+	run_around factory_keep aux-refund "uid=$VISITOR"
+	assert_no_finding
 	assert_eq "$f_pinned" 256 'the pinned share'
 
 	set_file /sys/module/perfaudit_fixture/parameters/overrefund 256
-	audit keep aux-refund "uid=$VISITOR"
-	found 'user-drift -256'
-	counter_is "$VISITOR" -256
-	blames unmap aux "$f_pid"
+	run_around factory_keep aux-refund "uid=$VISITOR"
+	assert_findings 'user-drift -256'
+	assert_user_counter "$VISITOR" -256
+	assert_operation unmap aux "$f_pid"
 }

@@ -6,9 +6,6 @@
 # kernels-full: plain
 # vm: --append museum=damaged
 
-# shellcheck source=tests/museum/exhibits.sh
-. "$TOP/tests/museum/exhibits.sh"
-
 test_says_what_is_missing_and_which_option_brings_it()
 {
 	refute test -e /sys/kernel/btf -o -e /sys/kernel/security
@@ -24,7 +21,7 @@ test_the_source_tree_gives_the_vmalloc_layout()
 {
 	factory_start events kind=aux pages=8 aux=4 "uid=$VISITOR"
 	reload_module
-	assert_eq "$(jq -c 'select(.record == "buffer") |
+	assert_eq "$(gojq -c 'select(.record == "buffer") |
 		[.data_pages, .aux_pages, .mmap_count]' "$DEBUGFS/snapshot")" '[8,4,2]'
 	assert_clean
 }
@@ -32,16 +29,16 @@ test_the_source_tree_gives_the_vmalloc_layout()
 test_a_planted_refund_is_found()
 {
 	defer unload_module
-	exhibit aux_refund 'user-drift -256'
-	blames unmap aux "$f_pid"
+	assert_fault_gives aux_refund 'user-drift -256'
+	assert_operation unmap aux "$f_pid"
 }
 
 # Last, because the leak stays.
 test_planted_leaks_are_found()
 {
-	audit trigger siblings
-	found
-	audit with_fault siblings trigger siblings
+	run_around trigger siblings
+	assert_no_finding
+	run_around with_fault siblings trigger siblings
 	assert_eq "$status" 1 status
 	assert_match "$(report '.findings[] | "\(.class) \(.count)"')" 'event.* 100$'
 }

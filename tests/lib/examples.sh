@@ -27,11 +27,17 @@ replay_examples()
 	done <<<"$1"
 }
 
-# The kernel's release, numbers with their units, and so the columns' widths.
+# What differs from run to run or from build to build: the release, pids, ids, ages,
+# offsets, the sizes of the kernel's objects and headers, and what watch has timed.
 mask_example()
 {
 	sed -E 's/, on [^ ]+ \(live\)/, on RELEASE (live)/
-		s/0x[0-9a-f]+|[0-9]+(\.[0-9]+)?( (ms|s|min|KiB|MiB)\b)?/N/g
+		s/\[[0-9]+\]/[PID]/g
+		s/\+0x[0-9a-f]+(\/0x[0-9a-f]+)?/+OFFSET/g
+		s/[0-9.]+ (ms|s|min) ago/AGE ago/
+		s/^(  event +|  holds +|\{"record":"end","count":)[0-9]+/\1N/
+		s/(include\/[^ ]+):[0-9]+/\1/
+		/\/s\b| samples, /s/[0-9]+(\.[0-9]+)?( (ms|s|min|KiB|MiB)\b)?/N/g
 		s/ +/ /g'
 }
 

@@ -3,11 +3,12 @@
 # shellcheck disable=SC2034 # the variables are for the cases
 # Helpers for cases that run in a guest. See tests/README.md.
 
-# shellcheck source=tests/fixtures/factory.sh
-. "$TOP/tests/fixtures/factory.sh"
-
 readonly DEBUGFS=/sys/kernel/debug/perfaudit
 readonly PARAMETERS=/sys/module/perfaudit/parameters
+readonly FIXTURE=/sys/module/perfaudit_fixture
+readonly SKIP=$FIXTURE/parameters/skip
+readonly KPROBES=/sys/kernel/debug/kprobes/enabled
+readonly TRACING=/sys/kernel/tracing
 
 unload_module()
 {

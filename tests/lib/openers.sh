@@ -8,7 +8,7 @@ readonly OPENERS=$TOP/build/openers
 # report_has JQ-TEST: of the JSON in $stdout.
 report_has()
 {
-	jq -e "$1" <<<"$stdout" >/dev/null || fail "not $1 in: $stdout"
+	gojq -e "$1" <<<"$stdout" >/dev/null || fail "not $1 in: $stdout"
 }
 
 # line_of FILE TEXT: as a report gives the one line of that source that has TEXT.

@@ -17,7 +17,7 @@ refs_report()
 # shellcheck disable=SC2154 # expect sets it
 refs_assert()
 {
-	assert_eq "$(jq -r "[$1 | tostring] | join(\" \")" <<<"$stdout")" "$2"
+	assert_eq "$(gojq -r "[$1 | tostring] | join(\" \")" <<<"$stdout")" "$2"
 }
 
 # refs_finding "CLASS OBJECTS EXCESS CULPRIT" ARGUMENT...: that one and no other.

@@ -50,3 +50,8 @@ has_feature()
 {
 	has_line "$(<"$DEBUGFS/status")" "^$1 +yes "
 }
+
+assert_no_loss()
+{
+	refute_match "$(<"$DEBUGFS/status")" '^(no_memory|table_full|probes_missed) +[1-9]'
+}

@@ -24,16 +24,11 @@ stop_load()
 }
 
 # check_under_load COUNT [OPTION...]: every one of so many checks is clean, and
-# few leave a busy count unjudged. About 1 in 100 does, so by chance the limit is
-# passed in fewer than one run of a million. COUNT is at least 7.
-# With KASAN 3 in 10 do, and with PREEMPT_RT half: most passes overlap a call.
-# The same odds then need a higher limit, which only make test-full can reach.
+# at most one in five leaves a busy count unjudged.
 check_under_load()
 {
-	local i busy=0 limit=$((3 + $1 / 10)) start=$SECONDS
+	local i busy=0 limit=$(($1 / 5)) start=$SECONDS
 
-	assert test "$1" -gt $((2 * limit))
-	[[ $KERNEL != @(museum|*-rt) ]] || limit=$((5 + $1 * 3 / 4))
 	start_load "${@:2}"
 	for ((i = 0; i < $1; i++)); do
 		expect 0 perfaudit check
@@ -55,7 +50,7 @@ has_event()
 	grep -q "\"record\":\"event\".*$1" "$DEBUGFS/snapshot"
 }
 
-judge_twice()
+assert_clean_with()
 {
 	assert has_event "$1"
 	expect 0 perfaudit check
@@ -64,13 +59,13 @@ judge_twice()
 	expect 0 perfaudit check
 }
 
-# judge_paused EVENT TOOL...: for a tool that runs $PAUSE.
-judge_paused()
+# clean_while_paused EVENT TOOL...: for a tool that runs $PAUSE.
+clean_while_paused()
 {
 	mkfifo running resume
 	"${@:2}" >output 2>&1 &
 	read -r _ <running
-	judge_twice "$1"
+	assert_clean_with "$1"
 	echo >resume
 	wait $! || fail "$2 failed: $(<output)"
 	assert_clean

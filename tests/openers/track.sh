@@ -6,10 +6,13 @@
 # kernels-full: 6.1-rt 7.3
 # prepare: tests/openers/build
 
-# shellcheck source=tests/fixtures/toy.sh
-. "$TOP/tests/fixtures/toy.sh"
-
 readonly TRACK=(perfaudit run --track-events)
+
+# Each process has its code elsewhere, as on a user's machine.
+setup()
+{
+	set_file /proc/sys/kernel/randomize_va_space 2
+}
 
 test_a_leak_is_named_beside_an_older_one_and_a_strangers()
 {
@@ -93,7 +96,7 @@ test_it_works_inside_a_pid_namespace_and_beside_ptrace() # slow
 		["unclosed-event", 6, 3] and .findings[0].pid < 20'
 }
 
-test_a_full_queue_is_never_clean() # slow
+test_a_full_queue_is_never_clean()
 {
 	expect 3 "${TRACK[@]}" --json -- "$OPENERS/subject" flood 100000
 	report_has '.reason == "openers_lost"'

@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # the helpers set them
 # kernels: 6.12
-# kernels-full: 5.10 7.3
 # What the module sees of perfaudit refs.
 
 # is_pristine PID: its code is that of its file, with no breakpoint in it.

@@ -2,7 +2,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # the helpers set them
 # kernels: 6.1
-# kernels-full: stock
 # modules:
 # Each fault that perfaudit refs finds, beside its sound twin.
 

@@ -1,9 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # kernels: stock
-# kernels-full: 6.1-rt 6.1-arm64
+# kernels-full: 6.1-rt 6.12-arm64
 # modules:
 # What perfaudit refs needs from each kernel.
+
+# Each process has its code elsewhere, as on a user's machine.
+setup()
+{
+	set_file /proc/sys/kernel/randomize_va_space 2
+}
 
 test_a_leak_is_traced_to_its_get()
 {

@@ -107,8 +107,8 @@ test_top_growth()
 	stdout=$(<buggy.json)
 	refs_assert '.parts.anon.trend, .kernel_side,
 		(.parts.anon.next | test("heaptrack"))' 'growing flat true'
-	buggy=$(jq '.parts.anon.per_second / 1024 | floor' buggy.json)
-	fixed=$(jq '.parts.anon.per_second / 1024 | floor' fixed.json)
+	buggy=$(gojq '.parts.anon.per_second / 1024 | floor' buggy.json)
+	fixed=$(gojq '.parts.anon.per_second / 1024 | floor' fixed.json)
 	note "perf top grows by $buggy KiB/s with the bug, $fixed KiB/s without"
 	assert test "$buggy" -gt $((3 * fixed))
 }

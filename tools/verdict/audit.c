@@ -7,6 +7,8 @@
 #define PASSES_AT_REST 3
 #define PASSES_IF_RESTLESS 6
 #define MAX_BUSY_PASSES 3
+/* As many as fit into the span where captures are fast. */
+#define PASSES_IF_BUSY 8
 
 void audit_lose(struct audit *audit, const char *loss)
 {
@@ -70,7 +72,8 @@ static void note_busy(const struct audit *audit, struct mismatch *mismatch,
 	if (++mismatch->times_busy <= MAX_BUSY_PASSES)
 		return;
 	mismatch->times_off = 0;
-	if (llabs(time_ns - audit->first.snap->header.time_ns) >= SPAN_NS)
+	if (audit->passes + 1 >= PASSES_IF_BUSY &&
+	    llabs(time_ns - audit->first.snap->header.time_ns) >= SPAN_NS)
 		mismatch->outcome = OUTCOME_BUSY;
 }
 

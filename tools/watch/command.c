@@ -142,12 +142,15 @@ static void refresh(void)
 	fflush(stdout);
 }
 
-/* However slow a sample is, the default leaves half the time to others. */
+/*
+ * The default rests for as long as a sample takes. That rest is bounded, since what
+ * grows meanwhile makes the next sample slower.
+ */
 static double interval(double cost)
 {
 	if (settings.interval > 0)
 		return settings.interval;
-	return fmax(fmax(FIRST_INTERVAL, 2 * cost),
+	return fmax(fmax(FIRST_INTERVAL, cost + fmin(cost, LONGEST_INTERVAL)),
 		    fmin(watch.series.spacing / 0.9, LONGEST_INTERVAL));
 }
 

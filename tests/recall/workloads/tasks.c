@@ -8,7 +8,7 @@
 #include "workload.h"
 
 #define CGROUP "/sys/fs/cgroup/recall"
-/* tests/recall/guest.sh made this one. */
+/* tests/lib/recall.sh made this one. */
 #define LASTING_CGROUP "/sys/fs/cgroup/recall-lasting"
 
 static struct perf_event_attr heirloom(void)

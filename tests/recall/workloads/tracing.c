@@ -15,7 +15,7 @@ static struct perf_event_attr tracepoint(const char *name)
 					 .config = read_number(path) };
 }
 
-/* Only a dynamic event counts its users. tests/recall/guest.sh made this one. */
+/* Only a dynamic event counts its users. tests/lib/recall.sh made this one. */
 static struct perf_event_attr setsid_tracepoint(void)
 {
 	return tracepoint("recall/setsid");

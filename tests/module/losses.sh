@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # run() and the factories set them
+# A loss gives "inconclusive" with its reason, and then a right verdict again.
+# kernels: 6.12
+# kernels-full: 5.10 7.3
+
+assert_inconclusive()
+{
+	expect 3 perfaudit check
+	assert_match "$stdout" "^inconclusive: $1"
+}
+
+test_births_and_deaths_with_kprobes_off()
+{
+	local doomed
+
+	factory_start events count=4 pages=128 bits=mmap,inherit cpu=0 threads=2
+	doomed=$f_pid
+	set_file $KPROBES 0
+	factory_stop "$doomed"
+	factory_start events count=3 kind=aux pages=1 aux=256 bits=comm
+	assert_inconclusive probes_off
+	echo 1 >$KPROBES
+	assert_clean
+	factory_stop
+	assert_clean
+}
+
+test_kprobes_off_and_on_again_during_a_run()
+{
+	defer sh -c "echo 1 >$KPROBES"
+	expect 3 perfaudit run -- sh -c "echo 0 >$KPROBES
+		perfaudit-factory events pages=8 </dev/null
+		echo 1 >$KPROBES
+		cat $DEBUGFS/snapshot >/dev/null"
+	assert_match "$stdout" '^inconclusive: probes_off'
+	assert_clean
+}
+
+test_a_bad_address_is_no_loss()
+{
+	expect 0 perfaudit run -- perfaudit-factory bad-address </dev/null
+	assert_match "$stdout" '^errno=14$'
+}
+
+test_a_full_table()
+{
+	reload_module max_objects=256
+	factory_start events count=400 pages=1 bits=mmap
+	assert_inconclusive table_full
+	assert_inconclusive table_full
+	factory_stop
+	assert_clean
+
+	factory_start miscount
+	run perfaudit check
+	factory_stop
+	assert_match "$stdout" '^event-refcount: '
+}
