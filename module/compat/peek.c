@@ -47,6 +47,9 @@ static bool is_ram(const void *address)
 	unsigned long flags;
 	u64 guests, answer;
 
+	/* What a process has there differs from one to the next. */
+	if (!((unsigned long)address & BIT(55)))
+		return false;
 	raw_local_irq_save(flags);
 	/* KVM creates events while its guest's value is in the register. */
 	guests = read_sysreg_par();
@@ -58,9 +61,11 @@ static bool is_ram(const void *address)
 	return !(answer & SYS_PAR_EL1_F) && answer >> 60;
 }
 #else
-/* ioremap() takes its addresses from the vmalloc area. */
+/* ioremap() takes its addresses from the vmalloc area, or on POWER from above it. */
 static bool is_ram(const void *address)
 {
+	if (IS_ENABLED(CONFIG_PPC64) && (unsigned long)address >= VMALLOC_END)
+		return false;
 	return !is_vmalloc_addr(address) || pfn_valid(vmalloc_to_pfn(address));
 }
 #endif
@@ -86,7 +91,7 @@ struct answer {
 	unsigned long page, jiffies;
 };
 
-static DEFINE_PER_CPU(struct answer[64], answers);
+static DEFINE_PER_CPU(struct answer[16], answers);
 
 /*
  * An object is read many times in a row, so a yes holds until the next tick. Only

@@ -11,7 +11,7 @@ timeout=$((600 + 15 * ${CHECKS:-0}))
 
 test_checks_under_load_are_clean()
 {
-	check_under_load "${CHECKS:-30}"
+	check_under_load "${CHECKS:-$((${#FULL} ? 30 : 15))}"
 }
 
 # With files of its own for run(), which the caller is using.

@@ -53,12 +53,11 @@ test_a_slow_shutdown() # slow
 	clean_until_stopped sched: perf stat -a -e 'sched:*'
 }
 
-# No kstack: 5.10's unwinder warns if a tick falls into any probe's trampoline.
 test_bpftrace() # slow
 {
 	clean_until_stopped cpu-clock bpftrace -e \
 		'kprobe:do_exit, tracepoint:sched:sched_process_exec { printf("%s\n", comm) }
-		profile:hz:9 { @[ustack] = count() }'
+		profile:hz:9 { @[kstack, ustack] = count() }'
 }
 
 test_gdb_watchpoint() # slow

@@ -23,7 +23,7 @@ replay_examples()
 		[[ $line == '$ '* ]] || continue
 		printf '%s\n' "$line"
 		# Findings give status 1, and trouble shows in the output.
-		bash -c "${line#'$ '}" </dev/null 2>&1 || :
+		bash -c "${line#'$ '}" </dev/null 2>&1 {REPORT}>&- || :
 	done <<<"$1"
 }
 

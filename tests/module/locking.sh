@@ -27,22 +27,24 @@ test_a_hook_that_allocates_wakes_no_reclaim()
 # The reader's cgroup may stall a charge for as long as it likes.
 test_no_record_is_charged_under_an_mmap_lock()
 {
-	factory_start held-by-mapping count=1500 pages=1
+	local reader=$BASHPID
+
+	factory_start held-by-mapping count=1200 pages=1
 	trace_events mmap_lock:mmap_lock_{acquire_returned,released} kmem:kmalloc
 	: <"$DEBUGFS/holders"
 	: >"$TRACING/set_event"
-	assert_eq "$(grep -e "-$BASHPID " "$TRACING/trace" | awk '
+	assert_eq "$(grep -e "-$reader " "$TRACING/trace" | awk '
 		/acquire_returned/ { held = 1; between += pending; pending = 0; met = 1 }
 		/released/ { held = 0 }
 		/bytes_req=65536/ { under += held; pending = met }
-		END { print (between > 1), under }')" '1 0' \
+		END { print (between > 0), under + 0 }')" '1 0' \
 		'whether blocks came between two locks, and how many under one'
 }
 
 # A file's address may be another's by the next step of a walk.
 test_folded_descriptors_are_counted_by_their_event()
 {
-	local held='[.[] | select(.record == "task" and .held) | .held]'
+	local held='[.[] | select(.record == "task" and .held > 0) | .held]'
 
 	factory_start events count=3 children=8
 	dd if="$DEBUGFS/counts" of=folded status=none

@@ -11,6 +11,12 @@ assert_inconclusive()
 	assert_match "$stdout" "^inconclusive: $1"
 }
 
+# The capture that does it is itself incomplete. The worker may have come first.
+repair()
+{
+	: <"$DEBUGFS/status"
+}
+
 test_births_and_deaths_with_kprobes_off()
 {
 	local doomed
@@ -22,6 +28,7 @@ test_births_and_deaths_with_kprobes_off()
 	factory_start events count=3 kind=aux pages=1 aux=256 bits=comm
 	assert_inconclusive probes_off
 	echo 1 >$KPROBES
+	repair
 	assert_clean
 	factory_stop
 	assert_clean
@@ -51,6 +58,7 @@ test_a_full_table()
 	assert_inconclusive table_full
 	assert_inconclusive table_full
 	factory_stop
+	repair
 	assert_clean
 
 	factory_start miscount

@@ -31,7 +31,7 @@ test_perf_trace() # slow
 test_bpftrace() # slow
 {
 	stays_clean bpftrace -e 'kprobe:do_exit, tracepoint:sched:sched_switch { @ = count() }
-		profile:hz:9 { @stacks[ustack] = count() } interval:ms:100 { exit() }'
+		profile:hz:9 { @stacks[kstack, ustack] = count() } interval:ms:100 { exit() }'
 }
 
 test_gdb_watchpoint() # slow

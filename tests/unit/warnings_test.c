@@ -62,6 +62,8 @@ static const struct sample {
 	{ "a line from user space", "", "8;BUG: KASAN: double-free in f+0x5/0x10" },
 	{ "a task with an alarming name", "", "6;BUG: x[9]: segfault at 0 ip 0" },
 	{ "advice", "", "4;WARNING: nvram corruption detected" },
+	{ "5.10's unwinder in a probe's trampoline", "",
+	  "4;WARNING: stack going in the wrong direction? at kretprobe_trampoline+0x25/0x50" },
 	{ "a slow sampling interrupt", "",
 	  "6;perf: interrupt took too long (2600 > 2500), lowering the rate\n"
 	  "6;INFO: NMI handler (perf_event_nmi_handler) took too long to run" },

@@ -86,7 +86,9 @@ static struct expectation expect(const struct snapshot *snap,
 		return rule->counter(counter);
 	case OBJECT_CPU:
 		locate(reading, slots->cpu, slots->churn);
-		narrow_below(reading, slots->recent);
+		/* toggle_bp_slot() takes a task's breakpoints out, and puts them back. */
+		if (!strcmp(rule->key, "cpu_pinned"))
+			narrow_below(reading, slots->recent);
 		reading->above += slots->tally.opening;
 		reading->unseen = true;
 		return rule->slots(slots);

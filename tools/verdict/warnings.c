@@ -28,9 +28,9 @@ static const struct heading {
 		NO_STACK,
 	} form;
 } headings[] = {
-	/* Other lines that begin with "WARNING: " are advice to the admin. */
+	/* Other lines that begin with "WARNING: " are advice, or an unwinder's. */
 	{ "WARNING: CPU: *", "WARNING" },
-	{ "WARNING: *+0x*", "WARNING" },
+	{ "WARNING: *, CPU#*", "WARNING" },
 	{ "WARNING: *", "WARNING", UNDER_RULE },
 	{ "\\[ BUG: *", "BUG", UNDER_RULE },
 	{ "INFO: trying to register non-static key*", "WARNING" },

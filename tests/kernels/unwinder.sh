@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# The unwinder of 5.10 has no data for any kprobe's trampoline. It says so once in
+# a boot, if a sample with a call chain falls into one.
+# kernels:
+# kernels-full: 5.10
+# vm: --cpus 1 --tolerate WARNING:.(stack|can.t)
+
+test_its_complaint_is_no_finding()
+{
+	cat >profile <<-'EOF'
+		until dmesg | grep -E "WARNING: (stack|can't)"; do
+			perf record -q -B -N --no-bpf-event -a -g -e cpu-clock -F 2000 \
+				-o /dev/null -- perfaudit-factory failed-open count=3000
+		done
+	EOF
+	run_command -- sh -e profile
+	assert_no_finding
+	note "$(kernel_log | grep WARNING)"
+}
