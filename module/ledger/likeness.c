@@ -10,7 +10,7 @@ static u32 hash_of(struct perf_event_attr attr,
 		   const struct trace_event_call *call, const void *filter)
 {
 	struct pa_probe_view probe = {};
-	static const char no_filter;
+	static u32 plain_seed;
 
 	/* A probe's config1 points to a name in the opener's memory. */
 	if (call && attr.type != PERF_TYPE_TRACEPOINT &&
@@ -23,7 +23,10 @@ static u32 hash_of(struct perf_event_attr attr,
 	 * perf keeps no text of a filter, so each counts as different. The seed is
 	 * secret, since a breakpoint's attributes may have a kernel address.
 	 */
-	return jhash(&attr, sizeof(attr), pa_opaque_id(filter ?: &no_filter));
+	if (!READ_ONCE(plain_seed))
+		WRITE_ONCE(plain_seed, pa_opaque_id(&plain_seed));
+	return jhash(&attr, sizeof(attr),
+		     filter ? pa_opaque_id(filter) : READ_ONCE(plain_seed));
 }
 
 u32 pa_attr_hash(const struct perf_event *copy)

@@ -94,7 +94,10 @@ static void print_member(struct seq_file *out, const struct pa_field *field,
 	seq_write(out, field->json_key, field->json_key_length);
 	if (is_text) {
 		seq_putc(out, '"');
-		print_text(out, text, FOR_JSON);
+		if (field->type == PA_FIELD_WORD)
+			seq_puts(out, text);
+		else
+			print_text(out, text, FOR_JSON);
 		seq_putc(out, '"');
 	} else if (field->type == PA_FIELD_FLAG) {
 		seq_puts(out, value ? "true" : "false");

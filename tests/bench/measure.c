@@ -29,7 +29,7 @@
 #define must(call) must_succeed((long)(call), #call)
 
 static const char usage[] =
-	"usage: measure open|thread|sample|switch  median and mean of one operation\n"
+	"usage: measure open|thread|sample|switch|allocate  median and mean of one\n"
 	"       measure cost COMMAND...     all that the CPU does while it runs\n"
 	"       measure latency COMMAND...  the latest wake-up while it runs\n"
 	"       measure hold N              says 'ready' and keeps N events";
@@ -127,6 +127,17 @@ static void sample_page_faults(void)
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (ring == MAP_FAILED || page == MAP_FAILED)
 		err(1, "mmap");
+}
+
+static void prepare_nothing(void)
+{
+}
+
+/* The kernel takes one slab object for the name, and finds it empty. */
+static void allocate_and_free(void)
+{
+	if (!access("", F_OK))
+		errx(1, "an empty name was found");
 }
 
 static int there[2], back[2];
@@ -296,6 +307,8 @@ int main(int argc, char **argv)
 		return time_operation(sample_page_faults, take_sample);
 	if (!strcmp(mode, "switch"))
 		return time_operation(start_partner, switch_twice);
+	if (!strcmp(mode, "allocate"))
+		return time_operation(prepare_nothing, allocate_and_free);
 	if (argc > 2 && !strcmp(mode, "cost"))
 		return print_cost(argv + 2);
 	if (argc > 2 && !strcmp(mode, "latency"))

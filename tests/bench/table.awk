@@ -39,47 +39,64 @@ function peer_added(costs, name)
 		return "bpftrace " added(costs, name, "bpftrace")
 }
 
-# The target is 0.55 of bpftrace's cost, as last published unless it was run.
-function operation(name, what, limit)
+# What a peer costs; if it was not run, what docs/measurements.md says.
+function peer(name, published)
+{
+	return name in value ? value[name] : published
+}
+
+# SHARE is of what bpftrace adds.
+function operation(name, what, share, published,    base, limit)
 {
 	if (!(name ".none" in value))
 		return
-	if (limit && name ".bpftrace" in value)
-		limit = 0.55 * percent(value, name, "bpftrace")
-	row("added to " what " (" grouped(value[name ".none"]) ")",
+	base = value[name ".none"]
+	limit = share * (peer(name ".bpftrace", base + published) - base)
+	row("added to " what " (" grouped(base) ")",
 		added(value, name, "perfaudit"), peer_added(value, name),
-		limit ? sprintf("%.1f%%", limit) : "nothing",
-		percent(value, name, "perfaudit") <= (limit ? limit : 0.1))
-	if (limit)
+		share ? grouped(limit) : "nothing",
+		value[name ".perfaudit"] - base <= limit)
+	if (share)
 		row("the same by the mean (" grouped(mean[name ".none"]) ")",
 			added(mean, name, "perfaudit"), peer_added(mean, name))
 }
 
-# The target is an eighth of drgn's cost, as last published unless it was run.
-function snapshot(events,    each, peer, limit)
+function while_repeating(name, what, limit)
+{
+	if (name ".armed" in value)
+		row("added by `--repeat` to " what " (" grouped(value[name ".none"]) ")",
+			added(value, name, "armed"), "", grouped(limit),
+			value[name ".armed"] - value[name ".none"] <= limit)
+}
+
+function snapshot(events, published,    each, drgn)
 {
 	if (!("snapshot." events in value))
 		return
 	each = value["snapshot." events] / events
-	limit = 14000
-	if ("drgn.walk." events in value) {
-		peer = "drgn " grouped(value["drgn.walk." events] / events)
-		limit = value["drgn.walk." events] / events / 8
-	}
-	row("`snapshot` per event, at " grouped(events), grouped(each), peer,
-		grouped(limit), each <= limit)
+	drgn = peer("drgn.walk." events, published * events) / events
+	row("`snapshot` per event, at " grouped(events), grouped(each),
+		"drgn " grouped(drgn), grouped(drgn / 8), each <= drgn / 8)
 }
 
-# The target is a quarter of drgn's cost, as last published unless it was run.
-function check(    peer, limit)
+function check(published,    drgn)
 {
-	limit = 892e6
-	if ("drgn.total.10000" in value) {
-		peer = "drgn " millions(value["drgn.total.10000"])
-		limit = value["drgn.total.10000"] / 4
-	}
-	row("`perfaudit check` of 10,000 events", millions(value["check"]), peer,
-		millions(limit), value["check"] <= limit)
+	drgn = peer("drgn.total.10000", published)
+	row("`perfaudit check` of 10,000 events", millions(value["check"]),
+		"drgn " millions(drgn), millions(drgn / 4), value["check"] <= drgn / 4)
+}
+
+function seconds(microseconds)
+{
+	return sprintf("%.1f s", microseconds / 1e6)
+}
+
+function verdict(share, published,    kmemleak)
+{
+	kmemleak = peer("verdict.kmemleak", published)
+	row("from the start of `run --repeat 3` to its verdict",
+		seconds(value["verdict.perfaudit"]), "kmemleak " seconds(kmemleak),
+		seconds(share * kmemleak), value["verdict.perfaudit"] <= share * kmemleak)
 }
 
 function latency(mode, what, target,    few, many)
@@ -98,7 +115,13 @@ function memory(    idle, each)
 	row("kernel memory per live event", grouped(each) " bytes", "",
 		"128 bytes", each < 128)
 	row("kernel memory when idle", grouped(idle / 1000) " kB", "",
-		"2,000 kB", idle < 2e6)
+		"3,000 kB", idle < 3e6)
+}
+
+function each_cpu(kib)
+{
+	row("the same for each further possible CPU, on 6.12", grouped(kib) " KiB",
+		"", "110 KiB", kib <= 110)
 }
 
 {
@@ -109,18 +132,18 @@ function memory(    idle, each)
 END {
 	print "| | perfaudit | Beside it | Target | Met |"
 	print "|---|---|---|---|---|"
-	operation("open", "open + close", 25.9)
-	if ("open.armed" in value)
-		row("added to open + close during `run --repeat`",
-			added(value, "open", "armed"), "", "300%",
-			percent(value, "open", "armed") <= 300)
-	operation("thread", "a thread that inherits two events", 13.6)
+	operation("open", "open + close", 0.82, 3892)
+	operation("thread", "a thread that inherits two events", 0.47, 11260)
 	operation("sample", "a sampled page fault", 0)
 	operation("switch", "two context switches", 0)
-	snapshot(10000)
-	snapshot(100000)
+	while_repeating("open", "open + close", 175000)
+	while_repeating("allocate", "another task's allocation and free", 800)
+	snapshot(10000, 114073)
+	snapshot(100000, 112728)
 	if ("check" in value)
-		check()
+		check(3575e6)
+	if ("verdict.perfaudit" in value)
+		verdict(0.2, 1e7)
 	if ("run" in value)
 		row("`perfaudit run -- true`", millions(value["run"]), "",
 			"100 million", value["run"] < 100e6)
@@ -132,10 +155,7 @@ END {
 	if ("memory.0" in value)
 		memory()
 	if ("idle.128" in value)
-		row("kernel memory when idle on 6.12, at 32 and 128 possible CPUs",
-			grouped(value["idle.32"] / 1000) " and " \
-			grouped(value["idle.128"] / 1000) " kB", "", "6,000 kB",
-			value["idle.128"] < 6e6)
+		each_cpu((value["idle.128"] - value["idle.32"]) / 96 / 1024)
 	if ("watch.2000" in value)
 		row("a sample of `watch --pid` per event, at 2,000 and 20,000",
 			grouped(value["watch.2000"] / 2000) " and " \

@@ -36,6 +36,14 @@ package()
 	DIST=$root/tmp "${2:-$TOP}/packaging/build" "$1"
 }
 
+# shrink_module SOURCE: for a test of what surrounds a build, which takes minutes.
+shrink_module()
+{
+	rm -r "$1"/module/*/*.c
+	printf '%s\n' '#include <linux/module.h>' 'MODULE_LICENSE("GPL");' \
+		'MODULE_VERSION(PERFAUDIT_VERSION);' >"$1/module/main.c"
+}
+
 # Leaves the sources of a later release in next/.
 make_next_release()
 {
@@ -91,14 +99,14 @@ test_deb_from_install_to_purge()
 	assert_built "$version" "$kernel"
 	assert_works_after_boot
 
-	in_root 'apt-get install -y linux-headers-6.12-cloud-amd64'
-	second=$(cd "$root/lib/modules" && echo 6.12*)
-	assert_built "$version" "$second"
-
 	make_next_release
+	shrink_module next
 	package deb next
 	in_root 'apt-get install -y ./*.deb'
 	assert_built "$version.1" "$kernel"
+
+	in_root 'apt-get install -y linux-headers-6.12-cloud-amd64'
+	second=$(cd "$root/lib/modules" && echo 6.12*)
 	assert_built "$version.1" "$second"
 
 	in_root 'apt-get purge -y perfaudit perfaudit-dkms'
@@ -110,6 +118,7 @@ test_make_install_from_a_clone_then_from_a_later_tarball()
 	make_next_release
 	cp -r next work
 	echo "$version" >work/VERSION
+	shrink_module work
 	git -C work init -q
 	git -C work add -A
 	git -C work -c user.name=test -c user.email=test@invalid commit -qm test
@@ -141,6 +150,7 @@ test_rpm_from_install_to_erase()
 	assert_built "$version" "$kernel"
 
 	make_next_release
+	shrink_module next
 	package rpm next
 	in_root 'rpm -U --nodeps --force-debian ./*.rpm'
 	assert_built "$version.1" "$kernel"
@@ -155,7 +165,10 @@ test_dkms_lends_the_module_to_no_other_kernel()
 	local install="dkms install --force perfaudit/$version -k $kernel"
 
 	in_root 'apt-get install -y dkms'
-	as_root make -sC "$TOP" install-source DESTDIR="$root"
+	make_next_release
+	shrink_module next
+	echo "$version" >next/VERSION
+	as_root make -sC next install-source DESTDIR="$root"
 	as_root install /dev/stdin "$root/usr/sbin/weak-modules" <<-'EOF'
 		#!/bin/sh
 		cat >>/tmp/lent

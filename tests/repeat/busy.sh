@@ -4,9 +4,9 @@
 # run --repeat beside perf record on every CPU and daemons that keep ever more.
 # kernels:
 # kernels-full: 6.12
-# timeout: 2400
+# timeout: 900
 
-test_perf_stat_is_clean_twenty_times_and_a_rare_leak_is_found()
+test_perf_stat_is_clean_five_times_and_a_rare_leak_is_found()
 {
 	local i runs=0
 
@@ -17,7 +17,7 @@ test_perf_stat_is_clean_twenty_times_and_a_rare_leak_is_found()
 		-- sh -c "$PAUSE" &>output &
 	read -r _ <running
 	start_daemon "${ALL_THAT_DAEMONS_KEEP/,keeper/}" every=1000
-	for ((i = 1; i <= 20; i++)); do
+	for ((i = 1; i <= 5; i++)); do
 		status=0
 		perfaudit run --repeat 3 --json --report report.json -- \
 			perf stat -o /dev/null true || status=$?

@@ -5,7 +5,7 @@
 # kernels:
 # kernels-full: 6.12 5.10 7.3 6.12-arm64
 # prepare: tests/repeat/build-selftests
-# timeout: 3000
+# timeout: 900
 
 # The root of an arm64 guest has neither bpftrace nor gdb, and only it has KVM.
 setup()
@@ -30,15 +30,13 @@ setup()
 
 programs_are_clean()
 {
-	status=0
-	perfaudit run --repeat 10 --json --report report.json -- bash programs \
-		</dev/null &>output || status=$?
-	[[ $status != 3 ]] || note "$(tail output)"
+	run_command --repeat 10 -- bash programs
 	assert_no_finding
-	note "$(report '(.not_covered + .notes)[] | "\(.name): \(.text)"')"
+	note "$(report '.not_covered + (.notes | map(select(.name == "further_runs"))) |
+		.[] | "\(.name): \(.text)"')"
 }
 
-test_on_an_idle_machine()
+test_on_an_idle_machine() # slow
 {
 	programs_are_clean
 }

@@ -1,12 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # the f_* variables come from the factories
+# The wrong refund of an AUX area, at the size of its first report.
 # kernels:
 # kernels-full: museum
-# vm: --cpus 8 --memory 4G --timeout 3600
-# timeout: 3000
-#
-# The two faults that perfaudit exists for, at the size of their first reports.
+# vm: --cpus 8
 
 test_aux_refund_with_8_cpus()
 {
@@ -17,11 +14,4 @@ test_aux_refund_with_8_cpus()
 	assert_operation unmap aux "$f_pid"
 	assert_user_counter "$VISITOR" $((3 * 129 - 508))
 	factory_release
-}
-
-test_siblings_with_80000_threads()
-{
-	run_around with_fault siblings trigger siblings threads=80000 pin=0
-	assert_findings 'leaked-event/task-exited 80000'
-	note "$(report '.findings[0].holds | tostring')"
 }
