@@ -83,13 +83,13 @@ static void look_at_copies(void *unused)
 	trial.behind = trial.waits && other_kind_waits(trial.copies[0]);
 }
 
-static int add_copy(struct pa_use *use)
+static int add_copy(struct pa_use *use, struct task_struct *target)
 {
 	struct perf_event_attr attr;
 	struct perf_event *copy;
 
 	pa_attr_of_copy(&attr, &use->attr, use->pmu);
-	copy = perf_event_create_kernel_counter(&attr, use->cpu, NULL,
+	copy = perf_event_create_kernel_counter(&attr, use->cpu, target,
 						pa_copy_overflowed, NULL);
 	if (IS_ERR(copy))
 		return PTR_ERR(copy);
@@ -103,19 +103,41 @@ static int add_copy(struct pa_use *use)
 	return 0;
 }
 
-static void try_counter(struct pa_use *use)
+static void make_copies(struct pa_use *use, struct task_struct *target)
 {
 	memset(&trial, 0, sizeof(trial));
 	do {
-		use->error = add_copy(use);
+		use->error = add_copy(use, target);
 		use->settled = trial.unnumbered ||
 			       (trial.got & BIT_ULL(use->counter));
 	} while (!use->error && !use->settled && !trial.waits &&
 		 trial.count < PA_MAX_COUNTERS);
-	use->got = trial.got;
-	use->behind = trial.behind;
+	use->got |= trial.got;
+	use->behind |= trial.behind;
 	while (trial.count)
 		perf_event_release_kernel(trial.copies[--trial.count]);
+}
+
+/*
+ * A driver may keep a counter for tasks' events, as POWER's does with the one that
+ * stops in idle. Such copies need the caller on their CPU, so they come second.
+ */
+static void try_counter(struct pa_use *use)
+{
+	static struct cpumask usual; /* under trial_mutex */
+
+	use->got = 0;
+	use->behind = false;
+	make_copies(use, NULL);
+	if (use->settled || !use->of_task || use->error == -ENODEV)
+		return;
+	cpumask_copy(&usual, current->cpus_ptr);
+	if (set_cpus_allowed_ptr(current, cpumask_of(use->cpu))) {
+		use->error = -ENODEV;
+		return;
+	}
+	make_copies(use, current);
+	set_cpus_allowed_ptr(current, &usual);
 }
 
 /* The copies may have been on other counters that are in question. */

@@ -92,6 +92,7 @@ static int event_leaves(struct kprobe *kprobe, struct pt_regs *regs)
 	use = use_of(probe, event);
 	if (use && !use->alone) {
 		use->attr = event->attr;
+		use->of_task = event->attach_state & PERF_ATTACH_TASK;
 		use->alone = event->group_leader == event &&
 			     !event->nr_siblings;
 	}

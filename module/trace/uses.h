@@ -21,6 +21,7 @@
  * @cpu: the CPU
  * @counter: that event's hw.idx
  * @alone: that event had no group, so it needed nothing but the counter
+ * @of_task: that event counted a task
  * @settled: a trial has shown that the counter is not lost
  * @behind: the latest trial's copy waited along with another kind of event
  * @took_others: its copies were on a counter that no like event had been on
@@ -33,7 +34,7 @@ struct pa_use {
 	const atomic_t *departures;
 	struct perf_event_attr attr;
 	int type, cpu, counter;
-	bool alone, settled, behind, took_others;
+	bool alone, of_task, settled, behind, took_others;
 	int error;
 	u64 got;
 };

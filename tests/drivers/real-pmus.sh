@@ -30,6 +30,8 @@ test_perf_record()
 	clean_throughout perf record -B -N --no-bpf-event -g -e cycles -c 5000000 \
 		-o perf.data -- sh -c "$WORK; $HOLD"
 	assert_match "$events" "$CYCLES.*\"buffer\""
+	# QEMU's POWER9 hardly ever interrupts at an overflow.
+	[[ $HOSTTYPE != powerpc64* ]] || return 0
 	expect 0 perf script -i perf.data -F event
 	assert_match "$stdout" cycles
 }

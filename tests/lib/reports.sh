@@ -91,7 +91,10 @@ assert_no_finding()
 assert_all_judged()
 {
 	assert_no_finding
-	assert_eq "$(report '.not_covered[].text | select(contains("(needs ") | not)')" '' \
+	# Without data symbols, some watched counts cannot be found either.
+	assert_eq "$(report '.not_covered | any(.name == "global_counters") as $no_symbols |
+		.[] | select(.name != "unwatched" or ($no_symbols | not)) |
+		.text | select(contains("(needs ") | not)')" '' \
 		'what is not covered, apart from what this kernel lacks'
 }
 

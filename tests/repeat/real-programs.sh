@@ -44,10 +44,10 @@ test_gdb_watchpoint() # slow
 test_each_run_leaves_a_daemon_with_events_and_a_ring() # slow
 {
 	mkfifo never
-	stays_clean bash -c 'read -r < <(perfaudit-factory events count=2 pages=1 \
+	stays_clean bash -c 'echo >>runs; read -r < <(perfaudit-factory events count=2 pages=1 \
 		kind=tracepoint 0<>never | grep --line-buffered ^hold)'
 	expect 0 perfaudit list
-	assert_eq "$(grep -c sched: <<<"$stdout")" 8 'the events that live on'
+	assert_eq "$(grep -c sched: <<<"$stdout")" $((2 * $(wc -l <runs))) 'the events that live on'
 }
 
 test_a_full_table_is_inconclusive()
