@@ -113,3 +113,19 @@ test_deferred_memory_is_found_with_its_size_and_a_path_once()
 		"\(.per_run.bytes) \(.broke_at[0].hook)"] | sort | join(", ")')" \
 		'192 open, 65536 open, 96 callback' "$(<report.json)"
 }
+
+small_pages_kb()
+{
+	awk '$1 == "DirectMap4k:" { print $2 }' /proc/meminfo
+}
+
+test_a_page_table_that_the_kernel_keeps_is_no_leak() # slow
+{
+	local before
+
+	load_borrower page_table
+	before=$(small_pages_kb)
+	borrow_repeatedly
+	assert_all_judged
+	assert test $(($(small_pages_kb) - before)) -ge $((3 * 2048))
+}

@@ -65,9 +65,3 @@ test_an_interrupt_ends_the_repeats_without_a_verdict()
 	assert_match "$stdout" '^inconclusive: interrupted'
 	assert_eq "$(wc -l <runs)" 1
 }
-
-test_the_page_tables_of_ftraces_trampolines() # slow
-{
-	stays_clean perf record -e ftrace:function -B -N --no-bpf-event -o /dev/null true
-	refute_match "$stdout" 'page allocation'
-}
