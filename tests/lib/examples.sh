@@ -28,10 +28,12 @@ replay_examples()
 }
 
 # What differs from run to run or from build to build: the release, pids, ids, ages,
-# offsets, the sizes of the kernel's objects and headers, and what watch has timed.
+# offsets, the sizes of the kernel's objects and headers, what watch has timed, and
+# the note on counts that others happened to move.
 mask_example()
 {
-	sed -E 's/, on [^ ]+ \(live\)/, on RELEASE (live)/
+	sed -z -E 's/note: [0-9]+ references?, where a count moved[^\n]*(\n    [^\n]*)*\n//g' |
+		sed -E 's/, on [^ ]+ \(live\)/, on RELEASE (live)/
 		s/\[[0-9]+\]/[PID]/g
 		s/\+0x[0-9a-f]+(\/0x[0-9a-f]+)?/+OFFSET/g
 		s/[0-9.]+ (ms|s|min) ago/AGE ago/

@@ -216,9 +216,9 @@ static bool may_be_proven(const struct series *series, int64_t runs)
 	if (series->runs >= ENOUGH_RUNS - 1 && 2 * series->runs > runs &&
 	    runs < 2 * PATIENCE)
 		return true;
-	/* One rise of a count that is otherwise still may be anybody's doing. */
-	if (!series->hits ||
-	    (series->hits == 1 && !series->sure_hits && series->weight >= 0))
+	/* A single move, or one of a count that is otherwise still, may be anybody's. */
+	if (!series->hits || (series->hits == 1 && !series->sure_hits &&
+			      (series->rounds == 1 || series->weight >= 0)))
 		return false;
 	return series->weight > 4 * WEIGHT_AGAINST &&
 	       runs - last_round(series) < PATIENCE;
