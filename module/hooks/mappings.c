@@ -11,6 +11,7 @@
 #include <linux/mm.h>
 
 #include "compat/arch.h"
+#include "compat/clock.h"
 #include "compat/counts.h"
 #include "compat/system.h"
 #include "hooks/hooks.h"
@@ -95,7 +96,7 @@ static void describe(const struct call *call, enum pa_word_op op,
 		     struct pa_operation_record *operation)
 {
 	pa_record_clear(operation, sizeof(*operation));
-	operation->time_ns = ktime_get_mono_fast_ns();
+	operation->time_ns = pa_hook_ns();
 	operation->op = op;
 	operation->pid = current->tgid;
 	operation->tid = current->pid;

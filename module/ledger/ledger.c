@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
+#include "compat/clock.h"
 #include "ledger/churn.h"
 #include "ledger/ledger.h"
 #include "ledger/losses.h"
@@ -222,7 +223,7 @@ u64 pa_coarse_ns(void)
 {
 	/* To lockdep, x86's int3 is an NMI, in which it allows no seqcount. */
 	if (IS_ENABLED(CONFIG_LOCKDEP) && in_nmi())
-		return ktime_get_mono_fast_ns();
+		return pa_hook_ns();
 	return ktime_get_coarse_ns();
 }
 

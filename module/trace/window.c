@@ -3,6 +3,7 @@
  * The count that was last seen is in an object's note, so that calls which overlap
  * book each change once. The lock is taken for one object at a time.
  */
+#include "compat/clock.h"
 #include "compat/probed.h"
 #include "hooks/hooks.h"
 #include "trace/changes.h"
@@ -119,7 +120,7 @@ static void add_to_slot(struct slot *slot, int change,
 
 static void restart(struct pa_window *window)
 {
-	window->since_ns = ktime_get_mono_fast_ns();
+	window->since_ns = pa_hook_ns();
 	window->solitude = pa_solitude();
 }
 
