@@ -4,9 +4,9 @@
 #define PERFAUDIT_COMPAT_CLOCK_H
 
 #include <linux/kcsan-checks.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
-/* Before Linux 6.13, KCSAN takes this clock's latch for a race. */
+/* KCSAN may take this clock's latch for a race. */
 static inline u64 pa_hook_ns(void)
 {
 	u64 now;

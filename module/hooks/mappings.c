@@ -326,17 +326,19 @@ static int mapping_copied(struct kprobe *probe, struct pt_regs *regs)
 }
 
 /*
- * What the buffer will still count of AUX mappings after its last unmap. Another
- * call on it would have had to pass the common lock, which the caller holds.
+ * The mappings that a buffer counts at its last unmap, of an AUX area that it lacks.
+ * Another call on it would have had to pass the common lock, which the caller holds.
  */
-static int aux_mappings_left(const void *buffer, bool is_aux)
+static int aux_mappings_left(const void *buffer)
 {
 	struct pa_buffer_view view;
 
 	if (!pa_knows_buffers() || !pa_churn_rests(buffer) || pa_is_damaged())
 		return 0;
 	pa_read_buffer(buffer, &view);
-	return view.mmap_count == 1 ? view.aux_mmap_count - is_aux : 0;
+	return view.mmap_count == 1 && !view.aux_nr_pages ?
+		       view.aux_mmap_count :
+		       0;
 }
 
 static int unmap_entry(struct kretprobe_instance *instance,
@@ -356,7 +358,7 @@ static int unmap_entry(struct kretprobe_instance *instance,
 	buffer = pa_buffer_adopt(call->buffer);
 	aux = pa_ledger_find(PA_AUX, call->buffer);
 	if (buffer) {
-		aux_left = aux_mappings_left(call->buffer, vma->vm_pgoff);
+		aux_left = aux_mappings_left(call->buffer);
 		call->buffer_id = buffer->id;
 		call->overlapped = buffer->area.unmapping++;
 		call->unmaps = ++buffer->area.unmaps;
