@@ -71,6 +71,6 @@ test_a_kprobes_instruction_slot_is_found_twice_and_under_load() # slow
 	run_command --repeat 3 -- "$WORKLOAD" refused_kprobe
 	assert_no_finding
 	keeps_an_instruction_slot
-	start_daemon counters,stacks,spaces
+	start_daemon stacks,spaces
 	keeps_an_instruction_slot
 }

@@ -123,7 +123,7 @@ test_a_hook_that_does_not_fire_gives_no_verdict()
 	reload_module
 	factory_finish events count=3
 	expect 3 perfaudit check
-	assert_match "$stdout" 'cannot see births.*not inlined'
+	assert_match "$stdout" 'cannot see births.*_free_event'
 }
 
 test_names_with_a_linkers_suffix_are_found()

@@ -11,6 +11,7 @@ readonly KERNEL_COUNTERS=/sys/module/perfaudit_fixture/parameters/counters
 # The states that these kernels cannot make. All others make every state.
 declare -rA LACKING=(
 	[5.10]='held-by-bpf-link held-by-task-work removed-on-exec'
+	[7.3]=forked-mapping
 )
 made=() lacking=''
 
@@ -102,7 +103,7 @@ make_shapes()
 	make_state stalled-fork
 	mkdir /sys/fs/cgroup/healthy
 	make_state events target=/sys/fs/cgroup/healthy cpu=0
-	rmdir /sys/fs/cgroup/healthy
+	remove_cgroup /sys/fs/cgroup/healthy
 	defer sh -c 'echo 1 >/sys/devices/system/cpu/cpu1/online'
 	make_state cpu-offline
 }

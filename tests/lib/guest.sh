@@ -36,3 +36,10 @@ kernel_log()
 	dmesg | awk '/\] case: / { n = 0; next } { line[n++] = $0 }
 		END { for (i = 0; i < n; i++) print line[i] }'
 }
+
+# remove_cgroup PATH: one that has events. The kernel takes it offline some time later.
+remove_cgroup()
+{
+	rmdir "$1"
+	wait_until has_event '"cgroup_removed":true'
+}

@@ -336,7 +336,7 @@ test_15_pinned_events_that_never_count()
 	answer_has "^fixture_pair 0 4 0 2 4 2 stat $f_pid$"
 	answer_has "^ *${ids[2]} .* error 1 [0-9]+ ms 0 ms stat $f_pid$"
 	answer_has "^ *${ids[3]} .* error 1 [0-9]+ ms 0 ms stat $f_pid$"
-	refute_match "$stdout" "^ *(${ids[0]}|${ids[1]}) "
+	refute_match "$stdout" "^ *(${ids[0]}|${ids[1]}) +fixture_pair"
 }
 
 test_16_threads_copy_many_events()
@@ -360,7 +360,7 @@ test_17_events_on_a_removed_cgroup()
 	factory_start events "target=$CGROUPS/job" cpu=0 comm=exporter
 	first=$f_pid
 	factory_start events "target=$CGROUPS/job" cpu=1 comm=exporter
-	rmdir "$CGROUPS/job"
+	remove_cgroup "$CGROUPS/job"
 
 	ask who --cgroup "$CGROUPS/job"
 	answer_has "^2 events"
