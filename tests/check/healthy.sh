@@ -12,6 +12,7 @@ readonly KERNEL_COUNTERS=/sys/module/perfaudit_fixture/parameters/counters
 declare -rA LACKING=(
 	[5.10]='held-by-bpf-link held-by-task-work removed-on-exec'
 	[7.3]=forked-mapping
+	[museum]='held-by-mm stalled-fork'
 )
 made=() lacking=''
 
@@ -126,6 +127,7 @@ test_stalled_calls_are_no_finding()
 {
 	local call
 
+	[[ $KERNEL != museum ]] || skip 'no userfaultfd'
 	for call in open close exit; do
 		make_state stalled-context call=$call
 	done
