@@ -82,9 +82,17 @@ static void on_rcu_event(struct pa_probe_run *run, struct pt_regs *regs)
 	run->subject = pa_object(PID_NS, event->ns);
 }
 
+/* Newer kernels put the buffer's user only here. */
 static void on_rcu_buffer(struct pa_probe_run *run, struct pt_regs *regs)
 {
-	run->call->party = pa_party_of(pa_buffer_of_rcu(pa_argument(regs, 0)));
+	const void *buffer = pa_buffer_of_rcu(pa_argument(regs, 0));
+	struct pa_buffer_view view;
+
+	run->call->party = pa_party_of(buffer);
+	if (!pa_knows_buffers())
+		return;
+	pa_read_buffer(buffer, &view);
+	run->subject = pa_object(USER, view.mmap_user);
 }
 
 static void on_munmap(struct pa_probe_run *run, struct pt_regs *regs)
@@ -349,7 +357,7 @@ static void on_map_entry(struct pa_probe_run *run, struct pt_regs *regs)
 const struct pa_probe pa_call_probes[] = {
 	/* The calls that put come first, so that no get is listed without them. */
 	{ { "free_event_rcu" }, "free", on_rcu_event, .ends_event = true },
-	{ { "rb_free_rcu" }, "free", on_rcu_buffer, .watches_nothing = true },
+	{ { "rb_free_rcu" }, "free", on_rcu_buffer },
 	{ { "_free_event" }, "free", on_free },
 	{ { "perf_event_release_kernel" }, "release", on_free },
 	{ { "perf_mmap_close" }, "munmap", on_munmap },

@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 # kernels:
 # kernels-full: museum
+# vm: --append museum=error-paths
 #
 # The bugs that the hunt has found. Each factory says what the kernel lost by its
 # own figures, so a kernel with the fix must be clean.

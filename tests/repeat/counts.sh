@@ -52,6 +52,14 @@ test_a_driver_that_gives_back_is_clean_on_a_busy_machine()
 	assert_no_finding
 }
 
+# Linux 7.3 puts a ring's user in an RCU callback.
+test_rings_are_clean_while_others_raise_their_users_count()
+{
+	start_hoarder sockets,zombies
+	run_script --repeat 6 'echo >>nudge; exec perfaudit-factory events pages=1'
+	assert_all_judged
+}
+
 test_inline_gets_are_found()
 {
 	local causes=(cred pid user namespace cgroup static_key mount inode)
