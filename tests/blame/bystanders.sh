@@ -45,7 +45,7 @@ test_a_pid_namespace_changes_no_blame() # slow
 		run unshare --fork $way perfaudit run --blame --json \
 			--report report.json -- sh -c 'read -r pid _ </proc/self/stat
 				echo "$pid" >>pids; exec perfaudit-factory toy-unmap' </dev/null
-		echo 1 >$TOY/repay
+		echo 1 >"$TOY"/repay
 		assert_eq "$status" 1
 		assert_call 'munmap 1'
 		assert_eq "$(report '.findings[0].broke_at[0].comm')" perfaudit-facto

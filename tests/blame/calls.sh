@@ -37,7 +37,7 @@ test_a_put_without_a_get_has_its_stack() # slow
 	# Or the count would reach 0, and no event could be opened again.
 	factory_keep toy-events target=cpu cpu=0 count=3 bits=disabled
 	run_blamed perfaudit-factory toy-events uses=module rounds=1 count=0
-	echo 1 >$TOY/repay
+	echo 1 >"$TOY"/repay
 	factory_release
 	assert_call 'close 1'
 	assert_frame put_in '^toy_destroy'

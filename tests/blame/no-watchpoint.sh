@@ -31,7 +31,7 @@ test_a_put_too_many_has_its_stack() # slow
 	# Or the count would reach 0, and no event could be opened again.
 	factory_keep toy-events target=cpu cpu=0 count=3 bits=disabled
 	run_blamed perfaudit-factory toy-events uses=module rounds=1 count=0
-	echo 1 >$TOY/repay
+	echo 1 >"$TOY"/repay
 	factory_release
 	assert_call 'close 1'
 	assert_frame put_in '^toy_destroy'
@@ -64,8 +64,8 @@ test_repeat_is_silent_and_then_finds_memory_and_pages()
 	load_toy
 	run_factory --repeat 1 -- toy-tour
 	assert_all_judged
-	echo 1 >$TOY/error_keeps_memory
-	echo 1 >$TOY/free_aux_keeps_pages
+	echo 1 >"$TOY"/error_keeps_memory
+	echo 1 >"$TOY"/free_aux_keeps_pages
 	run_factory --repeat 3 -- toy-tour
 	assert_toy_leaves 'kmalloc 1 toy_event_init' 'page 4 -'
 	# Each probed function on the way returns to a trampoline.

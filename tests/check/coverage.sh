@@ -52,9 +52,9 @@ await_repair()
 test_the_module_recovers_from_a_loss_with_no_reader()
 {
 	defer unload_module
-	set_file $KPROBES 0
+	set_file "$KPROBES" 0
 	factory_finish events pages=8
-	echo 1 >$KPROBES
+	echo 1 >"$KPROBES"
 	await_repair
 	factory_keep wrong-mm "uid=$VISITOR"
 	assert test "$f_pinned" -gt 0
@@ -65,11 +65,11 @@ test_the_module_recovers_from_a_loss_with_no_reader()
 
 test_a_drivers_leaks_from_before_the_load_are_named_as_not_covered()
 {
-	defer write_file $FIXTURE/parameters/repay 1
+	defer write_file "$FIXTURE"/parameters/repay 1
 	defer unload_module
 	unload_module
 	factory_finish events count=3 kind=aux config=3 pages=8
-	assert_eq "$(<$FIXTURE/refcnt)" 3 "the driver's references"
+	assert_eq "$(<"$FIXTURE"/refcnt)" 3 "the driver's references"
 	modprobe perfaudit
 	check_machine
 	assert_no_finding
@@ -78,7 +78,7 @@ test_a_drivers_leaks_from_before_the_load_are_named_as_not_covered()
 
 test_the_same_leaks_after_the_load_are_found()
 {
-	defer write_file $FIXTURE/parameters/repay 1
+	defer write_file "$FIXTURE"/parameters/repay 1
 	defer unload_module
 	factory_finish events count=3 kind=aux config=3 pages=8
 	check_machine

@@ -18,13 +18,13 @@ clean_as_seen_and_as_found()
 # debugger KEPT SLOTS ARMED
 debugger()
 {
-	defer write_file $FIXTURE/parameters/debugger '0 0 0'
-	write_file $FIXTURE/parameters/debugger "$*"
+	defer write_file "$FIXTURE"/parameters/debugger '0 0 0'
+	write_file "$FIXTURE"/parameters/debugger "$*"
 }
 
 module_refs_are()
 {
-	assert_eq "$(<$FIXTURE/refcnt)" "$1" "the driver's references"
+	assert_eq "$(<"$FIXTURE"/refcnt)" "$1" "the driver's references"
 }
 
 test_a_debuggers_breakpoints_are_clean()
@@ -107,7 +107,7 @@ test_a_driver_that_never_puts_its_module_is_found()
 {
 	reload_module
 	defer unload_module
-	defer write_file $FIXTURE/parameters/repay 1
+	defer write_file "$FIXTURE"/parameters/repay 1
 	factory_finish events count=5 kind=aux config=3
 	module_refs_are 5
 	check_machine

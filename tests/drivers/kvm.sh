@@ -8,8 +8,8 @@
 # forget_vcpus TIMES
 forget_vcpus()
 {
-	defer write_file $SKIP 0
-	write_file $SKIP "$1 kvm_pmu_vcpu_destroy"
+	defer write_file "$SKIP" 0
+	write_file "$SKIP" "$1 kvm_pmu_vcpu_destroy"
 }
 
 holders_are()

@@ -9,9 +9,9 @@ readonly ON_CPU=(target=cpu cpu=0)
 
 lose_one()
 {
-	echo 1 >$TOY/del_keeps_slot
+	echo 1 >"$TOY"/del_keeps_slot
 	factory_finish toy-events "${ON_CPU[@]}" rounds=1 count=0
-	echo 0 >$TOY/del_keeps_slot
+	echo 0 >"$TOY"/del_keeps_slot
 }
 
 load_and_lose_one()

@@ -26,7 +26,7 @@ test_a_counter_outlives_its_module() # slow
 {
 	run_around eval 'load_toy exit_keeps_helper; rmmod toy_pmu; load_toy'
 	assert_toy_findings 'leaked-helper/module-unloaded 1'
-	echo 0 >$TOY/exit_keeps_helper
+	echo 0 >"$TOY"/exit_keeps_helper
 	run_around rmmod toy_pmu
 	assert_no_finding
 }
@@ -70,7 +70,7 @@ test_a_pmu_without_an_owner() # slow
 	run_around factory_keep toy-events count=2
 	assert_toy_findings 'module-refcount/no-owner -2'
 	factory_release
-	echo 1 >$TOY/destroy_keeps_module
+	echo 1 >"$TOY"/destroy_keeps_module
 	run_factory -- toy-events uses=module count=2
 	assert_toy_findings 'module-refcount 2'
 }
@@ -86,7 +86,7 @@ test_stop_leaves_the_aux_handle_open()
 	load_toy stop_keeps_handle
 	run_around leave_handle_open
 	# The kernel warns if the area is unmapped under the handle.
-	echo 0 >$TOY/stop_keeps_handle
+	echo 0 >"$TOY"/stop_keeps_handle
 	factory_release
 	assert_toy_findings 'open-aux-handle 1'
 	assert_match "$(<report.json)" "the driver's stop"
@@ -137,14 +137,14 @@ unplug_under_events()
 {
 	factory_keep toy-events child=1 count=2
 	factory_keep toy-events target=cpu cpu=0 bits=disabled
-	echo 0 >$TOY/plugged
+	echo 0 >"$TOY"/plugged
 }
 
 test_a_pmu_is_unregistered_under_its_events()
 {
 	load_toy
 	run_around unplug_under_events
-	echo 1 >$TOY/plugged
+	echo 1 >"$TOY"/plugged
 	factory_release
 	if [[ $(report 'any(.notes[]; .name == "revoked")') == true ]]; then
 		assert_no_finding

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # for the inner shells
 # What the build refuses, and what the built module may contain.
 # kernels: host
 # timeout: 1200

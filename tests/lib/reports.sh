@@ -67,6 +67,7 @@ report()
 }
 
 # assert_findings ['CLASS[/CAUSE] [NAME] EXCESS'...]: the last report says just this.
+# shellcheck disable=SC2120 # the cases pass them
 assert_findings()
 {
 	local actual expected
@@ -83,7 +84,6 @@ assert_findings()
 
 assert_no_finding()
 {
-	# shellcheck disable=SC2119 # none
 	assert_findings
 }
 
@@ -92,6 +92,7 @@ assert_all_judged()
 {
 	assert_no_finding
 	# Without data symbols, some watched counts cannot be found either.
+	# shellcheck disable=SC2016 # the filter's variable
 	assert_eq "$(report '.not_covered | any(.name == "global_counters") as $no_symbols |
 		.[] | select(.name != "unwatched" or ($no_symbols | not)) |
 		.text | select(contains("(needs ") | not)')" '' \

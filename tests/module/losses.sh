@@ -23,11 +23,11 @@ test_births_and_deaths_with_kprobes_off()
 
 	factory_start events count=4 pages=128 bits=mmap,inherit cpu=0 threads=2
 	doomed=$f_pid
-	set_file $KPROBES 0
+	set_file "$KPROBES" 0
 	factory_stop "$doomed"
 	factory_start events count=3 kind=aux pages=1 aux=256 bits=comm
 	assert_inconclusive probes_off
-	echo 1 >$KPROBES
+	echo 1 >"$KPROBES"
 	repair
 	assert_clean
 	factory_stop

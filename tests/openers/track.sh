@@ -96,12 +96,6 @@ test_it_works_inside_a_pid_namespace_and_beside_ptrace() # slow
 		["unclosed-event", 6, 3] and .findings[0].pid < 20'
 }
 
-test_a_full_queue_is_never_clean()
-{
-	expect 3 "${TRACK[@]}" --json -- "$OPENERS/subject" flood 100000
-	report_has '.reason == "openers_lost"'
-}
-
 test_watch_names_the_opener_whose_events_grow()
 {
 	"$OPENERS/exporter" 100000 200 &

@@ -18,7 +18,7 @@ make_library()
 
 truncate_definitions()
 {
-	: >$TRACING/uprobe_events
+	: >"$TRACING"/uprobe_events
 }
 
 start_links()
@@ -74,7 +74,7 @@ test_who_names_links_and_definitions()
 	defer rm -f /sys/fs/bpf/multi
 	start_links count=4 step=8 comm=healthy pinned=/sys/fs/bpf/multi
 	defer truncate_definitions
-	echo 'p:forgotten/probe mnt/lib/probed:0' >>$TRACING/uprobe_events
+	echo 'p:forgotten/probe mnt/lib/probed:0' >>"$TRACING"/uprobe_events
 	refute umount mnt
 
 	expect 0 perfaudit who --file mnt/lib --all
@@ -87,9 +87,9 @@ test_who_names_links_and_definitions()
 
 	factory_stop
 	factory_stop "$agent"
-	echo 1 >$TRACING/events/forgotten/enable
+	echo 1 >"$TRACING"/events/forgotten/enable
 	run perfaudit who --file mnt --json
-	echo 0 >$TRACING/events/forgotten/enable
+	echo 0 >"$TRACING"/events/forgotten/enable
 	assert_eq "$(gojq -c '[.uprobes[] | .pin // .use]' <<<"$stdout")" '["/multi","enabled in tracefs"]'
 	expect 0 perfaudit who --file /usr
 	assert_match "$stdout" '^No perf event matches. If the file is busy'

@@ -18,17 +18,15 @@ test_perf_stat_is_clean_five_times_and_a_rare_leak_is_found()
 	read -r _ <running
 	start_daemon "${ALL_THAT_DAEMONS_KEEP/,keeper/}" every=1000
 	for ((i = 1; i <= 5; i++)); do
-		status=0
-		perfaudit run --repeat 3 --json --report report.json -- \
-			perf stat -o /dev/null true || status=$?
+		run_command --repeat 3 -- perf stat -o /dev/null true
 		assert_no_finding
 		runs=$((runs + 4 + $(report '[.notes[] |
 			select(.name == "further_runs").count] | add // 0')))
 		progress "$i clean, in $runs runs"
 	done
 
-	echo 4 >$KEEPER/leak_of
-	echo 1 >$KEEPER/leak_in
+	echo 4 >"$KEEPER"/leak_of
+	echo 1 >"$KEEPER"/leak_in
 	run_factory --repeat 3 -- use-keeper
 	leaks_in_some_runs
 	note "$(report '.findings[].summary')"

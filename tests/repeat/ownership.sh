@@ -26,7 +26,7 @@ test_another_programs_leak_is_not_the_commands()
 	while sleep 0.2; do perfaudit-factory use-keeper </dev/null; done >/dev/null &
 	run_factory --repeat 3 -- events
 	assert_no_finding
-	assert test "$(<$KEEPER/opens)" -gt 4
+	assert test "$(<"$KEEPER"/opens)" -gt 4
 	run_factory --repeat 3 -- use-keeper
 	assert_findings 'leaked-memory/slab 3'
 }
@@ -35,9 +35,9 @@ test_a_module_reference_is_found_beside_a_daemon_and_after_an_older_one()
 {
 	load_toy destroy_keeps_module
 	factory_finish toy-events uses=module count=9
-	echo 0 >$TOY/destroy_keeps_module
+	echo 0 >"$TOY"/destroy_keeps_module
 	start_daemon toy
-	echo 1 >$TOY/free_aux_keeps_module
+	echo 1 >"$TOY"/free_aux_keeps_module
 	run_factory --repeat 3 -- toy-tour
 	assert_eq "$status $(report '[.findings[].name] | unique[]')" '1 toy_pmu' \
 		"$(<report.json)"

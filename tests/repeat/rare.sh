@@ -17,7 +17,7 @@ test_a_clean_command_runs_no_more_than_asked()
 	load_keeper
 	run_factory --strict -S <(printf '%s\n' before_load breakpoint_slots) --repeat 3 -- use-keeper
 	assert_no_finding
-	assert_eq "$(<$KEEPER/opens) $(remarks notes)" '4 '
+	assert_eq "$(<"$KEEPER"/opens) $(remarks notes)" '4 '
 }
 
 test_a_leak_in_two_runs_of_three() # slow
@@ -49,7 +49,7 @@ test_a_replaced_table_takes_one_more_run()
 	load_keeper new_table=1
 	run_factory --repeat 3 -- use-keeper
 	assert_no_finding
-	assert_eq "$(<$KEEPER/opens) $(remarks notes)" '5 further_runs replaced'
+	assert_eq "$(<"$KEEPER"/opens) $(remarks notes)" '5 further_runs replaced'
 }
 
 test_a_first_use_and_a_replaced_table_are_only_noted() # slow

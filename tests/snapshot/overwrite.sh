@@ -27,7 +27,7 @@ test_metrics_spares_each_form_and_names_from()
 	tail -n 3 plain >last-lines
 	{ printf '\xef\xbb\xbf\r\n\r\n'; sed 's/$/\r/' plain; } >windows
 	iconv -t UTF-16 plain >wide
-	gojq -S . plain >indented
+	jq -S . plain >indented
 	{ seq 100000; cat plain; } >log
 	ln -s plain link
 	for file in plain packed packed-cut first-bytes last-lines windows wide \

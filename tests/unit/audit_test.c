@@ -142,7 +142,7 @@ static void a_call_that_runs_all_the_while_hides_no_surplus(void **state)
 	try(COUNTER "value=1 in_flight=2 recent=0");
 	assert_not_covered("busy");
 	try(COUNTER "events=3 value=2 in_flight=2 recent=0");
-	assert_excess("-1");
+	assert_not_covered("busy");
 }
 
 static void a_growing_leak_is_found(void **state)

@@ -174,7 +174,8 @@ static const struct sample {
 	{ "hardware events run", "", FAMILY(scheduled) "value=1 events=2" },
 	{ "more than there are", "global-count 3,", FAMILY(scheduled) "value=3 events=2" },
 	{ "an event wants callbacks", "", FAMILY(callbacks) "value=4 events=1" },
-	{ "an AUX mapping stays counted", "mapping-count 1,", FAMILY(unmapped) "value=1 events=0" },
+	{ "an AUX mapping stays counted", "mapping-count/aux_mmap_count 1,",
+	  FAMILY(unmapped) "value=1 events=0" },
 	{ "a later module's family", "", FAMILY(new) "value=4 events=1" },
 
 	{ "an event's surplus", "event-refcount 2,", ROOT "refcount=3" },

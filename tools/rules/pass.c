@@ -13,16 +13,6 @@ static void locate(struct reading *reading, int64_t id, int64_t moving)
 	reading->below = moving;
 }
 
-/*
- * The kernel counts an event before the module does, and for longer. So a call that
- * runs all the while cannot hide a surplus, nor make the count too low.
- */
-static void narrow_below(struct reading *reading, int64_t recent)
-{
-	if (known(recent))
-		reading->below = MIN(reading->below, MAX(recent, 0));
-}
-
 /* A move between contexts puts before it gets, so a lock counts both ways. */
 static void locate_context(const struct snapshot *snap, struct reading *reading)
 {
@@ -79,16 +69,10 @@ static struct expectation expect(const struct snapshot *snap,
 	case OBJECT_COUNTER:
 		locate(reading, id_of_name(counter->name),
 		       or_zero(counter->in_flight));
-		/* A static key is -1 for as long as its first user patches code. */
-		if (counter->value != -1)
-			narrow_below(reading, counter->recent);
 		reading->unseen = true;
 		return rule->counter(counter);
 	case OBJECT_CPU:
 		locate(reading, slots->cpu, slots->churn);
-		/* toggle_bp_slot() takes a task's breakpoints out, and puts them back. */
-		if (!strcmp(rule->key, "cpu_pinned"))
-			narrow_below(reading, slots->recent);
 		reading->above += slots->tally.opening;
 		reading->unseen = true;
 		return rule->slots(slots);
@@ -103,6 +87,25 @@ static struct expectation expect(const struct snapshot *snap,
 		       item->churn);
 		return rule->borrowed(item);
 	}
+}
+
+/*
+ * The kernel counts an event before the module does, and for longer. So a call that
+ * runs all the while hides no surplus. A deficit keeps its margin, since such a call
+ * may be halfway through a static key or a histogram of slots.
+ */
+static void narrow_below(struct reading *reading)
+{
+	const struct counter *counter = reading->record;
+	const struct slots *slots = reading->record;
+	int64_t recent = ABSENT;
+
+	if (reading->rule->object == OBJECT_COUNTER)
+		recent = counter->recent;
+	else if (reading->rule->object == OBJECT_CPU)
+		recent = slots->recent;
+	if (known(recent) && reading->observed >= reading->expected)
+		reading->below = MIN(reading->below, MAX(recent, 0));
 }
 
 static const struct record_kind *records_of(enum object object)
@@ -131,6 +134,7 @@ static void apply(struct pass *pass, const struct rule *rule)
 		reading.expected = expected.count;
 		reading.observed =
 			rule->key ? field_number(field, reading.record) : 1;
+		narrow_below(&reading);
 		reading.above += expected.above;
 		reading.below += expected.below;
 		/* No running call takes an object's count below 0. */
