@@ -130,6 +130,7 @@ test_global_counts_follow_the_events()
 }
 
 # frames_of ID
+# shellcheck disable=SC2016 # the filter's variables
 frames_of()
 {
 	gojq -rs --argjson id "$1" '(.[] | select(.record == "event" and .id == $id).stack)

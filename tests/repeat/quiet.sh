@@ -14,9 +14,9 @@ setup()
 		set -e
 		perf stat -e task-clock,faults -o /dev/null true
 		perf record -e cpu-clock -g --namespaces -B -N --no-bpf-event -o /dev/null true
-		# An older kernel lacks what some of them test.
+		# An older kernel lacks what some of them test, and 5.10 never signals a watermark.
 		for selftest in "$TOP/build/selftests/$HOSTTYPE"/*; do
-			"$selftest" || :
+			[[ $KERNEL$selftest == 5.10*/watermark_signal ]] || "$selftest" || :
 		done
 		if [[ $HOSTTYPE == aarch64 ]]; then
 			exec perfaudit-factory vm vcpus=2
