@@ -14,9 +14,11 @@ setup()
 		set -e
 		perf stat -e task-clock,faults -o /dev/null true
 		perf record -e cpu-clock -g --namespaces -B -N --no-bpf-event -o /dev/null true
-		# An older kernel lacks what some of them test, and 5.10 never signals a watermark.
+		# An older kernel lacks what some of them test. On 5.10 one waits for ever,
+		# and one meets the real bug of split-aux.
 		for selftest in "$TOP/build/selftests/$HOSTTYPE"/*; do
-			[[ $KERNEL$selftest == 5.10*/watermark_signal ]] || "$selftest" || :
+			[[ $KERNEL$selftest == 5.10*/@(watermark_signal|mmap) ]] ||
+				"$selftest" || :
 		done
 		if [[ $HOSTTYPE == aarch64 ]]; then
 			exec perfaudit-factory vm vcpus=2
