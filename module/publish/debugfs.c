@@ -166,6 +166,11 @@ static int prepare(struct reader *reader, enum pa_record kind)
 	const void *row;
 	size_t i;
 
+	/* Of a snapshot's records, only a user's may be left out. */
+	if (is_json(reader) && kind != PA_RECORD_USER) {
+		reader->lines += reader->pool->rows[kind].count;
+		return 0;
+	}
 	pa_measure_row(kind, NULL, reader->widths[kind]);
 	for (i = 0; (row = pa_row(reader->pool, kind, i)); i++) {
 		if (!is_shown(reader, kind, row))
