@@ -133,17 +133,17 @@ END {
 	print "| | perfaudit | Beside it | Target | Met |"
 	print "|---|---|---|---|---|"
 	operation("open", "open + close", 0.82, 3892)
-	operation("thread", "a thread that inherits two events", 0.47, 11260)
+	operation("thread", "a thread that inherits two events", 0.47, 11337)
 	operation("sample", "a sampled page fault", 0)
 	operation("switch", "two context switches", 0)
 	while_repeating("open", "open + close", 175000)
 	while_repeating("allocate", "another task's allocation and free", 800)
-	snapshot(10000, 114073)
-	snapshot(100000, 112728)
+	snapshot(10000, 113497)
+	snapshot(100000, 112839)
 	if ("check" in value)
-		check(3575e6)
+		check(3571e6)
 	if ("verdict.perfaudit" in value)
-		verdict(0.2, 1e7)
+		verdict(0.75, 8.9e6)
 	if ("run" in value)
 		row("`perfaudit run -- true`", millions(value["run"]), "",
 			"100 million", value["run"] < 100e6)
