@@ -191,9 +191,46 @@ static void judges_the_sample(void **state)
 	verdict_free(&verdict);
 }
 
+/* Each run puts once too often. @noisy is a run in which others put 9 more. */
+static int64_t puts_reported(int runs, int noisy, const char *others_are)
+{
+	const char *sketch =
+		scratch("trace rounds=%d; stack id=1 space=kernel frames=f+0x1",
+			runs);
+	const struct snapshot *passes[2];
+	struct json_object *finding;
+	struct verdict verdict;
+	int64_t count;
+
+	for (int run = 0; run < runs; run++)
+		sketch =
+			scratch("%s; leftover round=%d call=%d count=1 hook=release " LASTING
+				"refs=50 refs_before=100 refs_then=%d %s",
+				sketch, run, run, 99 - run - 9 * (run >= noisy),
+				run == noisy ? "change=-10" : others_are);
+	passes[0] = sketch_snapshot(scratch("%s; header time_ns=5", sketch));
+	passes[1] = sketch_snapshot(sketch);
+	judge_saved(&verdict, passes, ARRAY_SIZE(passes), NULL);
+	assert_int_equal(count_faults(&verdict), 1);
+	finding = json_object_array_get_idx(reported(&verdict, "findings"), 0);
+	count = json_number(json_object_object_get(finding, "per_run"),
+			    "count");
+	verdict_free(&verdict);
+	return count;
+}
+
+static void what_others_put_is_not_in_the_figure(void **state)
+{
+	assert_int_equal(puts_reported(5, 2, "change=-1 alone"), -1);
+	assert_int_equal(puts_reported(18, 2, "change=-1"), -1);
+}
+
 int main(void)
 {
-	struct CMUnitTest tests[ARRAY_SIZE(samples)];
+	struct CMUnitTest tests[ARRAY_SIZE(samples) + 1] = {
+		[ARRAY_SIZE(samples)] =
+			cmocka_unit_test(what_others_put_is_not_in_the_figure),
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)
 		tests[i] = (struct CMUnitTest){

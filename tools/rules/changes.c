@@ -13,6 +13,7 @@ struct run {
 	const struct leftover *note; /* has the count at the run's end; or NULL */
 	int64_t net; /* the change during calls, that no live owner explains */
 	int64_t held; /* and that which one does */
+	bool is_shared; /* others ran during a part of @net */
 };
 
 /* The same over the runs after the first, or over the only one. */
@@ -34,10 +35,12 @@ static bool next_run(struct item *first, const struct item *end,
 	     item++) {
 		if (known(item->leftover->refs_then))
 			run->note = item->leftover;
-		if (item->state == ITEM_EXPLAINED)
+		if (item->state == ITEM_EXPLAINED) {
 			run->held += item->leftover->change;
-		else
+		} else if (item->leftover->change) {
 			run->net += item->leftover->change;
+			run->is_shared |= !item->leftover->alone;
+		}
 	}
 	run->end = item;
 	return item > run->first;
@@ -174,10 +177,39 @@ void weigh_changes(struct items *items, struct item *first,
 		item = keep_one(&run, suspect_sign(&run, &course, gain));
 		if (item) {
 			item->count = run.net;
+			item->is_shared = run.is_shared;
 			item->weight = weight_of(&run, &course, gain, item);
 		}
 		before = run.note ?: before;
 	}
+}
+
+/* Those that nobody else had a part in come first, and then the small ones. */
+static int compare_changes(const void *left, const void *right)
+{
+	const struct item *a = left, *b = right;
+
+	return compare_numbers(a->is_shared, b->is_shared) ?:
+		       compare_numbers(llabs(a->count), llabs(b->count));
+}
+
+/* One batch of RCU callbacks can outweigh all runs, so this is a median. */
+int64_t typical_change(const struct item *first, const struct item *end)
+{
+	ARRAY(struct item) sorted = { 0 };
+	size_t unshared = 0;
+	int64_t median;
+
+	for (const struct item *item = first; item < end; item++) {
+		*array_add(sorted) = *item;
+		unshared += !item->is_shared;
+	}
+	array_sort(sorted, compare_changes);
+	median = sorted.count ?
+			 sorted.at[((unshared ?: sorted.count) - 1) / 2].count :
+			 0;
+	free(sorted.at);
+	return median;
 }
 
 int compare_moves(const void *left, const void *right)

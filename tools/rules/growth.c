@@ -259,6 +259,7 @@ static struct site *sum_up(const struct trace *trace,
 			   const struct series *series, int first_round)
 {
 	struct site *site = scratch_alloc(1, sizeof(*site));
+	int64_t typical = typical_change(series->first, series->end);
 	const struct leftover *last = NULL;
 
 	site->runs = trace->rounds - first_round;
@@ -273,7 +274,7 @@ static struct site *sum_up(const struct trace *trace,
 		site->runs_that_left += !last || now->round != last->round;
 		site->calls += calls_are_alike(now, site->first.leftover) &&
 			       (!last || now->call != last->call);
-		site->count += item->count;
+		site->count += item->is_shared ? typical : item->count;
 		site->bytes += now->bytes;
 		last = now;
 	}

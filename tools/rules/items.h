@@ -38,6 +38,7 @@ struct item {
 	enum item_state state;
 	int64_t count;
 	enum weight weight;
+	bool is_shared; /* others may have had a part in @count */
 	bool process_lives; /* the caller, or its event's target */
 };
 
@@ -71,6 +72,8 @@ void confirm_references(struct items *items);
 /* For the records of one watched object, by round. One of each run may remain. */
 void weigh_changes(struct items *items, struct item *first,
 		   const struct item *end);
+/* For the items of one site: the @count that stands in for a shared one. */
+int64_t typical_change(const struct item *first, const struct item *end);
 int compare_moves(const void *left, const void *right);
 
 static inline int64_t site_id(const struct site *site)
