@@ -387,7 +387,8 @@ the names of what is not covered.
 	An array of *name*, *count* and *text*. The names are *exited_target*,
 	*removed_cgroup*, *deleted_file*, *error_state*, *offline_cpu*, *revoked*,
 	*repeated_events*, *repeated_links*, *not_counting*,
-	*dropped_records*, *throttled*, *closing*, *inherited_events*, *further_runs*, *first_use*, *replaced*, *shared_count*,
+	*dropped_records*, *throttled*, *closing*, *inherited_events*,
+	*further_runs*, *first_use*, *replaced*, *shared_count*, *kernel_advice*,
 	*inconclusive*, *tracked_events*, *survivor*
 	(up to 20), and some that begin with *blame*.
 

@@ -16,5 +16,6 @@ test_its_complaint_is_no_finding()
 	EOF
 	run_command -- sh -e profile
 	assert_no_finding
+	assert_match "$(remarks notes)" kernel_advice
 	note "$(kernel_log | grep WARNING)"
 }

@@ -115,6 +115,13 @@ static void judges_the_sample(void **state)
 	assert_int_equal(verdict_status(&verdict),
 			 *found ? STATUS_FOUND : STATUS_CLEAN);
 	assert_int_equal(count_not_covered(&verdict, false), 0);
+	if (!*found && !strncmp(sample->log, "4;WARNING: ", 11))
+		assert_contains(json_line(reported(&verdict, "notes")),
+				sample->log + 2);
+	else
+		assert_int_equal(json_object_array_length(reported(&verdict,
+								   "notes")),
+				 0);
 	verdict_free(&verdict);
 }
 

@@ -123,6 +123,8 @@ static const struct remark_wording {
 	[REMARK_SHARED_COUNT] = { NULL, "reference",
 		"where a count moved in a call while other tasks ran", ", such as ", site_words,
 		.one_example = true },
+	[REMARK_KERNEL_ADVICE] = { "the kernel logged", "line", "with no report of a fault",
+		", such as ", given_words, .one_example = true },
 	[REMARK_SURVIVOR] = { .figures = survivor_words, .alone = true },
 	[REMARK_TRACKED] = { .figures = tracked_words, .alone = true },
 	[REMARK_FURTHER_RUNS] = { "--repeat ran the command", "more time",

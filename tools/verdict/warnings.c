@@ -28,7 +28,6 @@ static const struct heading {
 		NO_STACK,
 	} form;
 } headings[] = {
-	/* Other lines that begin with "WARNING: " are advice, or an unwinder's. */
 	{ "WARNING: CPU: *", "WARNING" },
 	{ "WARNING: *, CPU#*", "WARNING" },
 	{ "WARNING: *", "WARNING", UNDER_RULE },
@@ -65,6 +64,8 @@ static const char *const reporters[] = {
 
 struct reader {
 	ARRAY(struct warning) warnings;
+	/* Other lines that begin with "WARNING: " are advice, or an unwinder's. */
+	struct aside advice;
 	bool under_rule;
 	bool wants_frame, wants_die; /* for the last warning */
 	const char *unread; /* why some of the log was not read */
@@ -163,6 +164,10 @@ static void take_record(struct reader *reader, char *record)
 					  .times = 1 };
 		reader->wants_frame = heading->form != NO_STACK;
 		reader->wants_die = heading->form == BEFORE_DIE;
+	} else if (LOG_PRI(priority) <= LOG_WARNING &&
+		   !fnmatch("WARNING: *", text, 0)) {
+		reader->advice.count++;
+		reader->advice.evidence = scratch("%s", text);
 	}
 	if (reader->wants_frame &&
 	    take_frame(&reader->warnings.at[reader->warnings.count - 1], text))
@@ -228,7 +233,7 @@ void warnings_judge(const struct warnings *start, struct verdict *verdict)
 	/* Before the log is read, so that whatever was counted is in it. */
 	int64_t missing = MAX(read_count() - start->count,
 			      !!(read_taint() & ~start->taint));
-	struct reader reader = { 0 };
+	struct reader reader = { .advice = { REMARK_KERNEL_ADVICE } };
 
 	read_log(&reader, start);
 	for_each(warning, reader.warnings)
@@ -243,4 +248,5 @@ void warnings_judge(const struct warnings *start, struct verdict *verdict)
 	set_aside(&verdict->asides,
 		  (struct aside){ REMARK_KERNEL_LOG, !!reader.unread,
 				  reader.unread });
+	set_aside(&verdict->asides, reader.advice);
 }
