@@ -71,12 +71,18 @@ static bool perf_involves(const struct pa_task_record *task)
 	       (task->mm != PA_NONE && (task->locked_vm || task->pinned_vm));
 }
 
+static bool shows_all(const struct reader *reader, enum pa_record kind)
+{
+	return kind != PA_RECORD_USER &&
+	       (kind != PA_RECORD_TASK || is_json(reader));
+}
+
 static bool is_shown(const struct reader *reader, enum pa_record kind,
 		     const void *row)
 {
 	if (kind == PA_RECORD_USER)
 		return ((const struct pa_user_record *)row)->uid != PA_NONE;
-	return kind != PA_RECORD_TASK || is_json(reader) || perf_involves(row);
+	return shows_all(reader, kind) || perf_involves(row);
 }
 
 /* Each kind has a position for its heading, and one for each record. */
@@ -166,8 +172,8 @@ static int prepare(struct reader *reader, enum pa_record kind)
 	const void *row;
 	size_t i;
 
-	/* Of a snapshot's records, only a user's may be left out. */
-	if (is_json(reader) && kind != PA_RECORD_USER) {
+	/* JSON has no columns to measure. */
+	if (is_json(reader) && shows_all(reader, kind)) {
 		reader->lines += reader->pool->rows[kind].count;
 		return 0;
 	}
