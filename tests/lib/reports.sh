@@ -87,6 +87,12 @@ assert_no_finding()
 	assert_findings
 }
 
+# assert_inconclusive_for REASON
+assert_inconclusive_for()
+{
+	assert_eq "$status $(report .reason)" "3 $1" "$(<report.json)"
+}
+
 # And nothing was left unjudged, but for what this kernel lacks.
 assert_all_judged()
 {

@@ -122,6 +122,13 @@ test_deferred_memory_is_found_with_its_size_and_a_path_once()
 		'192 open, 65536 open, 96 callback' "$(<report.json)"
 }
 
+test_too_many_stacks_are_inconclusive()
+{
+	load_borrower stacks
+	borrow_repeatedly 1
+	assert_inconclusive_for trace_sites
+}
+
 small_pages_kb()
 {
 	awk '$1 == "DirectMap4k:" { print $2 }' /proc/meminfo
