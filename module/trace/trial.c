@@ -17,7 +17,7 @@
  * @got: the counters that they have been on
  * @waits: one of them found no counter
  * @behind: it may have waited behind another event that did
- * @offline: one of them was switched off, as when its CPU goes
+ * @offline: one of them was switched off, as when its CPU goes; or its task left
  * @unnumbered: their hw.idx does not tell the counters apart
  */
 struct trial {
@@ -61,7 +61,7 @@ static bool other_kind_waits(const struct perf_event *copy)
 }
 
 /* With interrupts off on the copies' CPU, nothing moves them. */
-static void look_at_copies(void *unused)
+static void look_at_copies(void *target)
 {
 	const struct perf_event *copy;
 	u64 now = 0;
@@ -79,6 +79,7 @@ static void look_at_copies(void *unused)
 		else
 			now |= BIT_ULL(copy->hw.idx);
 	}
+	trial.offline |= target && target != current;
 	trial.got |= now;
 	trial.behind = trial.waits && other_kind_waits(trial.copies[0]);
 }
@@ -97,7 +98,7 @@ static int add_copy(struct pa_use *use, struct task_struct *target)
 	if (copy->pmu != use->pmu)
 		return -ENOENT;
 	/* An uncore driver moves its events to a CPU of its choice. */
-	if (smp_call_function_single(copy->cpu, look_at_copies, NULL, true) ||
+	if (smp_call_function_single(copy->cpu, look_at_copies, target, true) ||
 	    trial.offline)
 		return -ENODEV;
 	return 0;
@@ -137,7 +138,10 @@ static void try_counter(struct pa_use *use)
 		return;
 	}
 	make_copies(use, current);
-	set_cpus_allowed_ptr(current, &usual);
+	/* A mask that the user or a cpuset has set meanwhile stays. */
+	if (cpumask_equal(current->cpus_ptr, cpumask_of(use->cpu)) ||
+	    !cpu_active(use->cpu))
+		set_cpus_allowed_ptr(current, &usual);
 }
 
 /* The copies may have been on other counters that are in question. */

@@ -4,18 +4,18 @@
 # a boot, if a sample with a call chain falls into one.
 # kernels:
 # kernels-full: 5.10
-# vm: --cpus 1 --tolerate WARNING:.(stack|can.t)
+# vm: --append unwinder=unheard
 
 test_its_complaint_is_no_finding()
 {
 	cat >profile <<-'EOF'
-		until dmesg | grep -E "WARNING: (stack|can't)"; do
-			perf record -q -B -N --no-bpf-event -a -g -e cpu-clock -F 2000 \
-				-o /dev/null -- perfaudit-factory failed-open count=3000
+		until dmesg | grep 'WARNING: stack going'; do
+			perf record -q -B -N --no-bpf-event -a -g --kernel-callchains \
+				-e cpu-clock -F 2000 -o /dev/null -- perfaudit-factory workload steps=300
 		done
 	EOF
 	run_command -- sh -e profile
 	assert_no_finding
-	assert_match "$(remarks notes)" kernel_advice
+	assert_match "$(report '.notes[].name')" kernel_advice
 	note "$(kernel_log | grep WARNING)"
 }

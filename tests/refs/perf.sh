@@ -47,7 +47,8 @@ test_ctf_class_put_back()
 	convert 0 "$twins/perf-fixed"
 	convert 1 "$twins/perf-buggy"
 	assert_one_class_leaked
-	refs_assert '.findings[0].callers[0].function' add_event
+	# Its call of cleanup_events() should have put what setup_events() made.
+	refs_assert '.findings[0].callers[0] | .function, .via' 'bt_convert__perf2ctf setup_events'
 }
 
 test_nsinfo()

@@ -191,8 +191,9 @@ static void judges_the_sample(void **state)
 	verdict_free(&verdict);
 }
 
-/* Each run puts once too often. @noisy is a run in which others put 9 more. */
-static int64_t puts_reported(int runs, int noisy, const char *others_are)
+/* Each run puts once too often. In the run @noisy, 9 more puts fall into the call. */
+static int64_t puts_reported(int runs, int noisy, const char *noisy_is,
+			     const char *others_are)
 {
 	const char *sketch =
 		scratch("trace rounds=%d; stack id=1 space=kernel frames=f+0x1",
@@ -207,7 +208,7 @@ static int64_t puts_reported(int runs, int noisy, const char *others_are)
 			scratch("%s; leftover round=%d call=%d count=1 hook=release " LASTING
 				"refs=50 refs_before=100 refs_then=%d %s",
 				sketch, run, run, 99 - run - 9 * (run >= noisy),
-				run == noisy ? "change=-10" : others_are);
+				run == noisy ? noisy_is : others_are);
 	passes[0] = sketch_snapshot(scratch("%s; header time_ns=5", sketch));
 	passes[1] = sketch_snapshot(sketch);
 	judge_saved(&verdict, passes, ARRAY_SIZE(passes), NULL);
@@ -221,8 +222,12 @@ static int64_t puts_reported(int runs, int noisy, const char *others_are)
 
 static void what_others_put_is_not_in_the_figure(void **state)
 {
-	assert_int_equal(puts_reported(5, 2, "change=-1 alone"), -1);
-	assert_int_equal(puts_reported(18, 2, "change=-1"), -1);
+	assert_int_equal(puts_reported(5, 2, "change=-10", "change=-1 alone"),
+			 -1);
+	assert_int_equal(puts_reported(18, 2, "change=-10", "change=-1"), -1);
+	/* The warm-up stands in for no other run. */
+	assert_int_equal(puts_reported(18, 0, "change=-10 alone", "change=-1"),
+			 -1);
 }
 
 int main(void)

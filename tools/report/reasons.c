@@ -13,7 +13,8 @@ static const char *loss_words(const char *loss)
 		const char *name, *words;
 	} losses[] = {
 		{ "probes_off", "kprobes or ftrace were switched off" },
-		{ "probes_missed", "one of the module's hooks did not run" },
+		{ "probes_missed",
+		  "one of the module's hooks may not have run" },
 		{ "births_missed", "an event was created unseen" },
 		{ "table_full", "the module's table was full" },
 		{ "no_memory", "the module's reserve of memory ran dry" },
@@ -42,11 +43,15 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 	const struct {
 		const char *loss, *parameter;
 		int64_t cap, per_loss;
+		const char
+			*lead; /* if the cap is only one of the loss's causes */
 	} caps[] = {
-		{ "table_full", "max_objects", snap->header.max_objects, 1 },
-		{ "no_memory", "reserve", snap->header.reserve, 1 },
+		{ "table_full", "max_objects", snap->header.max_objects, 1,
+		  NULL },
+		{ "no_memory", "reserve", snap->header.reserve, 1, NULL },
 		/* Some hooks have room for half as many. */
-		{ "probes_missed", "sleepers", snap->header.sleepers, 2 },
+		{ "probes_missed", "sleepers", snap->header.sleepers, 2,
+		  "try again, or give it more room: " },
 	};
 	int64_t lost = 0;
 
@@ -55,9 +60,10 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 			lost = loss->count;
 	for (size_t i = 0; i < ARRAY_SIZE(caps) && lost > 0; i++)
 		if (!strcmp(caps[i].loss, name) && known(caps[i].cap))
-			return scratch("%s is %" PRId64 ", and %" PRId64
+			return scratch("%s%s is %" PRId64 ", and %" PRId64
 				       " would have held",
-				       caps[i].parameter, caps[i].cap,
+				       caps[i].lead ?: "", caps[i].parameter,
+				       caps[i].cap,
 				       caps[i].cap + lost * caps[i].per_loss);
 	return "the module repairs itself, so try again";
 }

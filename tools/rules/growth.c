@@ -259,16 +259,17 @@ static struct site *sum_up(const struct trace *trace,
 			   const struct series *series, int first_round)
 {
 	struct site *site = scratch_alloc(1, sizeof(*site));
-	int64_t typical = typical_change(series->first, series->end);
+	const struct item *item = series->first;
 	const struct leftover *last = NULL;
+	int64_t typical;
 
+	while (item < series->end && item->leftover->round < first_round)
+		item++;
+	typical = typical_change(item, series->end);
 	site->runs = trace->rounds - first_round;
-	for (const struct item *item = series->first; item < series->end;
-	     item++) {
+	for (; item < series->end; item++) {
 		const struct leftover *now = item->leftover;
 
-		if (now->round < first_round)
-			continue;
 		if (!last)
 			site->first = *item;
 		site->runs_that_left += !last || now->round != last->round;

@@ -178,6 +178,9 @@ qemu_command()
 		qemu=(qemu-system-s390x -M s390-ccw-virtio)
 		bus=ccw arguments=console=ttysclp0 ;;
 	esac
+	# Its unwinder says so of any optimized kprobe that a sample lands in.
+	[[ $kernel_release != 5.10.* ]] ||
+		tolerate="${tolerate:+$tolerate|}WARNING: stack going in the wrong direction"
 	[[ -z $icount ]] || accel=(-accel tcg -icount 'shift=0,sleep=off')
 	arguments+=' loglevel=5 panic=-1 oops=panic mitigations=off'
 	arguments+=' cryptomgr.notests pty.legacy_count=0 printk.devkmsg=on'
