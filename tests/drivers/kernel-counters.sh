@@ -31,7 +31,8 @@ test_a_cpus_counter_that_each_run_forgets_is_called_an_event()
 	run_script --repeat 3 "$one_more"
 	assert_findings 'leaked-event/kernel_counter 3'
 	assert_match "$(report '.findings[0].summary')" '^each run leaves 1 kernel counter'
-	assert_frame taken_in fixture_create_counter
+	# The unwinder of 5.10 stops at the trace's return probes.
+	[[ $KERNEL == 5.10 ]] || assert_frame taken_in fixture_create_counter
 }
 
 test_a_live_copy_is_not_stale_after_short_tasks_exit()
