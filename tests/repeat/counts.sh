@@ -113,11 +113,15 @@ test_a_put_too_many_is_found_on_a_busy_machine_after_an_older_one() # slow
 
 test_deferred_memory_is_found_with_its_size_and_a_path_once()
 {
+	local area=('leaked-memory vmalloc 1')
+
+	# Debian's 5.10 has a copy of the probed allocator in each of its callers.
+	[[ $KERNEL != 5.10 ]] || area=('leaked-memory page 16' 'leaked-memory kmalloc 2')
 	load_borrower path,$DEFERRED forgets=1
 	borrow_repeatedly
-	each_run_leaves 'leaked-reference path 1' 'leaked-memory vmalloc 1' \
+	each_run_leaves 'leaked-reference path 1' "${area[@]}" \
 		'leaked-memory kmalloc 1' 'leaked-memory kmalloc 1'
-	assert_eq "$(report '[.findings[] | select(.class == "leaked-memory") |
+	assert_eq "$(report '[.findings[] | select(.class == "leaked-memory" and .per_run.count != 2) |
 		"\(.per_run.bytes) \(.broke_at[0].hook)"] | sort | join(", ")')" \
 		'192 open, 65536 open, 96 callback' "$(<report.json)"
 }
