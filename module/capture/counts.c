@@ -161,7 +161,9 @@ struct guard {
 	const int *words;
 	int nr_words;
 	bool preemptible; /* a task may keep it while another one runs */
-	int taken;
+	bool maybe_held; /* and one such task is off its CPU */
+	/* Sums over the CPUs. Of those taken, so many may be in use. */
+	int taken, unsure;
 };
 
 static int guard_taken(const struct guard *guard)
@@ -174,60 +176,68 @@ static int guard_taken(const struct guard *guard)
 }
 
 /* Neither user space, nor an idle CPU, nor the capture is inside a handler. */
-static void read_guard_here(void *data)
+static bool has_no_user_here(const struct guard *guard)
 {
 	struct pt_regs *interrupted = get_irq_regs();
-	struct guard *guard = data;
 
-	if (guard->preemptible && !is_idle_task(current) &&
-	    !single_task_running())
-		return;
-	if (in_task() || (interrupted && user_mode(interrupted)) ||
-	    (is_idle_task(current) && !softirq_count()))
-		guard->taken = guard_taken(guard);
+	if (guard->maybe_held ||
+	    (guard->preemptible && !is_idle_task(current) &&
+	     !single_task_running()))
+		return false;
+	return in_task() || (interrupted && user_mode(interrupted)) ||
+	       (is_idle_task(current) && !softirq_count());
+}
+
+static void read_guard_here(void *data)
+{
+	struct guard *guard = data;
+	int taken = guard_taken(guard);
+
+	guard->taken += taken;
+	if (!has_no_user_here(guard))
+		guard->unsure += taken;
 }
 
 /*
  * A CPU holds a guard only for a moment, but a busy one is often in such a
  * moment. So if it looks taken, the CPU itself is asked.
  */
-static int guard_left(int cpu, struct guard guard)
+static void read_guard(struct guard *guard, int cpu, const int *words)
 {
-	if (guard.words && guard_taken(&guard))
-		smp_call_function_single(cpu, read_guard_here, &guard, true);
-	return guard.taken;
+	guard->words = words;
+	if (words && guard_taken(guard))
+		smp_call_function_single(cpu, read_guard_here, guard, true);
 }
 
 static void add_guard(struct pa_capture *capture, const char *name,
-		      const char *index, int taken)
+		      const char *index, const struct guard *guard)
 {
-	add_count(capture, "guard", name, index, taken, 0)->in_flight = 0;
+	add_count(capture, "guard", name, index, guard->taken, 0)->in_flight =
+		guard->unsure;
 }
 
 static void add_recursion(struct pa_capture *capture, const char *name,
 			  const int *(*words_of)(int cpu), struct guard guard)
 {
-	int cpu, taken = 0;
+	int cpu;
 
-	for_each_online_cpu(cpu) {
-		guard.words = words_of(cpu);
-		taken += guard_left(cpu, guard);
-	}
-	add_guard(capture, name, NULL, taken);
+	for_each_online_cpu(cpu)
+		read_guard(&guard, cpu, words_of(cpu));
+	add_guard(capture, name, NULL, &guard);
 }
 
 static void add_recursions(struct pa_capture *capture)
 {
 	const struct guard levels = { .nr_words = PA_RECURSION_WORDS };
-	const struct guard bpf = { .nr_words = 1, .preemptible = true };
+	const struct guard bpf = { .nr_words = 1,
+				   .preemptible = true,
+				   .maybe_held = capture->preempted_in_bpf };
 
 	add_recursion(capture, "swevent_htable.recursion",
 		      pa_software_recursion, levels);
 	add_recursion(capture, "callchain_recursion", pa_callchain_recursion,
 		      levels);
-	if (!capture->preempted_in_bpf)
-		add_recursion(capture, "bpf_prog_active", pa_bpf_recursion,
-			      bpf);
+	add_recursion(capture, "bpf_prog_active", pa_bpf_recursion, bpf);
 }
 
 /*
@@ -249,7 +259,8 @@ static void add_pmu(struct pa_capture *capture, const struct pmu *pmu)
 		(void *)(__force unsigned long)pa_pmu_per_cpu(pmu);
 	long events = pa_tally(capture->pool, per_cpu);
 	const char *name = pa_pmu_name(capture, pmu);
-	int cpu, active = 0, callbacks = 0, disabled = 0;
+	struct guard disabled = { .nr_words = 1 };
+	int cpu, active = 0, callbacks = 0;
 	const struct pa_cpu_pmu *data;
 
 	if (!per_cpu)
@@ -259,11 +270,8 @@ static void add_pmu(struct pa_capture *capture, const struct pmu *pmu)
 			  exclusive_users(capture, pmu),
 			  pa_tally(capture->pool, pmu));
 	for_each_online_cpu(cpu)
-		disabled +=
-			guard_left(cpu,
-				   (struct guard){
-					   pa_pmu_disable_count(pmu, cpu), 1 });
-	add_guard(capture, "pmu_disable_count", name, disabled);
+		read_guard(&disabled, cpu, pa_pmu_disable_count(pmu, cpu));
+	add_guard(capture, "pmu_disable_count", name, &disabled);
 
 	/* Per-CPU data that several PMUs share is listed under the first PMU. */
 	if (pa_recall(capture->pool, PA_MEMO_PMU, per_cpu))

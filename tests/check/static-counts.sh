@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2034,SC2154 # shared with assert_findings_for() and the factories
+# shellcheck disable=SC2016,SC2034,SC2154 # shared with helpers, factories and inner shells
 # The static counts of docs/internals.md, and a real pointer to a freed leader.
 # kernels:
 # kernels-full: 6.12 5.10 7.3
@@ -45,6 +45,29 @@ test_the_static_counts_are_checked()
 	poke_variables -1 "${symbols[@]}"
 	assert_findings_for none "${names[@]/swevent_htable/hlist_refcount}"
 	assert_clean
+}
+
+# A task that waits for the CPU may have been preempted with BPF's guard.
+test_a_stuck_guard_on_a_crowded_cpu_is_listed_and_then_found()
+{
+	local -A none=()
+	local symbol spinners=() crowded
+
+	has_feature breakpoint_slots || skip 'this kernel does not show per-CPU variables'
+	symbol=$(grep -w 'bpf_prog_active$' /proc/kallsyms)
+	poke_variables 1 "$symbol"
+	for _ in 1 2; do
+		taskset -c 0 sh -c 'echo >>spinning; while :; do :; done' &
+		spinners+=($!)
+	done
+	wait_until sh -c '[ "$(wc -l <spinning)" = 2 ]' 2>/dev/null
+	check_machine
+	crowded="$status $(report '.not_covered[] | select(.name == "busy").count')"
+	kill "${spinners[@]}"
+	check_machine
+	poke_variables -1 "$symbol"
+	assert_eq "$crowded" '0 1'
+	assert_findings_for none bpf_prog_active
 }
 
 test_a_member_of_a_dissolved_group_is_found_before_its_leader_is_used()
