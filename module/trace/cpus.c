@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each CPU writes its own state, and any CPU reads it. */
-#include <linux/interrupt.h>
-
 #include "compat/counted.h"
 #include "trace/cpus.h"
 
@@ -24,11 +22,8 @@ void pa_cpu_switches(const struct task_struct *prev,
 	WRITE_ONCE(state->switches, state->switches + 1);
 }
 
-/* RCU's callbacks put much of what a task held. */
-void pa_cpu_serves(unsigned int softirq, bool begins)
+void pa_cpu_runs_callbacks(bool begins)
 {
-	if (softirq != RCU_SOFTIRQ)
-		return;
 	this_cpu_write(states.runs_callbacks, begins);
 	this_cpu_inc(states.batches);
 }

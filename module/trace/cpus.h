@@ -9,7 +9,7 @@
 void pa_cpus_start(void);
 void pa_cpu_switches(const struct task_struct *prev,
 		     const struct task_struct *next);
-void pa_cpu_serves(unsigned int softirq, bool begins);
+void pa_cpu_runs_callbacks(bool begins);
 
 /* The references that CPUs have on @mm while they run no process. */
 int pa_lazy_refs(const struct mm_struct *mm);

@@ -3,6 +3,7 @@
  * What takes and gives back memory and modules. Memory is freed anywhere, but a
  * put counts only inside a call into perf, since the module has other holders.
  */
+#include <linux/interrupt.h>
 #include <linux/module.h>
 
 #include "ledger/pmus.h"
@@ -184,6 +185,24 @@ static void task_switches(const struct task_struct *prev,
 	pa_cpu_switches(prev, next);
 }
 
+/* RCU's callbacks put much of what tasks held, and are no part of the call under them. */
+static void softirq_runs(unsigned int softirq, bool begins)
+{
+	struct pa_call *call;
+	unsigned long flags;
+
+	if (softirq != RCU_SOFTIRQ)
+		return;
+	local_irq_save(flags);
+	call = pa_call_of(pa_running_of(current, PA_IN_TRACE));
+	if (call && begins)
+		pa_window_pause(call);
+	pa_cpu_runs_callbacks(begins);
+	if (call && !begins)
+		pa_window_resume(call);
+	local_irq_restore(flags);
+}
+
 const struct pa_tracepoint_ops pa_tracepoint_ops = {
 	.general = kmalloced,
 	.slab = slab_taken,
@@ -194,7 +213,7 @@ const struct pa_tracepoint_ops pa_tracepoint_ops = {
 	.module_get = module_taken,
 	.module_put = module_given,
 	.task_switch = task_switches,
-	.softirq = pa_cpu_serves,
+	.softirq = softirq_runs,
 };
 
 /* The real free comes seconds later, in bulk. */

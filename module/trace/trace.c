@@ -62,11 +62,15 @@ static bool enter(struct pa_probe_run *run, struct kretprobe *kretprobe,
 	return true;
 }
 
+/* The handlers keep interrupts off, since a softirq pauses the task's window. */
 static int on_hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct pa_probe_run run;
+	unsigned long flags;
 
+	local_irq_save(flags);
 	enter(&run, container_of(kprobe, struct kretprobe, kp), regs);
+	local_irq_restore(flags);
 	return 0;
 }
 
@@ -74,12 +78,15 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *armed = pa_kretprobe_of(instance);
 	struct pa_probe_data *data = (struct pa_probe_data *)instance->data;
+	unsigned long flags;
+	bool entered;
 
-	if (!armed || !enter(&data->run, armed, regs))
-		return 1;
-	if (data->run.probe->hook)
+	local_irq_save(flags);
+	entered = armed && enter(&data->run, armed, regs);
+	if (entered && data->run.probe->hook)
 		pa_running_begin(&data->running, PA_IN_TRACE);
-	return 0;
+	local_irq_restore(flags);
+	return !entered;
 }
 
 static void end_holds(u64 event)
@@ -93,9 +100,8 @@ static void end_holds(u64 event)
 	} while (more);
 }
 
-static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+static void leave(struct pa_probe_data *data, struct pt_regs *regs)
 {
-	struct pa_probe_data *data = (struct pa_probe_data *)instance->data;
 	struct pa_probe_run *run = &data->run;
 	/* Some return an int, whose upper half is anything. */
 	int result = pa_return_value(regs);
@@ -103,7 +109,7 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	if (run->probe->leave)
 		run->probe->leave(run, regs);
 	if (!run->probe->hook)
-		return 0;
+		return;
 	if (run->probe->fails && result < 0 && result >= -MAX_ERRNO)
 		run->call->error = -result;
 	if (!run->probe->watches_nothing)
@@ -112,6 +118,15 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		end_holds(run->call->event);
 	pa_running_end(&data->running);
 	pa_call_end(run->call);
+}
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	leave((struct pa_probe_data *)instance->data, regs);
+	local_irq_restore(flags);
 	return 0;
 }
 

@@ -44,7 +44,7 @@ struct slot {
  * @parked_for: a call that runs while an outer one is still making its event
  * @since_ns: when the counts were last read
  * @solitude: pa_solitude() at that time
- * @is_paused: the task is off its CPU
+ * @is_paused: the task is off its CPU, or RCU's callbacks run there
  * @nr_slots: in use
  * @slots: those of an inner call come after those of the outer one
  */

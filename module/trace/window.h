@@ -4,7 +4,8 @@
  * reaches, and books on the call what they do while it is on its CPU.
  *
  * A window belongs to the outermost call that has one, and serves the calls in
- * that. Only its task, and the context switches of that task, use it.
+ * that. Only its task uses it, with interrupts off: in a probe's handler, at a
+ * context switch, or around RCU's callbacks.
  */
 #ifndef PERFAUDIT_TRACE_WINDOW_H
 #define PERFAUDIT_TRACE_WINDOW_H
@@ -28,7 +29,7 @@ void pa_window_add(struct pa_call *call, struct pa_object object, int got,
 /* One reference on @object that @call has taken is for an owner outside perf. */
 void pa_window_hand_over(struct pa_call *call, struct pa_object object);
 
-/* For the innermost calls of the two tasks of a context switch. */
+/* For the innermost calls of the two tasks of a context switch, or under a softirq. */
 void pa_window_pause(struct pa_call *call);
 void pa_window_resume(struct pa_call *call);
 
