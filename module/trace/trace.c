@@ -100,33 +100,39 @@ static void end_holds(u64 event)
 	} while (more);
 }
 
-static void leave(struct pa_probe_data *data, struct pt_regs *regs)
+/* Returns the event whose last call this was, or 0. */
+static u64 leave(struct pa_probe_data *data, struct pt_regs *regs)
 {
 	struct pa_probe_run *run = &data->run;
 	/* Some return an int, whose upper half is anything. */
 	int result = pa_return_value(regs);
+	u64 ended;
 
 	if (run->probe->leave)
 		run->probe->leave(run, regs);
 	if (!run->probe->hook)
-		return;
+		return 0;
 	if (run->probe->fails && result < 0 && result >= -MAX_ERRNO)
 		run->call->error = -result;
 	if (!run->probe->watches_nothing)
 		pa_window_leave(run->call);
-	if (run->probe->ends_event)
-		end_holds(run->call->event);
+	ended = run->probe->ends_event ? run->call->event : 0;
 	pa_running_end(&data->running);
 	pa_call_end(run->call);
+	return ended;
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	unsigned long flags;
+	u64 ended;
 
 	local_irq_save(flags);
-	leave((struct pa_probe_data *)instance->data, regs);
+	ended = leave((struct pa_probe_data *)instance->data, regs);
 	local_irq_restore(flags);
+	/* An event may have very many holds. */
+	if (ended)
+		end_holds(ended);
 	return 0;
 }
 
