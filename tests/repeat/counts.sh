@@ -74,9 +74,10 @@ test_inline_gets_are_found()
 		'borrower_pmu perf_event_open'
 }
 
+# RCU's callbacks put it too, in the middle of each call that leaks it.
 test_a_count_that_others_raise_too_is_found_after_an_older_leak()
 {
-	load_borrower cred,user,work forgets=1
+	load_borrower cred,user,work,callback forgets=1
 	factory_finish use-borrower
 	start_hoarder
 	borrow_repeatedly 6
