@@ -10,7 +10,7 @@
 # known that only the module's own functions are passed to it, or that the
 # kernel gave us the pointer to call, as for poll().
 readonly CALLBACKS='capture.c: action(entry);
-counts.c: guard.words = words_of(cpu);
+counts.c: read_guard(&guard, cpu, words_of(cpu));
 counts.c: sum += pa_peek_int(count_of(cpu));
 kinds.c: count = kind->read(object.address);
 kinds.c: return way->follow(from);
