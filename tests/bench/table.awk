@@ -133,7 +133,7 @@ END {
 	print "| | perfaudit | Beside it | Target | Met |"
 	print "|---|---|---|---|---|"
 	operation("open", "open + close", 0.82, 3892)
-	operation("thread", "a thread that inherits two events", 0.47, 11337)
+	operation("thread", "a thread that inherits two events", 0.49, 11337)
 	operation("sample", "a sampled page fault", 0)
 	operation("switch", "two context switches", 0)
 	while_repeating("open", "open + close", 175000)
