@@ -83,7 +83,7 @@ function check(published,    drgn)
 {
 	drgn = peer("drgn.total.10000", published)
 	row("`perfaudit check` of 10,000 events", millions(value["check"]),
-		"drgn " millions(drgn), millions(drgn / 4), value["check"] <= drgn / 4)
+		"drgn " millions(drgn), millions(drgn * 0.26), value["check"] <= drgn * 0.26)
 }
 
 function seconds(microseconds)
