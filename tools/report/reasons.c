@@ -43,8 +43,8 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 	const struct {
 		const char *loss, *parameter;
 		int64_t cap, per_loss;
-		const char
-			*lead; /* if the cap is only one of the loss's causes */
+		/* Set if the cap is only one of the loss's causes. */
+		const char *lead;
 	} caps[] = {
 		{ "table_full", "max_objects", snap->header.max_objects, 1,
 		  NULL },
