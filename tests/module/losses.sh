@@ -45,6 +45,19 @@ test_kprobes_off_and_on_again_during_a_run()
 	assert_clean
 }
 
+# The debugger holds the check after its first pass, in the pause before the next.
+test_a_reload_between_two_passes()
+{
+	factory_start miscount
+	defer unload_module
+	run gdb -batch -nx -readnever -return-child-result -ex 'catch syscall clock_nanosleep' \
+		-ex 'run check --json >report.json' -ex delete \
+		-ex 'shell rmmod perfaudit && modprobe perfaudit' -ex continue perfaudit
+	assert_inconclusive_for reloaded
+	factory_stop
+	assert_clean
+}
+
 test_a_bad_address_is_no_loss()
 {
 	expect 0 perfaudit run -- perfaudit-factory bad-address </dev/null

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # "make test" has a case in a guest for each class of finding, and for each kind of
-# reason for an inconclusive verdict. "reloaded" takes a reload between two passes
-# of one check, and so is in unit/audit_test.c.
+# reason for an inconclusive verdict.
 # kernels: host
 
 quick_cases()
@@ -20,7 +19,7 @@ test_each_class_and_each_reason_is_named_by_a_quick_case()
 		kernel-warning unclosed-event probes_off probes_missed \
 		table_full no_memory trace_full trace_sites trace_missed \
 		openers_lost maps_unread unconfirmed interrupted input_differed \
-		command_failed not_covered; do
+		reloaded command_failed not_covered; do
 		grep -qw -- "$name" <<<"$cases" || fail "no quick case has $name"
 	done
 }
