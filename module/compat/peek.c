@@ -15,8 +15,7 @@
 
 /*
  * Drivers map their registers uncached, or outside of RAM. The direct map is no
- * exception: memremap_pages() puts device memory there. It also has holes, and
- * up to Linux 5.13 even a handled fault in a hook counts as a missed probe.
+ * exception: memremap_pages() puts device memory there.
  */
 static bool is_ram(const void *address)
 {
@@ -147,24 +146,10 @@ bool pa_peek_bytes(void *to, const void *from, size_t size)
 	return copied;
 }
 
-/* For a hook, in which a fault would count as a missed probe; see is_ram(). */
-static bool is_present(const void __user *address)
-{
-#ifdef HAVE_KPROBE_FAULT_HANDLER
-	struct page *page;
-
-	if (!get_user_page_fast_only((unsigned long)address, 0, &page))
-		return false;
-	put_page(page);
-#endif
-	return true;
-}
-
-/* Reads at most a page of the current task's memory, if that is there. */
+/* Reads the current task's memory, if that is there. */
 bool pa_peek_user(void *to, const void __user *from, size_t size)
 {
-	return is_present(from) && is_present(from + size - 1) &&
-	       !copy_from_user_nofault(to, from, size);
+	return !copy_from_user_nofault(to, from, size);
 }
 
 u64 pa_peek_scalar(const void *from, size_t size)

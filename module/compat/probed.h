@@ -24,6 +24,20 @@ static inline struct kretprobe *pa_kretprobe_of(struct kretprobe_instance *call)
 #endif
 }
 
+/*
+ * The missed calls of a function that only runs where it may sleep, and so never
+ * inside another probe's handler. The kprobe's own count is of such nested calls,
+ * but up to Linux 5.13 also of any page fault during a handler, as in a sample.
+ */
+static inline unsigned long pa_missed_calls(const struct kretprobe *probe)
+{
+#ifdef HAVE_KPROBE_FAULT_HANDLER
+	return READ_ONCE(probe->nmissed);
+#else
+	return READ_ONCE(probe->nmissed) + READ_ONCE(probe->kp.nmissed);
+#endif
+}
+
 /* A kernel that has tracepoints has this too. */
 #ifdef CONFIG_STACKTRACE
 #define pa_save_own_stack(frames, size) stack_trace_save(frames, size, 0)

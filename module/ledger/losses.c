@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts losses and blind times. Hooks call this in any context, so it has no lock. */
-#include <linux/kprobes.h>
-
+#include "compat/probed.h"
 #include "ledger/losses.h"
 
 static const char *const names[PA_LOSSES] = {
@@ -21,7 +20,7 @@ static atomic_t blind_seq, blind_depth;
 /* Only added to, at load. It ends with NULL. */
 static const struct kretprobe *counted[PA_MAX_HOOKS + 1];
 
-/* From now on, a miss of @probe is a loss. */
+/* From now on, a miss of @probe is a loss. Its function runs only where it may sleep. */
 void pa_count_misses(const struct kretprobe *probe)
 {
 	static unsigned int nr_counted;
@@ -44,8 +43,7 @@ long pa_loss_count(enum pa_loss loss)
 	if (loss != PA_LOSS_PROBES_MISSED)
 		return count;
 	for (i = 0; (probe = READ_ONCE(counted[i])); i++)
-		count += READ_ONCE(probe->nmissed) +
-			 READ_ONCE(probe->kp.nmissed);
+		count += pa_missed_calls(probe);
 	return count;
 }
 

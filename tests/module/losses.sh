@@ -58,6 +58,7 @@ test_a_reload_between_two_passes()
 	assert_clean
 }
 
+# Linux 5.10 counts the page fault in the hook as a miss.
 test_a_bad_address_is_no_loss()
 {
 	expect 0 perfaudit run -- perfaudit-factory bad-address </dev/null

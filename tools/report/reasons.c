@@ -51,7 +51,7 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 		{ "no_memory", "reserve", snap->header.reserve, 1, NULL },
 		/* Some hooks have room for half as many. */
 		{ "probes_missed", "sleepers", snap->header.sleepers, 2,
-		  "try again, or give it more room: " },
+		  "try again. If too many tasks were in one call: " },
 	};
 	int64_t lost = 0;
 
