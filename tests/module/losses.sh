@@ -86,19 +86,19 @@ test_too_few_sleepers_are_told_with_a_value_that_holds()
 	local enough
 
 	reload_module sleepers=8
-	run_factory -- map-burst processes=300 rounds=2
+	run_factory -- crowd call=open threads=40
 	assert_inconclusive_for probes_missed
 	enough=$(sed -En 's/.*sleepers is 8, and ([0-9]+) would.*/\1/p' report.json)
 	assert test "$enough" -gt 8
 	reload_module "sleepers=$enough"
-	run_factory -- map-burst processes=300 rounds=2
+	run_factory -- crowd call=open threads=40
 	assert_no_finding
 }
 
 test_too_many_tasks_in_a_call_that_only_the_trace_hooks()
 {
 	reload_module sleepers=64
-	run_factory --repeat 3 -- read-crowd threads=70
+	run_factory --repeat 3 -- crowd threads=70
 	assert_inconclusive_for trace_missed
 	assert_clean
 }

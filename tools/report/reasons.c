@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Says why a verdict is inconclusive, and what to do about it. */
+#include <sys/param.h>
+
 #include "report/remarks.h"
 
 static const char unconfirmed_words[] =
@@ -43,14 +45,16 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 	const struct {
 		const char *loss, *parameter;
 		int64_t cap, per_loss;
+		/* A lower cap may give as much room as this one. */
+		int64_t least;
 		/* Set if the cap is only one of the loss's causes. */
 		const char *lead;
 	} caps[] = {
-		{ "table_full", "max_objects", snap->header.max_objects, 1,
+		{ "table_full", "max_objects", snap->header.max_objects, 1, 0,
 		  NULL },
-		{ "no_memory", "reserve", snap->header.reserve, 1, NULL },
-		/* Some hooks have room for half as many. */
-		{ "probes_missed", "sleepers", snap->header.sleepers, 2,
+		{ "no_memory", "reserve", snap->header.reserve, 1, 0, NULL },
+		/* Some hooks have room for half as many, and none for under 32. */
+		{ "probes_missed", "sleepers", snap->header.sleepers, 2, 64,
 		  "try again. If too many tasks were in one call: " },
 	};
 	int64_t lost = 0;
@@ -64,7 +68,8 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 				       " would have held",
 				       caps[i].lead ?: "", caps[i].parameter,
 				       caps[i].cap,
-				       caps[i].cap + lost * caps[i].per_loss);
+				       MAX(caps[i].cap, caps[i].least) +
+					       lost * caps[i].per_loss);
 	return "the module repairs itself, so try again";
 }
 
