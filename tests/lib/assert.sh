@@ -76,10 +76,11 @@ assert_match()
 	has_line "$1" "$2" || fail "no line matches /$2/ in:"$'\n'"$1"
 }
 
-# refute_match TEXT REGEX
+# refute_match TEXT REGEX: the matches come last, where a log that is cut keeps them.
 refute_match()
 {
-	! has_line "$1" "$2" || fail "a line matches /$2/ in:"$'\n'"$1"
+	! has_line "$1" "$2" ||
+		fail "$1"$'\n'"these lines match /$2/:"$'\n'"$(grep -aE -- "$2" <<<"$1")"
 }
 
 # A process costs tens of milliseconds in a guest, so short texts avoid grep.

@@ -164,11 +164,27 @@ test_a_pmu_that_outlived_its_module_is_passed_over()
 		"$DEBUGFS/snapshot")" perfaudit_fixture 'the modules watched'
 }
 
+# In hex, or in decimal with or without a sign. A dash after a digit is a UUID's.
+readonly KERNEL_ADDRESS='[0-9a-f]{16}|(^|[^0-9a-f])-[0-9]{9}'
+
 test_no_file_shows_a_kernel_address()
 {
+	local address files
+
+	for address in ffffffff81000000 ffff888004c1e000; do
+		assert_match "$address" "$KERNEL_ADDRESS"
+		assert_match "\"id\":$((16#$address))" "$KERNEL_ADDRESS"
+		assert_match "$(printf %u "0x$address")" "$KERNEL_ADDRESS"
+	done
+	# One random UUID in 280 ends in twelve decimal digits.
+	echo 12345678-1234-4234-8234-123456789012 >boot_id
+	mount --bind boot_id /proc/sys/kernel/random/boot_id
+	defer umount /proc/sys/kernel/random/boot_id
 	factory_start events kind=aux pages=1 aux=4 bits=inherit cpu=0 threads=1
 	factory_start events kind=kprobe
-	refute_match "$(cat "$DEBUGFS"/*)" '[0-9a-f]{16}|-[0-9]{12}'
+	files=$(cat "$DEBUGFS"/*)
+	assert_match "$files" "$(<boot_id)"
+	refute_match "$files" "$KERNEL_ADDRESS"
 }
 
 test_a_hostile_name_stays_in_its_cell()
