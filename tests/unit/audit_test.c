@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How passes add up to a verdict: live, since a baseline, and once saved. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -195,6 +196,36 @@ static void without_births_no_retry_is_advised(void **state)
 	assert_int_equal(verdict_status(&verdict), STATUS_INCONCLUSIVE);
 	assert_contains(reported_text(&verdict, "explanation"),
 			"that needs hooks");
+}
+
+static void assert_advice(const char *setting, const char *loss, int64_t count,
+			  const char *advice)
+{
+	try(scratch("header complete=false %s; loss name=%s count=%" PRId64
+		    " pending",
+		    setting, loss, count));
+	assert_contains(reported_text(&verdict, "explanation"), advice);
+}
+
+static void only_a_value_that_the_module_takes_is_advised(void **state)
+{
+	assert_advice("reserve=1024", "no_memory", 6,
+		      "reserve is 1024, and 1030 would have held");
+	assert_advice("reserve=1024", "no_memory", 1047552,
+		      "and 1048576 would have held");
+	assert_advice("reserve=1024", "no_memory", 1047553,
+		      "and can be raised to 1048576");
+	assert_advice("reserve=1048576", "no_memory", 1, "cannot be raised");
+	/* The hook of an unmap has room for half as many. */
+	assert_advice("sleepers=1024", "probes_missed", 8,
+		      "and 1040 would have held");
+	assert_advice("sleepers=8", "probes_missed", 8,
+		      "and 80 would have held");
+	assert_advice("sleepers=1024", "probes_missed", INT64_MAX,
+		      "and can be raised to 65536");
+	assert_advice("sleepers=70000", "probes_missed", 1, "cannot be raised");
+	assert_advice("max_objects=256", "table_full", INT64_MAX,
+		      "and can be raised to 4294967295");
 }
 
 #define UNFOUND_MAPPING "event id=7 mmap_count=1 buffer=3;"
@@ -409,6 +440,7 @@ int main(void)
 		cmocka_unit_test(a_loss_in_any_pass_is_inconclusive),
 		cmocka_unit_test(a_loss_told_to_another_reader_counts),
 		cmocka_unit_test(without_births_no_retry_is_advised),
+		cmocka_unit_test(only_a_value_that_the_module_takes_is_advised),
 		cmocka_unit_test(only_a_task_that_stays_unread_is_inconclusive),
 		cmocka_unit_test(only_what_is_new_counts_since_a_baseline),
 		cmocka_unit_test(what_a_busy_baseline_may_have_had_is_not_new),

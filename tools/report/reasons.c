@@ -39,23 +39,39 @@ static const char *loss_words(const char *loss)
 	return "the module lost records";
 }
 
+/* A parameter of the module that bounds its room. */
+struct cap {
+	const char *loss, *parameter;
+	int64_t value, per_loss;
+	/* No value gives less room than @least, or more than @most. */
+	int64_t least, most;
+	/* Set if the cap is only one of the loss's causes. */
+	const char *lead;
+};
+
 /* Each entry or call that found no room counts as one loss. */
+static const char *advice_on(const struct cap *cap, int64_t lost)
+{
+	int64_t room = MAX(cap->value, cap->least);
+
+	if (room >= cap->most)
+		return "which cannot be raised, so lessen the load";
+	if (lost > (cap->most - room) / cap->per_loss)
+		return scratch("and can be raised to %" PRId64, cap->most);
+	return scratch("and %" PRId64 " would have held",
+		       room + lost * cap->per_loss);
+}
+
 static const char *remedy_for(const struct snapshot *snap, const char *name)
 {
-	const struct {
-		const char *loss, *parameter;
-		int64_t cap, per_loss;
-		/* A lower cap may give as much room as this one. */
-		int64_t least;
-		/* Set if the cap is only one of the loss's causes. */
-		const char *lead;
-	} caps[] = {
+	const struct cap caps[] = {
 		{ "table_full", "max_objects", snap->header.max_objects, 1, 0,
+		  UINT32_MAX, NULL },
+		{ "no_memory", "reserve", snap->header.reserve, 1, 0, 1 << 20,
 		  NULL },
-		{ "no_memory", "reserve", snap->header.reserve, 1, 0, NULL },
 		/* Some hooks have room for half as many, and none for under 32. */
 		{ "probes_missed", "sleepers", snap->header.sleepers, 2, 64,
-		  "try again. If too many tasks were in one call: " },
+		  1 << 16, "try again. If too many tasks were in one call: " },
 	};
 	int64_t lost = 0;
 
@@ -63,13 +79,11 @@ static const char *remedy_for(const struct snapshot *snap, const char *name)
 		if (!compare_text(loss->name, name))
 			lost = loss->count;
 	for (size_t i = 0; i < ARRAY_SIZE(caps) && lost > 0; i++)
-		if (!strcmp(caps[i].loss, name) && known(caps[i].cap))
-			return scratch("%s%s is %" PRId64 ", and %" PRId64
-				       " would have held",
+		if (!strcmp(caps[i].loss, name) && known(caps[i].value))
+			return scratch("%s%s is %" PRId64 ", %s",
 				       caps[i].lead ?: "", caps[i].parameter,
-				       caps[i].cap,
-				       MAX(caps[i].cap, caps[i].least) +
-					       lost * caps[i].per_loss);
+				       caps[i].value,
+				       advice_on(&caps[i], lost));
 	return "the module repairs itself, so try again";
 }
 
