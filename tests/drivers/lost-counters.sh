@@ -44,6 +44,39 @@ test_a_counter_is_lost_beside_a_watchdog()
 	factory_release
 }
 
+# try_a_counter_that_a_task_lost CPU: the driver binds this shell to CPU, unless it is -1.
+# Prints the error of the trial of counter 0 on CPU 0, and the shell's CPUs after it.
+try_a_counter_that_a_task_lost()
+{
+	local trial line
+
+	echo 1 >/sys/module/perfaudit/parameters/trial
+	exec {trial}<"$DEBUGFS/.trial"
+	echo 1 >"$TOY"/del_keeps_slot
+	taskset -c 0 perfaudit-factory toy-events rounds=1 count=0 </dev/null >/dev/null
+	echo 0 >"$TOY"/del_keeps_slot
+	echo "$1" >"$TOY"/move_to
+	while read -ra line -u "$trial"; do
+		[[ ${line[1]}/${line[2]} != 0/0 ]] || echo -n "${line[5]} "
+	done
+	while read -ra line; do
+		[[ ${line[0]} != Cpus_allowed_list: ]] || echo "${line[1]}"
+	done <"/proc/$BASHPID/status"
+}
+
+test_a_trial_gives_its_caller_the_cpus_back()
+{
+	load_toy
+	assert_eq "$(try_a_counter_that_a_task_lost -1)" '0 0-1'
+}
+
+# ENODEV, since copies prove nothing once their task has left their CPU.
+test_a_trial_keeps_the_cpus_that_were_set_meanwhile()
+{
+	load_toy
+	assert_eq "$(try_a_counter_that_a_task_lost 1)" '19 1'
+}
+
 use_and_leave_to()
 {
 	factory_finish counting kind=pmu path=mimic_core "${ON_CPU[@]}" count=4
