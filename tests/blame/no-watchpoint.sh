@@ -55,8 +55,9 @@ test_the_traced_warm_up_has_the_sites_of_the_other_runs() # slow
 {
 	load_toy destroy_keeps_memory
 	run_factory --repeat 3 --blame -- toy-events rounds=1 count=0
-	assert_eq "$(report '[.findings[].broke_at[].syscall, .notes[].name] | join(" ")')" \
-		'perf_event_open close'
+	# Any other task may move a watched count during a call.
+	assert_eq "$(report '[.findings[].broke_at[].syscall, .notes[].name] - ["shared_count"] |
+		join(" ")')" 'perf_event_open close'
 }
 
 test_repeat_is_silent_and_then_finds_memory_and_pages()

@@ -53,6 +53,8 @@ test_killing_the_started_pid_kills_the_supervisor()
 {
 	sh -c 'sleep 600 & exec perfaudit watch -- sh -c "$0"' "$COMMAND" &
 	wait_until test -s supervisor
+	# Until then it is in the case's process group, and dies with that.
+	wait_until grep -qx sleep "/proc/$(<orphan)/comm"
 	defer kill "$(<orphan)"
 	refute test "$(<supervisor)" = $!
 	kill -KILL $!

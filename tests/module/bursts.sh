@@ -87,7 +87,8 @@ is_capturing()
 test_a_reader_is_told_who_keeps_it_waiting()
 {
 	factory_start fork-burst count=1000 forks=60 bits=disabled
-	make_cage cpu.max max
+	# A tenth of a CPU, so that the capture cannot pass between two polls.
+	make_cage cpu.max '10000 100000'
 	in_cage cat "$DEBUGFS/status" >/dev/null &
 	wait_until is_capturing
 	echo '1000 1000000' >$CAGE/cpu.max

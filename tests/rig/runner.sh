@@ -48,14 +48,14 @@ test_a_slow_case_runs_in_full_on_the_first_kernel_or_by_name()
 	printf 'test_%s\n{\ntrue\n}\n' 'quick()' 'long() # slow' >>sample.sh
 	expect 0 env FULL= "$cases" host . "$PWD/sample.sh"
 	assert_match "$stdout" '^1\.\.1$'
-	refute_match "$stdout" long
+	refute_match "$stdout" 'sample: long'
 	expect 0 env FULL=yes "$cases" host . "$PWD/sample.sh"
-	assert_match "$stdout" '^ok 2 .*long'
+	assert_match "$stdout" '^ok 2 .*sample: long'
 	expect 0 env FULL= "$cases" host long "$PWD/sample.sh"
-	assert_match "$stdout" '^ok 1 .*long'
+	assert_match "$stdout" '^ok 1 .*sample: long'
 	sed -i 's/host/6.12 host/' sample.sh
 	expect 0 env FULL=yes "$cases" host . "$PWD/sample.sh"
-	refute_match "$stdout" long
+	refute_match "$stdout" 'sample: long'
 }
 
 test_a_skip_is_listed_and_is_no_pass()

@@ -31,7 +31,9 @@ test_a_descendant_that_leaks_is_named_in_every_output()
 	assert_match "$stdout" '^not covered: inherited and leaked events'
 	assert_eq "$(head -n 1 samples.csv)" \
 		seconds,events,ring_bytes,descriptors,mappings,anon_bytes
-	assert_eq "$(grep -cE '^[0-9.]+,0,0(,[1-9][0-9]*){3}$' samples.csv)" 20 rows
+	# Right after the exec, the kernel may have counted no anonymous page yet.
+	assert_match "$(sed -n 2p samples.csv)" '^[0-9.]+,0,0(,[1-9][0-9]*){2},[0-9]+$'
+	assert_eq "$(sed 1,2d samples.csv | grep -cE '^[0-9.]+,0,0(,[1-9][0-9]*){3}$')" 19 'later rows'
 	assert_match "$(xmllint --xpath '//*[name()="text"]' plot.svg)" 'growing, \+'
 	# It ends with the watch.
 	wait_until eval "! ps -o stat= $(<pid) | grep -v Z"
