@@ -34,6 +34,17 @@ test_a_reference_on_an_event_array()
 	is_found_only_if_planted bpf_map 'exec perfaudit-factory held-by-bpf-array'
 }
 
+# Each run ends the process that the last one left, so no event ends in its own run.
+test_a_reference_for_an_event_that_ends_in_the_next_run()
+{
+	mkfifo never
+	# shellcheck disable=SC2016 # for the inner shell
+	is_found_only_if_planted bpf_map '[[ ! -s pid ]] || kill "$(<pid)"
+		exec 3< <(exec perfaudit-factory held-by-bpf-array 0<>never)
+		echo $! >pid
+		grep -q ^hold <&3'
+}
+
 test_a_reference_on_a_link()
 {
 	is_found_only_if_planted bpf_link 'exec perfaudit-factory held-by-bpf-link'

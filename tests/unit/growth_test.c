@@ -16,14 +16,18 @@
 #define LASTING \
 	"taken=user stack=1 object=1 refs=99 refs_before=10 refs_then=@ watched=50 "
 #define PER_RUN "taken=cred stack=1 object=# refs=1 refs_then=1 watched=50 "
+/* The next run meets that object again, and leaves its count as it is. */
+#define AND_NEXT_RUN                                               \
+	"; leftover round=+ call=9# count=0 hook=release " PER_RUN \
+	"change=0 refs_before=1"
 #define CREATING "hook='kernel counter' event=1#"
 #define DEAD "reaped refs=1 refs_then=1 object=# tid=# "
 
 /*
  * @runs has a character for each run, from the warm-up on: 'x' where @leftover
- * is left, with that run's number for each '#', 10 more for '@' and 99 less it for
- * '~'; and 'o' where it is left without its change. @outcome has the findings'
- * causes, the names under which the rest is listed, and "more" if it goes on.
+ * is left, with that run's number for each '#', 1 more for '+', 10 more for '@' and
+ * 99 less it for '~'; and 'o' where it is left without its change. @outcome has the
+ * findings' causes, the names under which the rest is listed, and "more" if it goes on.
  */
 static const struct sample {
 	const char *name, *outcome, *runs, *leftover, *rest;
@@ -104,6 +108,12 @@ static const struct sample {
 	{ "it falls", "user", "xxxx", LASTING "change=-1 alone refs=96 refs_then=~" },
 	{ "each run's object stays", "cred", "xxxx", PER_RUN "change=1 alone" },
 	{ "one run's in four stays", "cred", "x...x...x...x", PER_RUN "change=1 alone" },
+	{ "each run's event ends in the next", "cred", "xxxx.",
+	  PER_RUN "change=1 alone" AND_NEXT_RUN },
+	{ "two such runs are too few to stop", "rare_leftovers more", "xxx.",
+	  PER_RUN "change=1 alone" AND_NEXT_RUN },
+	{ "it ends in the next, and nothing was kept", "", "xxxx.",
+	  PER_RUN "change=0" AND_NEXT_RUN },
 	{ "its process lives on, and the put was unseen", "", "xxxx",
 	  PER_RUN "change=1 alone refs_before=1 pid=5", "task pid=5 mm=1" },
 	{ "a daemon pins each", "", "oooo", PER_RUN },
@@ -131,9 +141,10 @@ static const struct sample {
 
 static const char *stands_for(char letter, int run)
 {
-	if (!strchr("#@~", letter))
+	if (!strchr("#+@~", letter))
 		return scratch("%c", letter);
 	return number_text(letter == '#' ? run :
+			   letter == '+' ? 1 + run :
 			   letter == '@' ? 10 + run :
 					   99 - run);
 }

@@ -46,6 +46,25 @@ static bool next_run(struct item *first, const struct item *end,
 	return item > run->first;
 }
 
+/*
+ * An object that lasts was met in the warm-up. One run's own object is met again if
+ * its event ends late, as after a delayed fput() or in a daemon. Returns the end of
+ * the records without those meetings, unless one of them moved the count.
+ */
+static const struct item *before_late_meetings(struct item *first,
+					       const struct item *end)
+{
+	struct run own = { 0 };
+
+	if (!first->leftover->round)
+		return end;
+	next_run(first, end, &own);
+	for (const struct item *item = own.end; item < end; item++)
+		if (item->leftover->change)
+			return end;
+	return own.end;
+}
+
 /* Counts at the ends of runs are compared, since each has the same puts to come. */
 static struct course course_of(struct item *first, const struct item *end)
 {
@@ -158,10 +177,12 @@ static int suspect_sign(const struct run *run, const struct course *course,
 void weigh_changes(struct items *items, struct item *first,
 		   const struct item *end)
 {
-	struct course course = course_of(first, end);
 	const struct leftover *before = NULL;
 	struct run run = { 0 };
+	struct course course;
 
+	end = before_late_meetings(first, end);
+	course = course_of(first, end);
 	while (next_run(first, end, &run)) {
 		int64_t gain = course.gain;
 		struct item *item;
