@@ -3,6 +3,7 @@
  * A place is told by its whole stack: any part of that may be all that differs
  * between a caller who gives back and one who does not.
  */
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "compat/probed.h"
@@ -101,9 +102,18 @@ static bool same_function(unsigned long a, unsigned long b)
 	return !strcmp(first, second);
 }
 
+static bool is_inside(const struct pa_stack *stack, const void *function)
+{
+	char frame[64];
+
+	snprintf(frame, sizeof(frame), ";%ps+", function);
+	return str_has_prefix(stack->text, frame + 1) ||
+	       strstr(stack->text, frame);
+}
+
 /*
- * Whether the stack passes through the allocation of another site. Then it is
- * the allocator that took the memory, for its slabs, chunks or accounts.
+ * Whether the stack passes through a free, or the allocation of another site. Then
+ * it is the allocator that took the memory, for its slabs, sheaves, chunks or accounts.
  */
 bool pa_site_is_allocators(u16 site)
 {
@@ -113,6 +123,9 @@ bool pa_site_is_allocators(u16 site)
 	u16 outer;
 	int i;
 
+	if (is_inside(stack, kfree) || is_inside(stack, kmem_cache_free) ||
+	    is_inside(stack, kvfree_call_rcu))
+		return true;
 	pa_for_each_stack(outer, stacks) {
 		allocator = READ_ONCE(allocators[outer]);
 		for (i = 1; allocator && i < stack->nr_addresses; i++)

@@ -20,6 +20,18 @@ test_memory_that_a_driver_keeps_is_found_with_its_stack()
 		'kmalloc 4 toy_event_init'
 }
 
+# From Linux 6.18 a free may allocate a sheaf, in which the allocator keeps the object.
+test_what_the_allocator_takes_in_a_free_is_no_leak()
+{
+	load_keeper stock=8000 frees=60
+	run_factory --repeat 3 -- use-keeper pin=0
+	assert_no_finding
+	assert_eq "$(report '[.not_covered[].name] | index("rare_leftovers")')" null
+	echo 1 >"$KEEPER"/leak_in
+	run_factory --repeat 3 -- use-keeper pin=0
+	assert_eq "$(report '.findings[] | "\(.name) \(.per_run.count)"')" 'keeper_leak 1'
+}
+
 test_the_pages_of_an_area_count_as_one_allocation()
 {
 	set_file "$PARAMETERS/max_traced" 256
