@@ -241,11 +241,58 @@ static void what_others_put_is_not_in_the_figure(void **state)
 			 -1);
 }
 
+/*
+ * In each of 40 runs one call moves a count by @moved, and another moves it back,
+ * short of what @rests has for that run. Others move it the same way by 17.
+ */
+static size_t faults_with_rests(int moved, const char *rests)
+{
+	const char *sketch =
+		"trace rounds=40; stack id=1 space=kernel frames=f+0x1;"
+		"stack id=2 space=kernel frames=g+0x1";
+	int sign = moved < 0 ? -1 : 1, count = 5000;
+	const struct snapshot *passes[2];
+	struct verdict verdict;
+	size_t faults;
+
+	for (int run = 0; run < 40; run++) {
+		int rest = sign * (rests[run % strlen(rests)] - '0');
+		const char *both =
+			scratch("leftover round=%d count=1 taken=user object=1 watched=2 refs=%d",
+				run, 5000 + sign * 2000);
+
+		count += sign * 17 + rest;
+		sketch =
+			scratch("%s; %s call=1%d stack=1 hook=mmap change=%d alone refs_then=%d;"
+				"%s call=2%d stack=2 hook=free change=%d",
+				sketch, both, run, moved, count, both, run,
+				rest - moved);
+	}
+	passes[0] = sketch_snapshot(scratch("%s; header time_ns=5", sketch));
+	passes[1] = sketch_snapshot(sketch);
+	judge_saved(&verdict, passes, ARRAY_SIZE(passes), NULL);
+	faults = count_faults(&verdict);
+	verdict_free(&verdict);
+	return faults;
+}
+
+static void what_is_left_of_gets_and_puts_counts_if_it_is_steady(void **state)
+{
+	assert_int_equal(faults_with_rests(26, "40553124"), 0);
+	assert_int_equal(faults_with_rests(-26, "40553124"), 0);
+	assert_int_equal(faults_with_rests(26, "1"), 1);
+	assert_int_equal(faults_with_rests(26, "111111111111111111112"), 1);
+	assert_int_equal(faults_with_rests(-26, "1"), 1);
+	/* Little of it is undone, so it need not be steady. */
+	assert_int_equal(faults_with_rests(9, "8786"), 1);
+}
+
 int main(void)
 {
-	struct CMUnitTest tests[ARRAY_SIZE(samples) + 1] = {
+	struct CMUnitTest tests[ARRAY_SIZE(samples) + 2] = {
 		[ARRAY_SIZE(samples)] =
 			cmocka_unit_test(what_others_put_is_not_in_the_figure),
+		cmocka_unit_test(what_is_left_of_gets_and_puts_counts_if_it_is_steady),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++)

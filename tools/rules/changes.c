@@ -13,6 +13,8 @@ struct run {
 	const struct leftover *note; /* has the count at the run's end; or NULL */
 	int64_t net; /* the change during calls, that no live owner explains */
 	int64_t held; /* and that which one does */
+	int64_t moved; /* all that @net sums up, whatever its sign */
+	int64_t last_net; /* of the run before */
 	bool is_shared; /* others ran during a part of @net */
 };
 
@@ -29,7 +31,7 @@ static bool next_run(struct item *first, const struct item *end,
 {
 	struct item *item = run->end ?: first;
 
-	*run = (struct run){ item };
+	*run = (struct run){ item, .last_net = run->net };
 	for (;
 	     item < end && item->leftover->round == run->first->leftover->round;
 	     item++) {
@@ -39,6 +41,7 @@ static bool next_run(struct item *first, const struct item *end,
 			run->held += item->leftover->change;
 		} else if (item->leftover->change) {
 			run->net += item->leftover->change;
+			run->moved += llabs(item->leftover->change);
 			run->is_shared |= !item->leftover->alone;
 		}
 	}
@@ -114,13 +117,24 @@ static bool outruns_others(const struct run *run, const struct course *course,
 		       (double)watched;
 }
 
+/*
+ * If some calls put half or more of what others got, the rest may be noise from any
+ * call of the run, and is not the largest one's. Only a leak leaves the same twice.
+ */
+static bool is_unsteady_rest(const struct run *run, const struct course *course)
+{
+	return course->is_lasting && run->is_shared &&
+	       run->moved >= 3 * llabs(run->net) && run->net != run->last_net;
+}
+
 static int weight_of(const struct run *run, const struct course *course,
 		     int64_t gain, const struct item *item)
 {
 	int sign = sign_of(run->net);
 
 	if (sign * course->gain <= 0 ||
-	    2 * sign * course->gain < sign * course->net)
+	    2 * sign * course->gain < sign * course->net ||
+	    is_unsteady_rest(run, course))
 		return WEIGHT_AGAINST;
 	if (item->leftover->alone)
 		return gain == run->net ? WEIGHT_SURE : WEIGHT_LIKELY;
