@@ -143,7 +143,7 @@ END {
 	if ("check" in value)
 		check(3571e6)
 	if ("verdict.perfaudit" in value)
-		verdict(0.75, 8.9e6)
+		verdict(0.75, 8.8e6)
 	if ("run" in value)
 		row("`perfaudit run -- true`", millions(value["run"]), "",
 			"100 million", value["run"] < 100e6)
