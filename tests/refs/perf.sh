@@ -65,20 +65,33 @@ test_nsinfo()
 }
 
 # top TWIN [WRAPPER...]: in the background. At the end of its input perf top
-# would stop at a menu, so it gets a pipe that never ends.
+# would stop at a menu, so it gets a pipe that never ends. A refresh would free
+# the rare rows, so none is due.
 top()
 {
 	mkfifo "$1.keys"
-	"${@:2}" "$twins/perf-$1" top --stdio -e raw_syscalls:sys_enter \
+	"${@:2}" "$twins/perf-$1" top --stdio --delay 3600 -e syscalls:sys_enter_kill \
 		0<>"$1.keys" >"$1.out" &
 }
 
-# Starting programs paces them by the CPU's speed. In a flood, either twin
-# grows by the samples that it has yet to process.
+# perf top starts its threads once its events are enabled.
+is_sampling()
+{
+	local threads=("/proc/$1/task"/*)
+
+	((${#threads[@]} > 1))
+}
+
+# The bug wastes 4 KiB for each row of perf top's table, and only a call with new
+# arguments adds a row. No process has these pids. The calls are paced, since in a
+# flood either twin grows by the samples that it has yet to process.
 make_system_calls()
 {
-	while :; do
-		dd if=/dev/zero of=/dev/null bs=1 count=50 status=none
+	local pid
+
+	for ((pid = 1 << 23; ; pid++)); do
+		kill -0 $pid 2>/dev/null || :
+		((pid % 50)) || sleep 0.02
 	done &
 }
 
@@ -93,12 +106,9 @@ test_top_growth()
 		top "$twin"
 		pid[$twin]=$!
 	done
-	wait_until grep -q PerfTop buggy.out
-	wait_until grep -q PerfTop fixed.out
+	wait_until is_sampling "${pid[buggy]}"
+	wait_until is_sampling "${pid[fixed]}"
 	make_system_calls
-	# The banner can come seconds before perf top processes its first sample.
-	wait_until grep -Eq 'PerfTop: +[1-9]' buggy.out
-	wait_until grep -Eq 'PerfTop: +[1-9]' fixed.out
 	for twin in buggy fixed; do
 		perfaudit watch --json --count 30 --pid "${pid[$twin]}" >"$twin.json" &
 		watchers+=($!)
