@@ -26,6 +26,17 @@ test_a_warning_fails_a_command_that_succeeds()
 	assert_match "$stderr" 'complained: .*WARNING: planted'
 }
 
+# The kernel reports its second, slower measurement only if that is within 1% of
+# the rate that it began with.
+test_an_emulated_guest_is_told_the_rate_of_its_clock()
+{
+	PERFAUDIT_KVM=0 expect 0 guest -- sh -c \
+		'until dmesg | grep -q "Switched to clocksource tsc$"; do sleep 0.1; done
+		 dmesg'
+	assert_match "$stdout" 'Command line: .* tsc_early_khz=[0-9]+ '
+	assert_match "$stdout" 'Refined TSC clocksource calibration'
+}
+
 test_an_unknown_kernel_lists_the_known_ones()
 {
 	expect 125 guest --kernel 2.4 -- true

@@ -140,6 +140,15 @@ kvm_works()
 	[[ -w /dev/kvm ]] && ! grep -qw hypervisor /proc/cpuinfo
 }
 
+# An emulated CPU reads the host's TSC, and a kernel would time that against the
+# PIT. If the host preempts QEMU just then, the guest's clock runs many times too
+# fast until it is shut down. So the kernel is told the rate.
+host_tsc_khz()
+{
+	gcc -o "$work/tsc-khz" "$vm_dir/tsc-khz.c"
+	"$work/tsc-khz"
+}
+
 # Sets the array qemu.
 qemu_command()
 {
@@ -159,6 +168,8 @@ qemu_command()
 			arguments+=' pci=noacpi'
 		if [[ -z $icount ]] && kvm_works; then
 			accel=(-accel kvm) cpu=host
+		elif [[ -z $icount ]]; then
+			arguments+=" tsc_early_khz=$(host_tsc_khz)"
 		fi ;;
 	arm64)
 		# It has a PMU with 7 counters, and can run KVM guests of its own.
